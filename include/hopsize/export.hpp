@@ -1,0 +1,3 @@
+#pragma once
+
+#define HOPSIZE_API __attribute__((visibility("default")))

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "hopsize/analysis.hpp"
+#include "hopsize/col2im.hpp"
+#include "hopsize/decibels.hpp"
+#include "hopsize/device.hpp"
+#include "hopsize/real_fft.hpp"
+#include "hopsize/synthesis.hpp"
+#include "hopsize/view.hpp"
+#include "hopsize/welch.hpp"

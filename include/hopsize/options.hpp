@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace hopsize {
+
+enum class WindowShape { hann, hamming, blackman, boxcar, povey, kaiser };
+
+struct Window {
+  WindowShape shape = WindowShape::hann;
+  /// False gives the symmetric window.
+  bool periodic = true;
+  /// The Kaiser window's parameter.
+  double beta = 0;
+  /// If not empty, the window itself: win_length values.
+  std::vector<double> values = {};
+};
+
+/// Where a window shorter than n_fft sits in its frame.
+enum class WindowAlign { center, left };
+
+/// Where frames lie in a clip of L samples.
+enum class Padding {
+  /// n_fft/2 samples on each side.
+  center,
+  /// None; a frame needs n_fft samples.
+  none,
+  /// (n_fft - hop)/2 on each side. In synthesis, (win_length - hop)/2 is trimmed from each end.
+  same,
+  /// None; a frame needs only win_length samples, as with Kaldi's snip_edges=true.
+  kaldi_snip,
+  /// (L + hop/2)/hop frames, each centred on its hop, as with Kaldi's snip_edges=false.
+  kaldi_center,
+};
+
+/// What padding holds, named as in numpy.pad.
+enum class PadMode { constant, reflect, edge, symmetric };
+
+/// What is removed from each frame before its window.
+enum class Detrend { none, constant, linear };
+
+/// Whisper and NeMo drop the last centred frame; LFM2-Audio keeps its place and zeroes it.
+enum class LastFrame { keep, drop, zero };
+
+/// How a clip becomes windowed frames, in the order of the steps.
+struct Framing {
+  int n_fft = 2048;
+  /// Default: win_length / 4, and at least 1.
+  std::optional<int> hop_length = {};
+  /// Default: n_fft.
+  std::optional<int> win_length = {};
+  Window window = {};
+  WindowAlign window_align = WindowAlign::center;
+  double input_scale = 1;
+  /// y[0] = x[0], y[n] = x[n] - preemphasis * x[n-1], over the clip, before padding.
+  double preemphasis = 0;
+  Padding padding = Padding::center;
+  PadMode pad_mode = PadMode::constant;
+  Detrend detrend = Detrend::none;
+  /// The same filter inside each frame, the first sample being its own predecessor (Kaldi).
+  double frame_preemphasis = 0;
+  LastFrame last_frame = LastFrame::keep;
+};
+
+}  // namespace hopsize

@@ -1,0 +1,8 @@
+# The core is one static archive, which the tests and the Python extension link directly.
+add_library(hopsize_core STATIC)
+target_include_directories(hopsize_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_subdirectory(plan)
+add_subdirectory(api)
+add_subdirectory(cpu)
+add_subdirectory(gpu)

@@ -1,0 +1,2 @@
+add_subdirectory(print)
+add_subdirectory(drivers)

@@ -1,0 +1,101 @@
+#pragma once
+
+// What the engine needs of a GPU API. Every failure is a DeviceError.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/ir/kernel.hpp"
+#include "gpu/limits.hpp"
+#include "hopsize/device.hpp"
+
+namespace hopsize::gpu {
+
+/// A byte in device memory. `buffer` is a CUDA address, a cl_mem, a VkBuffer or a WGPUBuffer.
+struct Address {
+  void* buffer = nullptr;
+  std::int64_t offset = 0;
+};
+
+/// The offset, plus the address itself where buffers are addresses, is a multiple of
+/// Limits::binding_alignment; there the offset can be negative. `bytes` is positive, and even.
+/// No two bindings of a launch lie in one buffer unless the caller's arrays do.
+struct Binding {
+  Address start;
+  std::int64_t bytes = 0;
+};
+
+/// `count` rows of `bytes` each, a pitch apart. Without Limits::narrow_stores, these and the
+/// addresses of a copy are multiples of 4.
+struct Rows {
+  std::int64_t bytes = 0;
+  std::int64_t count = 1;
+  std::int64_t source_pitch = 0;
+  std::int64_t target_pitch = 0;
+};
+
+/// A compiled kernel. Work that is already queued outlives it safely.
+class Program {
+ public:
+  virtual ~Program() = default;
+};
+
+/// One call's commands, used by one thread. Each sees the effects of all earlier ones, those of
+/// earlier queues on the same stream too. Destruction submits what is left and does not wait.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  /// Uninitialised memory, aligned for binding, valid for this queue's commands.
+  virtual Address scratch(std::int64_t bytes) = 0;
+  /// The host memory may be reused as soon as this returns. Without Limits::narrow_stores the
+  /// target is a multiple of 4, and the rest of a last half-filled word may be overwritten.
+  virtual void upload(Address target, std::span<const std::byte> source) = 0;
+  /// Returns when the bytes have arrived. The source is a multiple of 4.
+  virtual void download(std::span<std::byte> target, Address source) = 0;
+  virtual void copy(Address target, Address source, const Rows& rows) = 0;
+  /// Whole words.
+  virtual void zero(Address target, std::int64_t bytes) = 0;
+  /// One binding for each of the kernel's arrays that is not shared, one word for each parameter.
+  virtual void launch(const Program& program, std::int64_t groups,
+                      std::span<const Binding> bindings,
+                      std::span<const std::uint32_t> parameters) = 0;
+  /// Submits what is queued, so that a failure to do so can be reported. Does not wait.
+  virtual void submit() = 0;
+  /// Submits, and waits until everything has run.
+  virtual void finish() = 0;
+};
+
+/// An open device. Safe to use from many threads at once; in a forked child every call fails.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  /// "cuda:0".
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual const Limits& limits() const = 0;
+  /// Whether Address::buffer is itself a byte address, with no particular alignment.
+  [[nodiscard]] virtual bool buffers_are_addresses() const { return false; }
+
+  /// Prints the kernel in this API's language and compiles it, or takes it from the disk cache.
+  virtual std::shared_ptr<const Program> compile(const ir::Kernel& kernel) = 0;
+  /// The pointer's value is an Address::buffer, aligned for binding and filled from `contents`
+  /// (which may be empty) on return. Work that is already queued outlives it safely.
+  virtual std::shared_ptr<void> allocate(std::int64_t bytes,
+                                         std::span<const std::byte> contents) = 0;
+  /// `stream` is RunOptions::stream.
+  virtual std::unique_ptr<Queue> open_queue(void* stream) = 0;
+};
+
+/// Every GPU back end's devices, or for each back end the reason why it has none. Never throws.
+std::vector<DeviceInfo> list_devices();
+
+/// `backend` is "cuda", "opencl", "vulkan" or "webgpu". Each call opens the device anew.
+std::shared_ptr<Driver> open_driver(std::string_view backend, int index);
+
+}  // namespace hopsize::gpu

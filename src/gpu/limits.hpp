@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+namespace hopsize::gpu {
+
+/// All that a kernel builder knows of a device. The defaults are WebGPU's guaranteed minimum.
+struct Limits {
+  int max_threads = 256;
+  int max_shared_bytes = 16 << 10;
+  /// In one launch, which has one dimension.
+  std::int64_t max_groups = 65535;
+  /// The longest range that one binding may cover, and the largest allocation.
+  std::int64_t max_binding_bytes = std::int64_t{128} << 20;
+  /// What a binding's offset must be a multiple of: a power of two, at least 16.
+  int binding_alignment = 256;
+  /// Threads that run in step, or 0 if unknown. Results never depend on it being true.
+  int subgroup_size = 0;
+  /// Loads and stores of 2 and 4 aligned words are single instructions.
+  bool wide_access = false;
+  /// A 16-bit element can be stored without touching its neighbour.
+  bool narrow_stores = false;
+  /// 10 * major + minor for an NVIDIA card, else 0. Picks the tuned launch shapes.
+  int nvidia_architecture = 0;
+};
+
+}  // namespace hopsize::gpu

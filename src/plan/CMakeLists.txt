@@ -1,0 +1,1 @@
+target_sources(hopsize_core PRIVATE factorization.cpp)

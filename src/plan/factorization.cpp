@@ -1,0 +1,115 @@
+#include "plan/factorization.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+#include "plan/butterfly.hpp"
+
+namespace hopsize::detail {
+namespace {
+
+using Complex = std::complex<double>;
+
+bool has_only_primes_up_to(int size, int largest) {
+  for (int factor = 2; factor <= largest; ++factor) {
+    while (size % factor == 0) {
+      size /= factor;
+    }
+  }
+  return size == 1;
+}
+
+/// Fewer passes first; then the smaller sum, which is the more even split.
+std::pair<std::size_t, int> cost(const std::vector<int>& factors) {
+  return {factors.size(), std::accumulate(factors.begin(), factors.end(), 0)};
+}
+
+void search(int rest, std::span<const int> radices, std::vector<int>& chosen,
+            std::vector<int>& best) {
+  if (!best.empty() && cost(chosen) >= cost(best)) {
+    return;
+  }
+  if (rest == 1) {
+    best = chosen;
+    return;
+  }
+  for (std::size_t index = 0; index < radices.size(); ++index) {
+    if (rest % radices[index] == 0) {
+      chosen.push_back(radices[index]);
+      search(rest / radices[index], radices.subspan(index), chosen, best);
+      chosen.pop_back();
+    }
+  }
+}
+
+/// Stockham's FFT in double precision, for tables.
+std::vector<Complex> table_dft(std::vector<Complex> x) {
+  const int size = static_cast<int>(x.size());
+  std::vector<Complex> roots(size);
+  for (int k = 0; k < size; ++k) {
+    roots[k] = twiddle(k, size);
+  }
+  std::vector<Complex> next(size);
+  for (int done = 1; done < size; x.swap(next)) {
+    const int radix = butterfly::smallest_prime_factor(size / done);
+    const int rest = size / (done * radix);
+    for (int k = 0; k < done * radix; ++k) {
+      for (int j = 0; j < rest; ++j) {
+        Complex sum = 0;
+        for (int t = 0; t < radix; ++t) {
+          sum += x[(k % done * radix + t) * rest + j] * roots[k * t * rest % size];
+        }
+        next[k * rest + j] = sum;
+      }
+    }
+    done *= radix;
+  }
+  return x;
+}
+
+}  // namespace
+
+bool is_smooth(int size) { return has_only_primes_up_to(size, kLargestPrimeRadix); }
+
+std::vector<int> factorize(int size, std::span<const int> radices) {
+  std::vector<int> falling(radices.begin(), radices.end());
+  std::sort(falling.rbegin(), falling.rend());
+  std::vector<int> chosen;
+  std::vector<int> best;
+  search(size, falling, chosen, best);
+  return best;
+}
+
+Complex twiddle(std::int64_t k, std::int64_t size) {
+  // Whole quarter turns are taken exactly, so that the axes hold true zeros and ones.
+  const std::int64_t quarters = 4 * ((k % size + size) % size);
+  Complex root = std::polar(1.0, -std::numbers::pi / 2 * static_cast<double>(quarters % size) /
+                                     static_cast<double>(size));
+  for (std::int64_t turn = 0; turn < quarters / size; ++turn) {
+    root = {root.imag(), -root.real()};
+  }
+  return root;
+}
+
+Bluestein make_bluestein(int size, int inputs, int outputs) {
+  Bluestein result;
+  // A multiple of 8 keeps the radices large, for at most a few percent more length.
+  result.length = (inputs + outputs - 1 + 7) / 8 * 8;
+  while (!has_only_primes_up_to(result.length, 5)) {
+    result.length += 8;
+  }
+  for (std::int64_t j = 0; j < std::max(inputs, outputs); ++j) {
+    result.chirp.push_back(twiddle(j * j, std::int64_t{2} * size));
+  }
+  std::vector<Complex> kernel(result.length);
+  for (int lag = 1 - inputs; lag < outputs; ++lag) {
+    kernel[(lag + result.length) % result.length] =
+        std::conj(result.chirp[std::abs(lag)]) / static_cast<double>(result.length);
+  }
+  result.response = table_dft(std::move(kernel));
+  return result;
+}
+
+}  // namespace hopsize::detail
