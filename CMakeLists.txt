@@ -16,8 +16,16 @@ endif()
 add_compile_options(-Wall -Wextra)
 
 option(HOPSIZE_TESTS "Build the tests" OFF)
+option(HOPSIZE_PYTHON "Build the Python package" OFF)
 
 add_subdirectory(src)
+if(HOPSIZE_PYTHON)
+  add_subdirectory(python)
+endif()
+# A wheel holds the Python package alone.
+if(NOT SKBUILD)
+  include(cmake/SharedLibrary.cmake)
+endif()
 if(HOPSIZE_TESTS)
   enable_testing()
   add_subdirectory(tests)
