@@ -1,0 +1,79 @@
+#include "gpu/drivers/backends.hpp"
+
+#include <array>
+
+#include "plan/message.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+using detail::message;
+
+struct Backend {
+  std::string_view name;
+  /// Null in a build without this back end.
+  std::vector<std::string> (*describe)() = nullptr;
+  std::shared_ptr<Driver> (*open)(int index) = nullptr;
+};
+
+constexpr std::array kBackends = {
+#ifdef HOPSIZE_WITH_CUDA
+    Backend{"cuda", describe_cuda_devices, open_cuda},
+#else
+    Backend{"cuda"},
+#endif
+#ifdef HOPSIZE_WITH_OPENCL
+    Backend{"opencl", describe_opencl_devices, open_opencl},
+#else
+    Backend{"opencl"},
+#endif
+    Backend{"vulkan"},
+    Backend{"webgpu"},
+};
+
+std::vector<std::string> describe(const Backend& backend) {
+  if (backend.describe == nullptr) {
+    throw DeviceError("this build of hopsize leaves the back end out");
+  }
+  std::vector<std::string> descriptions = backend.describe();
+  if (descriptions.empty()) {
+    throw DeviceError("the driver reports no device");
+  }
+  return descriptions;
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> devices;
+  for (const Backend& backend : kBackends) {
+    try {
+      int index = 0;
+      for (const std::string& description : describe(backend)) {
+        devices.push_back({message(backend.name, ":", index++), true, description});
+      }
+    } catch (const std::exception& error) {
+      devices.push_back({std::string(backend.name), false, error.what()});
+    }
+  }
+  return devices;
+}
+
+std::shared_ptr<Driver> open_driver(std::string_view backend, int index) {
+  try {
+    for (const Backend& candidate : kBackends) {
+      if (candidate.name == backend) {
+        const auto count = std::ssize(describe(candidate));
+        if (index < 0 || index >= count) {
+          throw DeviceError(message("the last device is ", backend, ":", count - 1));
+        }
+        return candidate.open(index);
+      }
+    }
+    throw DeviceError("there is no such back end");
+  } catch (const DeviceError& error) {
+    throw DeviceError(message("cannot use ", backend, ":", index, ": ", error.what()));
+  }
+}
+
+}  // namespace hopsize::gpu

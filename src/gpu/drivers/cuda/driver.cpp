@@ -1,0 +1,109 @@
+#include <array>
+
+#include "gpu/drivers/backends.hpp"
+#include "gpu/drivers/cuda/context.hpp"
+#include "gpu/drivers/cuda/nvrtc.hpp"
+#include "gpu/drivers/disk_cache.hpp"
+#include "gpu/print/print.hpp"
+#include "plan/message.hpp"
+
+namespace hopsize::gpu {
+namespace cuda {
+namespace {
+
+int device_at(int index) {
+  int device = 0;
+  check(api().device_at(&device, index), "find a device");
+  return device;
+}
+
+int architecture(int device) {
+  return 10 * attribute(device, kCapabilityMajor) + attribute(device, kCapabilityMinor);
+}
+
+Nvrtc find_compiler(int device) {
+  int version = 0;
+  check(api().driver_version(&version), "tell its version");
+  return Nvrtc(architecture(device), version / 1000);
+}
+
+Limits read_limits(int device) {
+  return {.max_threads = attribute(device, kMaxThreadsPerBlock),
+          .max_shared_bytes = attribute(device, kMaxSharedBytesOptIn),
+          .max_groups = attribute(device, kMaxGridWidth),
+          .max_binding_bytes = std::int64_t{4} << 30,
+          .binding_alignment = 16,
+          .subgroup_size = attribute(device, kWarpSize),
+          .wide_access = true,
+          .narrow_stores = true,
+          .nvidia_architecture = architecture(device)};
+}
+
+class CudaDriver final : public Driver {
+ public:
+  CudaDriver(int index, int device)
+      : index_(index),
+        limits_(read_limits(device)),
+        compiler_(find_compiler(device)),
+        context_(std::make_shared<Context>(device)) {}
+
+  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(index_); }
+  [[nodiscard]] const Limits& limits() const override { return limits_; }
+  [[nodiscard]] bool buffers_are_addresses() const override { return true; }
+
+  std::shared_ptr<const Program> compile(const ir::Kernel& kernel) override {
+    api().process.check();
+    const std::string source = print(kernel, Language::cuda, limits_);
+    const std::string key = compiler_.identity() + "\n" + source;
+    const DiskCache cache;
+    std::vector<std::byte> cubin = cache.find(key);
+    if (cubin.empty()) {
+      cubin = compiler_.compile(source);
+      cache.store(key, cubin);
+    }
+    return std::make_shared<Kernel>(context_, kernel, cubin);
+  }
+
+  std::shared_ptr<void> allocate(std::int64_t bytes, std::span<const std::byte> contents) override {
+    api().process.check();
+    return context_->allocate(bytes, contents);
+  }
+
+  std::unique_ptr<Queue> open_queue(void* stream) override {
+    return cuda::open_queue(context_, stream);
+  }
+
+ private:
+  int index_;
+  Limits limits_;
+  Nvrtc compiler_;
+  std::shared_ptr<Context> context_;
+};
+
+std::string describe(int device) {
+  // Throws if there is no compiler, without which the card is of no use.
+  find_compiler(device);
+  std::array<char, 256> name = {};
+  check(api().device_name(name.data(), name.size() - 1, device), "describe a device");
+  return detail::message(name.data(), " (sm_", architecture(device), ")");
+}
+
+}  // namespace
+}  // namespace cuda
+
+std::vector<std::string> describe_cuda_devices() {
+  cuda::api().process.check();
+  int count = 0;
+  cuda::check(cuda::api().device_count(&count), "count its devices");
+  std::vector<std::string> descriptions(count);
+  for (int index = 0; index < count; ++index) {
+    descriptions[index] = cuda::describe(cuda::device_at(index));
+  }
+  return descriptions;
+}
+
+std::shared_ptr<Driver> open_cuda(int index) {
+  return std::make_shared<cuda::CudaDriver>(index, cuda::device_at(index));
+}
+
+}  // namespace hopsize::gpu

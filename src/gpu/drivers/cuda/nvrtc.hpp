@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace hopsize::gpu {
+
+/// NVIDIA's run-time compiler. Finding it does not load it, which a cached kernel has no time for.
+class Nvrtc {
+ public:
+  static constexpr int kNewestMajor = 13;
+
+  /// Finds the newest one that suits the card (10 * major + minor) and the driver's CUDA version.
+  explicit Nvrtc(int architecture, int driver_major = kNewestMajor);
+
+  /// Differs whenever the compiler, its options or the architecture do.
+  [[nodiscard]] std::string identity() const;
+  /// To a CUBIN.
+  [[nodiscard]] std::vector<std::byte> compile(const std::string& source) const;
+
+ private:
+  int architecture_;
+  std::string path_;
+};
+
+/// A CUBIN for the architecture, such as 90. Needs NVRTC, but neither a card nor its driver.
+std::vector<std::byte> compile_cuda(const std::string& source, int architecture);
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,66 @@
+#include "gpu/drivers/library.hpp"
+
+#include <dlfcn.h>
+#ifdef __linux__
+#include <link.h>
+#endif
+
+#include <algorithm>
+
+#include "hopsize/device.hpp"
+#include "plan/message.hpp"
+
+namespace hopsize::gpu {
+
+Library::Library(const std::vector<std::string>& files, const char* remedy) {
+  std::string first_failure;
+  for (const std::string& file : files) {
+    handle_ = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (handle_ != nullptr) {
+      file_ = file;
+      return;
+    }
+    if (first_failure.empty()) {
+      first_failure = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.
+    }
+  }
+  throw DeviceError(detail::message(remedy, " (", first_failure, ")"));
+}
+
+Library::Symbol Library::operator[](const char* name) const {
+  void* address = dlsym(handle_, name);
+  if (address == nullptr) {
+    throw DeviceError(detail::message(file_, " has no ", name, ": its version is not supported"));
+  }
+  return {address};
+}
+
+std::vector<std::filesystem::path> loaded_libraries() {
+  std::vector<std::filesystem::path> paths;
+#ifdef __linux__
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+        static_cast<decltype(paths)*>(list)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &paths);
+#endif
+  return paths;
+}
+
+std::vector<std::filesystem::path> python_package_folders() {
+  std::vector<std::filesystem::path> folders;
+  for (const std::filesystem::path& library : loaded_libraries()) {
+    for (const std::string_view name : {"/site-packages/", "/dist-packages/"}) {
+      if (const auto start = library.native().find(name); start != std::string::npos) {
+        const std::filesystem::path folder = library.native().substr(0, start + name.size());
+        if (std::ranges::find(folders, folder) == folders.end()) {
+          folders.push_back(folder);
+        }
+      }
+    }
+  }
+  return folders;
+}
+
+}  // namespace hopsize::gpu

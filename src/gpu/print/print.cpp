@@ -1,0 +1,254 @@
+#include "gpu/print/print.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/print/dialect.hpp"
+#include "gpu/print/expression.hpp"
+#include "gpu/print/names.hpp"
+
+namespace hopsize::gpu {
+namespace printing {
+namespace {
+
+using ir::Action;
+using ir::Op;
+
+/// A longer expression gets a line of its own.
+constexpr std::size_t kLongestInlined = 36;
+
+std::unique_ptr<Dialect> make_dialect(Language language, const Interface& interface) {
+  return language == Language::cuda ? cuda_dialect(interface) : opencl_dialect(interface);
+}
+
+class Printer {
+ public:
+  Printer(const ir::Kernel& kernel, Language language, const Limits& limits)
+      : kernel_(kernel),
+        interface_{kernel, limits, entry_point(kernel, language), find_usage(kernel)},
+        dialect_(make_dialect(language, interface_)),
+        values_(kernel.nodes.size()),
+        variables_(kernel.variables.size()) {
+    for (const ir::Array& array : kernel.arrays) {
+      interface_.arrays.push_back(names_.claim(array.name));
+    }
+    for (const ir::Parameter& parameter : kernel.parameters) {
+      interface_.parameters.push_back(names_.claim(parameter.name));
+    }
+  }
+
+  std::string source() && {
+    print_block(kernel_.body);
+    std::string text = dialect_->preamble();
+    for (const std::string_view helper : helpers_) {
+      text += concat({"\n", helper, "\n"});
+    }
+    return concat({text, "\n", dialect_->opening(), body_, "}\n"});
+  }
+
+ private:
+  void print_block(const std::vector<ir::Statement>& block) {
+    indent_ += 2;
+    for (const ir::Statement& statement : block) {
+      print_statement(statement);
+    }
+    indent_ -= 2;
+  }
+
+  void print_statement(const ir::Statement& statement) {
+    switch (statement.action) {
+      case Action::let:
+        return print_let(statement.values[0]);
+      case Action::load:
+        return print_load(statement);
+      case Action::store:
+        return print_store(statement);
+      case Action::atomic_max:
+        return line({dialect_->atomic_max(element(statement, 0), value(statement.values[0]).text)});
+      case Action::declare: {
+        const auto& [wish, type] = kernel_.variables[statement.target];
+        const std::string& name = variables_[statement.target] = names_.claim(wish);
+        return line(
+            {dialect_->declarator(type, 1, name, true), " = ", value(statement.operand).text, ";"});
+      }
+      case Action::assign:
+        return line({variables_[statement.target], " = ", value(statement.operand).text, ";"});
+      case Action::read:
+        return bind(statement.values[0], {variables_[statement.target]},
+                    usage(statement.values[0]).movable);
+      case Action::branch:
+        return print_branch(statement);
+      case Action::loop:
+        return print_loop(statement);
+      case Action::exit_loop:
+        return line({"break;"});
+      case Action::shared_barrier:
+      case Action::memory_barrier:
+        return line({dialect_->barrier(statement.action)});
+      case Action::comment:
+        body_ += body_.ends_with("{\n") ? "" : "\n";
+        return line({"// ", statement.text});
+    }
+  }
+
+  void print_let(ir::ValueId id) {
+    if (usage(id).uses == 0) {
+      return;
+    }
+    const ir::Node& node = kernel_.nodes[id];
+    std::vector<Expression> operands;
+    for (const ir::ValueId operand : node.operands) {
+      if (operand != ir::kNoValue) {
+        operands.push_back(value(operand));
+      }
+    }
+    Expression result = operation(node, operands);
+    const bool inlined = usage(id).movable && result.text.size() <= kLongestInlined;
+    bind(id, std::move(result), inlined);
+  }
+
+  Expression operation(const ir::Node& node, const std::vector<Expression>& operands) {
+    const ir::Type operand_type = kernel_.nodes[node.operands[0]].type;
+    if ((node.op == Op::convert || node.op == Op::bitcast) && node.type == operand_type) {
+      return operands[0];
+    }
+    const auto [name, definition] = dialect_->function(node.op, node.type, operand_type);
+    if (!definition.empty() && std::ranges::find(helpers_, definition) == helpers_.end()) {
+      helpers_.push_back(definition);
+    }
+    return name.empty() ? apply_operator(node.op, operands) : call(name, operands);
+  }
+
+  void print_load(const ir::Statement& load) {
+    if (std::ranges::all_of(load.values, [&](ir::ValueId id) { return usage(id).uses == 0; })) {
+      return;
+    }
+    const int width = static_cast<int>(load.values.size());
+    const std::string vector = wide_element(load);
+    if (vector.empty()) {
+      for (int i = 0; i < width; ++i) {
+        bind(load.values[i], {element(load, i)}, false);
+      }
+      return;
+    }
+    const ir::Node& first = kernel_.nodes[load.values[0]];
+    const std::string name = define(first.name, first.type, width, vector);
+    for (int i = 0; i < width; ++i) {
+      values_[load.values[i]] = {name + '.' + "xyzw"[i]};
+    }
+  }
+
+  void print_store(const ir::Statement& store) {
+    const int width = static_cast<int>(store.values.size());
+    std::vector<Expression> parts;
+    for (const ir::ValueId id : store.values) {
+      parts.push_back(value(id));
+    }
+    if (const std::string vector = wide_element(store); !vector.empty()) {
+      const ir::Type type = kernel_.nodes[store.values[0]].type;
+      return line({vector, " = ", call(dialect_->vector_maker(type, width), parts).text, ";"});
+    }
+    for (int i = 0; i < width; ++i) {
+      line({element(store, i), " = ", parts[i].text, ";"});
+    }
+  }
+
+  void print_branch(const ir::Statement& branch) {
+    line({"if (", value(branch.operand).text, ") {"});
+    print_block(branch.body);
+    if (!branch.otherwise.empty()) {
+      line({"} else {"});
+      print_block(branch.otherwise);
+    }
+    line({"}"});
+  }
+
+  void print_loop(const ir::Statement& loop) {
+    const ir::Node& node = kernel_.nodes[loop.values[0]];
+    const Expression& counter =
+        values_[loop.values[0]] = {names_.claim(node.name.empty() ? "i" : node.name)};
+    line({"for (", dialect_->declarator(node.type, 1, counter.text, true), " = ",
+          value(loop.operand).text, "; ", infix(Op::less, counter, value(loop.values[1])).text,
+          "; ", counter.text, " += ", value(loop.values[2]).text, ") {"});
+    print_block(loop.body);
+    line({"}"});
+  }
+
+  /// The `offset`th element that a load or store touches.
+  [[nodiscard]] std::string element(const ir::Statement& access, int offset) const {
+    Expression index = value(access.operand);
+    if (offset > 0) {
+      index = infix(Op::add, index, literal(kernel_.nodes[access.operand].type, offset));
+    }
+    return concat({interface_.arrays[access.target], "[", index.text, "]"});
+  }
+
+  [[nodiscard]] std::string wide_element(const ir::Statement& access) const {
+    const int width = static_cast<int>(access.values.size());
+    return width == 1 ? ""
+                      : dialect_->wide_element(access.target, value(access.operand).text, width);
+  }
+
+  [[nodiscard]] Expression value(ir::ValueId id) const {
+    const ir::Node& node = kernel_.nodes[id];
+    switch (node.op) {
+      case Op::constant:
+        return literal(node.type, node.payload);
+      case Op::parameter:
+        return {interface_.parameters[node.payload]};
+      case Op::thread_id:
+        return {"thread_id"};
+      case Op::group_id:
+        return {"group_id"};
+      default:
+        return values_[id];
+    }
+  }
+
+  void bind(ir::ValueId id, Expression expression, bool inlined) {
+    if (usage(id).uses > 0) {
+      const ir::Node& node = kernel_.nodes[id];
+      values_[id] = inlined ? std::move(expression)
+                            : Expression{define(node.name, node.type, 1, expression.text)};
+    }
+  }
+
+  /// Returns the name that the value got.
+  std::string define(std::string_view wish, ir::Type type, int width, std::string_view text) {
+    std::string name = names_.claim(wish);
+    line({dialect_->declarator(type, width, name, false), " = ", text, ";"});
+    return name;
+  }
+
+  [[nodiscard]] const ValueUsage& usage(ir::ValueId id) const {
+    return interface_.usage.values[id];
+  }
+
+  void line(std::initializer_list<std::string_view> parts) {
+    body_.append(indent_, ' ').append(concat(parts)).append("\n");
+  }
+
+  const ir::Kernel& kernel_;
+  Interface interface_;
+  std::unique_ptr<Dialect> dialect_;
+  Names names_;
+  std::vector<Expression> values_;
+  std::vector<std::string> variables_;
+  std::vector<std::string_view> helpers_;
+  std::string body_;
+  std::size_t indent_ = 0;
+};
+
+}  // namespace
+}  // namespace printing
+
+std::string print(const ir::Kernel& kernel, Language language, const Limits& limits) {
+  return printing::Printer(kernel, language, limits).source();
+}
+
+std::string entry_point(const ir::Kernel& kernel, Language /*language*/) {
+  // The prefix keeps it apart from built-in functions.
+  return "hopsize_" + printing::identifier(kernel.name);
+}
+
+}  // namespace hopsize::gpu
