@@ -77,7 +77,7 @@ std::string identifier(std::string_view wish) {
 std::string Names::claim(std::string_view wish) {
   std::string stem = identifier(wish);
   if (stem.empty()) {
-    return "v" + std::to_string(++last_suffix_[stem]);
+    return std::string("v").append(std::to_string(++last_suffix_[stem]));
   }
   const bool like_unnamed = stem[0] == 'v' && stem.size() > 1 && stem[1] >= '0' && stem[1] <= '9';
   const bool like_built_in = (stem + "_").starts_with("gl_") || stem.starts_with("cl_");
