@@ -36,6 +36,8 @@ struct MelFilters {
   std::optional<double> fmax = {};
   MelScale scale = MelScale::slaney;
   MelNorm norm = MelNorm::slaney;
+  /// No warning about filters that cover no bin, for a model that was trained with some.
+  bool allow_empty = false;
 };
 
 /// One row of a filterbank: a weighted sum of consecutive bins.

@@ -1,1 +1,12 @@
-target_sources(hopsize_core PRIVATE factorization.cpp)
+target_sources(hopsize_core PRIVATE
+  analysis_plan.cpp
+  band_levels.cpp
+  col2im_plan.cpp
+  dct.cpp
+  factorization.cpp
+  filterbanks.cpp
+  framing.cpp
+  presets.cpp
+  synthesis_plan.cpp
+  welch_plan.cpp
+  windows.cpp)

@@ -1,0 +1,27 @@
+#pragma once
+
+// The largest options and arrays that are accepted. docs/operations.md lists them for users.
+
+#include <cstdint>
+
+namespace hopsize::detail {
+
+inline constexpr int kMaxFftSize = 65536;
+/// Hops, and col2im's strides, paddings and dilated kernels.
+inline constexpr int kMaxStep = 1 << 24;
+inline constexpr int kMaxKernelSize = 65536;
+/// Mels, bands or custom filters.
+inline constexpr int kMaxFilters = 65536;
+/// The weights of a whole filterbank, or of a DCT.
+inline constexpr int kMaxWeights = 1 << 24;
+inline constexpr int kMaxFixedFrames = 1 << 24;
+/// Bessel's I0 overflows a double soon after this.
+inline constexpr double kMaxKaiserBeta = 700;
+/// Real options stay finite in float32.
+inline constexpr double kMaxReal = 1e30;
+/// The same bound, for powers in decibels.
+inline constexpr double kMaxDecibels = 300;
+/// An array's elements, and the distance between any two of them, so that no index overflows.
+inline constexpr std::int64_t kMaxElements = std::int64_t{1} << 48;
+
+}  // namespace hopsize::detail
