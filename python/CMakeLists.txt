@@ -1,0 +1,28 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+# The build folder holds an importable package: PYTHONPATH=build/python.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/hopsize)
+
+nanobind_add_module(hopsize_python NB_STATIC NB_SUPPRESS_WARNINGS
+  extension/module.cpp
+  extension/options.cpp)
+set_target_properties(hopsize_python PROPERTIES
+  OUTPUT_NAME _core
+  LIBRARY_OUTPUT_DIRECTORY ${package})
+target_link_libraries(hopsize_python PRIVATE hopsize_core)
+target_compile_definitions(hopsize_python PRIVATE HOPSIZE_VERSION="${PROJECT_VERSION}")
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/hopsize
+  hopsize/*.py hopsize/*.pyi hopsize/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hopsize/${source} ${package}/${source} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS hopsize_python LIBRARY DESTINATION hopsize COMPONENT python)
+endif()

@@ -1,0 +1,57 @@
+"""Spectral analysis and synthesis in one fused pass, on any CPU or GPU.
+
+Names, defaults and shapes follow librosa, and SciPy for Welch's method. Leading axes are batch
+axes. An array comes back of the kind, and on the device, that went in.
+
+Every operation takes these keywords:
+
+device
+    One of `devices()`; the default is where the input lives. Host arrays can run anywhere.
+    A CUDA array runs on its own card, on the caller's current stream.
+threads
+    The most CPU threads to use; the default is one for each available core.
+out
+    An array of the result's shape, kind and device, to be filled and returned.
+
+Bad arguments raise `ValueError`, and a device that is absent or fails raises `RuntimeError`.
+"""
+
+from . import _core
+from ._analysis import bands, features, frame, melspectrogram, mfcc, spectrogram, stft
+from ._decibels import amplitude_to_db, power_to_db
+from ._fft import irfft, rfft
+from ._synthesis import col2im_1d, istft, istft_polar
+from ._welch import welch, welch_peaks
+
+__all__ = [
+    "amplitude_to_db",
+    "bands",
+    "col2im_1d",
+    "devices",
+    "features",
+    "frame",
+    "irfft",
+    "istft",
+    "istft_polar",
+    "melspectrogram",
+    "mfcc",
+    "power_to_db",
+    "presets",
+    "rfft",
+    "spectrogram",
+    "stft",
+    "welch",
+    "welch_peaks",
+]
+
+__version__ = _core.version
+
+
+def devices() -> list[str]:
+    """The usable devices, the CPU first, as `device=` accepts them."""
+    return _core.devices()
+
+
+def presets() -> list[str]:
+    """The model front ends that `features` accepts."""
+    return _core.presets()

@@ -1,0 +1,142 @@
+"""Arrays of any framework as the views that plans run on.
+
+A short clip on a GPU takes microseconds, so this code is on the critical path: it reads each
+attribute once, and calls a framework only to allocate.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from math import prod
+from typing import Any, ClassVar, TypeAlias
+
+from ._checks import count
+
+Tensor: TypeAlias = Any
+"""An array of NumPy, torch or CuPy, or a host array that supports DLPack."""
+
+Shape: TypeAlias = tuple[int, ...]
+
+View: TypeAlias = tuple[int, str, Shape, Shape | None, bool, Tensor]
+"""Address, dtype, up to three axes, strides or None if dense, whether on a GPU, and the owner."""
+
+How: TypeAlias = tuple[int, int]
+"""Threads and CUDA stream."""
+
+ITEM_SIZES = {
+    "float32": 4,
+    "float64": 8,
+    "float16": 2,
+    "bfloat16": 2,
+    "int16": 2,
+    "complex64": 8,
+    "complex128": 16,
+}
+
+
+class Array(ABC):
+    """A caller's array. Each framework has a subclass."""
+
+    __slots__ = ("address", "device", "dtype", "name", "native", "shape", "strides")
+
+    framework: ClassVar[str]
+    native: Tensor
+    name: str
+    address: int
+    dtype: str
+    shape: Shape
+    strides: Shape
+    """In elements."""
+    device: str
+
+    @abstractmethod
+    def __init__(self, native: Tensor, name: str) -> None: ...
+
+    @abstractmethod
+    def allocate(self, shape: Shape, dtype: str) -> tuple[Tensor, int]:
+        """An empty dense array of this kind on this device, and its address."""
+
+    @abstractmethod
+    def from_counts(self, counts: list[int]) -> Tensor:
+        """An int64 array of this kind on this device."""
+
+    @abstractmethod
+    def ramp(self, size: int, step: float) -> Tensor:
+        """arange(size) * step in float64, of this kind on this device."""
+
+    def stream(self) -> int:
+        return 0
+
+    def export(self, result: Tensor) -> Tensor:
+        """A result as the caller gets it."""
+        return result
+
+    def sibling(self, native: Tensor) -> Array:
+        """Another array of the same kind, such as a slice of this one."""
+        return type(self)(native, self.name)
+
+    @property
+    def real_dtype(self) -> str:
+        """What this array is computed in."""
+        return "float64" if self.dtype in ("float64", "complex128") else "float32"
+
+    @property
+    def complex_dtype(self) -> str:
+        return "complex128" if self.dtype in ("float64", "complex128") else "complex64"
+
+    def swapped(self, first: int = -1, second: int = -2) -> Array:
+        return self.sibling(self.native.swapaxes(first, second))
+
+    def along(self, axis: int) -> tuple[Array, int | None]:
+        """This array with `axis` last, and the axis to swap back in a result, if any."""
+        self.require_axes(1, "[..., samples]")
+        axes = len(self.shape)
+        axis = count("axis", axis, -axes, axes - 1) % axes
+        return (self, None) if axis == axes - 1 else (self.swapped(axis, -1), axis)
+
+    def view(self, axes: int) -> View:
+        """As [batch, the last `axes` axes]; a copy only if the leading axes have no one stride."""
+        flat = self
+        if len(self.shape) > axes + 1:
+            flat = self.sibling(self.native.reshape(batched(self.shape, axes)))
+        on_gpu = flat.device != "cpu"
+        return flat.address, flat.dtype, flat.shape, flat.strides, on_gpu, flat.native
+
+    def how(self, threads: int | None) -> How:
+        return 0 if threads is None else count("threads", threads, 0, 2**31 - 1), self.stream()
+
+    def where(self, device: Any) -> str:
+        """The device to run on."""
+        if device is None:
+            return self.device
+        wanted = str(device)
+        if self.device == "cpu":
+            return wanted
+        if wanted not in ("cuda", self.device):
+            raise ValueError(
+                f"device={wanted!r} cannot read {self.name}, which is on {self.device}: "
+                "move the array first"
+            )
+        return self.device
+
+    def require_axes(self, axes: int, layout: str) -> None:
+        if len(self.shape) < axes:
+            raise ValueError(f"{self.name} has shape {self.shape}, but must be {layout}")
+
+    def require_beside(self, other: Array) -> None:
+        if self.framework != other.framework or self.device != other.device:
+            raise ValueError(
+                f"{self.name} ({self.framework} on {self.device}) must be of the kind and on the "
+                f"device of {other.name} ({other.framework} on {other.device})"
+            )
+
+    def require_writable(self) -> None:  # noqa: B027
+        """Raises if this array cannot be `out`."""
+
+
+def batched(shape: Shape, axes: int) -> Shape:
+    return (prod(shape[:-axes]), *shape[-axes:])
+
+
+def refuse_dtype(name: str, dtype: object) -> ValueError:
+    return ValueError(f"{name} has dtype {dtype}, but must be one of: {', '.join(ITEM_SIZES)}")

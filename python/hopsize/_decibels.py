@@ -1,0 +1,133 @@
+"""Conversions to decibels."""
+
+from collections.abc import Callable
+from math import prod
+from typing import Any, TypeAlias
+
+from . import _core
+from ._arrays import Array, Tensor
+from ._checks import count, unsupported, warn
+from ._frameworks import adopt
+from ._plans import open_device
+from ._results import checked_out, fresh
+
+Axes: TypeAlias = str | int | tuple[int, ...] | None
+
+
+def _clip_axes(axes: Axes, rank: int) -> int:
+    """How many trailing axes share one maximum."""
+    if axes is None:
+        return rank
+    if axes == "auto":
+        return min(rank, 2)
+    listed = axes if isinstance(axes, (tuple, list)) else (axes,)
+    chosen = sorted(count("axes", axis, -rank, rank - 1) % rank for axis in listed)
+    if chosen != list(range(rank - len(chosen), rank)):
+        unsupported("axes", axes, "they must be the last axes")
+    return len(chosen)
+
+
+def _reference(ref: Any) -> Any:
+    """None stands for each clip's maximum."""
+    if getattr(ref, "__name__", None) in ("max", "amax"):
+        return None
+    try:
+        return abs(float(ref))
+    except (TypeError, ValueError):
+        unsupported("ref", ref, "use one number, or numpy.max")
+
+
+def _rows(array: Array, axes: int) -> Array:
+    split = len(array.shape) - axes
+    shape = prod(array.shape[:split]), prod(array.shape[split:])
+    return array.sibling(array.native.reshape(shape))
+
+
+def _has_dense_rows(rows: Array) -> bool:
+    return rows.shape[-1] <= 1 or rows.strides[-1] == 1 or rows.shape[0] == 0
+
+
+def _convert(
+    source: Array, axes: Axes, device: Any, threads: int | None, out: Tensor | None, **options: Any
+) -> Tensor:
+    if source.dtype.startswith("complex"):
+        warn("S is complex, so its phase is discarded: pass abs(S), squared for a power")
+    clip_axes = _clip_axes(axes, len(source.shape))
+    target = None if out is None else checked_out(out, source, source.shape)
+    # Spectra lie frame by frame. Working in that order spares a copy.
+    layout = target or source
+    transposed = clip_axes >= 2 and layout.strides[-2] == 1 and layout.strides[-1] != 1
+    ordered = source.swapped() if transposed else source
+
+    values = _rows(ordered, clip_axes)
+    if not _has_dense_rows(values):
+        dense, _ = values.allocate(values.shape, values.dtype)
+        dense[...] = values.native
+        values = values.sibling(dense)
+
+    if target is None:
+        rows, view = fresh(source, values.shape, 1, source.real_dtype)
+        result = rows.reshape(ordered.shape)
+        result = result.swapaxes(-1, -2) if transposed else result
+    else:
+        flat = _rows(target.swapped() if transposed else target, clip_axes)
+        if (flat.address != target.address and 0 not in flat.shape) or not _has_dense_rows(flat):
+            raise ValueError(f"out has strides {target.strides}, but each clip must be contiguous")
+        result, view = out, flat.view(1)
+
+    where = open_device(source.where(device))
+    _core.to_decibels(where, options, values.view(1), view, source.how(threads))
+    return source.export(result if source.shape or out is not None else result[()])
+
+
+def power_to_db(
+    S: Tensor,
+    *,
+    ref: float | Callable[..., Any] = 1.0,
+    amin: float = 1e-10,
+    top_db: float | None = 80.0,
+    axes: Axes = "auto",
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """10 log10(max(S, amin) / ref), as `librosa.power_to_db`. The result has the shape of S.
+
+    Parameters
+    ----------
+    ref
+        The power that reads 0 dB: a number, or `numpy.max` for each clip's maximum.
+    top_db
+        Raises every value to its clip's maximum less this, unless None.
+    axes
+        The trailing axes that make one clip: the last two by default, and all with None.
+    """
+    return _convert(
+        adopt(S, "S"), axes, device, threads, out, ref=_reference(ref), amin=amin, top_db=top_db
+    )
+
+
+def amplitude_to_db(
+    S: Tensor,
+    *,
+    ref: float | Callable[..., Any] = 1.0,
+    amin: float = 1e-5,
+    top_db: float | None = 80.0,
+    axes: Axes = "auto",
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """20 log10(max(abs(S), amin) / ref), as `librosa.amplitude_to_db`; see `power_to_db`."""
+    return _convert(
+        adopt(S, "S"),
+        axes,
+        device,
+        threads,
+        out,
+        ref=_reference(ref),
+        amin=amin,
+        top_db=top_db,
+        multiplier=20.0,
+        absolute=True,
+    )

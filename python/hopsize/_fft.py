@@ -1,0 +1,79 @@
+"""The transform alone."""
+
+from typing import Any
+
+from ._arrays import Array, Tensor
+from ._checks import count, unsupported
+from ._core import RealFft
+from ._frameworks import adopt
+from ._plans import plan
+from ._results import destination
+
+_LARGEST = 65536
+
+
+def _fitted(rows: Array, size: int) -> Array:
+    """Cut, or extended with zeros, along the last axis."""
+    stored = rows.shape[-1]
+    if size == stored:
+        return rows
+    if size < stored:
+        return rows.sibling(rows.native[..., :size])
+    longer, _ = rows.allocate((*rows.shape[:-1], size), rows.dtype)
+    longer[..., :stored] = rows.native
+    longer[..., stored:] = 0
+    return rows.sibling(longer)
+
+
+def _plan(source: Array, n: int, norm: str | None, device: Any) -> RealFft:
+    if norm not in (None, "backward"):
+        unsupported("norm", norm, "the forward transform is unscaled, and the inverse divides by n")
+    return plan(RealFft.of_options, source.where(device), n_fft=count("n", n, 2, _LARGEST))
+
+
+def rfft(
+    x: Tensor,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    *,
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """As `scipy.fft.rfft`: from [..., n] to [..., n // 2 + 1], complex.
+
+    `n`, from 2 to 65536, cuts each row or extends it with zeros. Dense rows run fastest.
+    """
+    source = adopt(x, "x")
+    rows, swap = source.along(axis)
+    size = rows.shape[-1] if n is None else n
+    fft = _plan(source, size, norm, device)
+    shape = (*rows.shape[:-1], int(size) // 2 + 1)
+    result, view = destination(source, shape, 1, source.complex_dtype, out, swap=swap)
+    fft.forward(_fitted(rows, size).view(1), view, source.how(threads))
+    return source.export(result)
+
+
+def irfft(
+    x: Tensor,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    *,
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """As `scipy.fft.irfft`: from [..., n // 2 + 1], complex, to [..., n].
+
+    The default `n` is 2 * (bins - 1), so an odd size must be given.
+    """
+    source = adopt(x, "x")
+    rows, swap = source.along(axis)
+    size = 2 * (rows.shape[-1] - 1) if n is None else n
+    fft = _plan(source, size, norm, device)
+    shape = (*rows.shape[:-1], int(size))
+    result, view = destination(source, shape, 1, source.real_dtype, out, swap=swap)
+    fft.inverse(_fitted(rows, size // 2 + 1).view(1), view, source.how(threads))
+    return source.export(result)

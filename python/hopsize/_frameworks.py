@@ -1,0 +1,219 @@
+"""What differs between NumPy, torch, CuPy and other DLPack arrays.
+
+A framework is only ever looked up in sys.modules: whoever has its arrays has imported it.
+"""
+
+from __future__ import annotations
+
+import sys
+from functools import cache, lru_cache
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import ITEM_SIZES, Array, Shape, Tensor, refuse_dtype
+
+_ALIGNMENT = 64
+_DLPACK_HOST = 1
+
+# dtype.name takes microseconds.
+_numpy_name = lru_cache(maxsize=64)(lambda dtype: str(dtype.name))
+
+
+def _numpy_dtype(name: str) -> Any:
+    try:
+        return np.dtype(name)
+    except TypeError:
+        raise ValueError(f"dtype={name!r} needs a torch tensor, or `import ml_dtypes`") from None
+
+
+class NumpyArray(Array):
+    __slots__ = ()
+    framework = "NumPy"
+
+    def __init__(self, native: Tensor, name: str) -> None:
+        self.dtype = _numpy_name(native.dtype)
+        if self.dtype not in ITEM_SIZES:
+            raise refuse_dtype(name, native.dtype)
+        size = native.itemsize
+        if not (native.dtype.isnative and native.flags.aligned) or any(
+            stride % size for stride in native.strides
+        ):
+            native = np.array(native, dtype=self.dtype, order="C")
+        self.native = native
+        self.name = name
+        self.address = native.ctypes.data
+        self.shape = native.shape
+        self.strides = tuple([stride // size for stride in native.strides])
+        self.device = "cpu"
+
+    def allocate(self, shape: Shape, dtype: str) -> tuple[Tensor, int]:
+        size = prod(shape) * ITEM_SIZES[dtype]
+        memory = np.empty(size + _ALIGNMENT, np.uint8)
+        start = memory.ctypes.data
+        offset = -start % _ALIGNMENT
+        _core.advise_huge_pages(start, size)
+        return np.ndarray(shape, _numpy_dtype(dtype), memory, offset), start + offset
+
+    def from_counts(self, counts: list[int]) -> Tensor:
+        return np.array(counts, np.int64)
+
+    def ramp(self, size: int, step: float) -> Tensor:
+        return np.arange(size) * step
+
+    def require_writable(self) -> None:
+        if not self.native.flags.writeable:
+            raise ValueError(f"{self.name} is read-only")
+
+
+class SequenceArray(NumpyArray):
+    """Lists, numbers and whatever else NumPy converts. Results are NumPy's."""
+
+    __slots__ = ()
+
+    def __init__(self, native: Any, name: str) -> None:
+        values = np.asarray(native)
+        if values.dtype.kind == "i" and isinstance(native, (int, list, tuple)):
+            values = values.astype(np.float64)
+        super().__init__(values, name)
+
+    def sibling(self, native: Tensor) -> Array:
+        return NumpyArray(native, self.name)
+
+
+class DlpackArray(NumpyArray):
+    """A host array of JAX or another array-API library, seen through NumPy."""
+
+    __slots__ = ("namespace",)
+
+    def __init__(self, native: Tensor, name: str) -> None:
+        if native.__dlpack_device__()[0] != _DLPACK_HOST:
+            raise ValueError(
+                f"{name} is a {type(native).__name__} on an accelerator, which is not supported: "
+                "pass it through torch.from_dlpack or cupy.from_dlpack"
+            )
+        self.namespace = native.__array_namespace__()
+        super().__init__(np.from_dlpack(native), name)
+
+    def sibling(self, native: Tensor) -> Array:
+        return NumpyArray(native, self.name)
+
+    def export(self, result: Tensor) -> Tensor:
+        return self.namespace.from_dlpack(result)
+
+    def require_writable(self) -> None:
+        raise ValueError(f"{self.name} must be an array of NumPy, torch or CuPy")
+
+
+@cache
+def _torch_dtypes() -> dict[Any, Any]:
+    """From name to dtype, and back."""
+    dtypes = {name: getattr(sys.modules["torch"], name) for name in ITEM_SIZES}
+    return dtypes | {dtype: name for name, dtype in dtypes.items()}
+
+
+class TorchArray(Array):
+    __slots__ = ("index",)
+    framework = "torch"
+
+    def __init__(self, native: Tensor, name: str) -> None:
+        if native.requires_grad and sys.modules["torch"].is_grad_enabled():
+            raise ValueError(
+                f"{name} requires grad, but hopsize computes no gradients: "
+                f"pass {name}.detach(), or call under torch.no_grad()"
+            )
+        try:
+            self.dtype = _torch_dtypes()[native.dtype]
+        except KeyError:
+            raise refuse_dtype(name, native.dtype) from None
+        # torch negates and conjugates lazily, leaving the memory as it was.
+        if native.is_neg() or native.is_conj():
+            native = native.resolve_neg().resolve_conj()
+        if native.is_cuda:
+            self.index = native.get_device()
+            self.device = f"cuda:{self.index}"
+        elif native.is_cpu:
+            self.index = -1
+            self.device = "cpu"
+        else:
+            raise ValueError(f"{name} is on {native.device}, but must be on the CPU or on CUDA")
+        self.native = native
+        self.name = name
+        self.address = native.data_ptr()
+        self.shape = tuple(native.shape)
+        self.strides = native.stride()
+
+    def allocate(self, shape: Shape, dtype: str) -> tuple[Tensor, int]:
+        result = self.native.new_empty(shape, dtype=_torch_dtypes()[dtype])
+        address = result.data_ptr()
+        if self.index < 0:
+            _core.advise_huge_pages(address, result.nbytes)
+        return result, address
+
+    def from_counts(self, counts: list[int]) -> Tensor:
+        on_host = sys.modules["torch"].from_numpy(np.array(counts, np.int64))
+        return on_host.to(self.native.device, non_blocking=True)
+
+    def ramp(self, size: int, step: float) -> Tensor:
+        torch = sys.modules["torch"]
+        return torch.arange(size, dtype=torch.float64, device=self.native.device) * step
+
+    def stream(self) -> int:
+        if self.index < 0:
+            return 0
+        # What Triton and torch.compile call; torch.cuda.current_stream takes microseconds.
+        stream: int = sys.modules["torch"]._C._cuda_getCurrentRawStream(self.index)
+        return stream
+
+
+class CupyArray(Array):
+    __slots__ = ()
+    framework = "CuPy"
+
+    def __init__(self, native: Tensor, name: str) -> None:
+        self.dtype = _numpy_name(native.dtype)
+        if self.dtype not in ITEM_SIZES:
+            raise refuse_dtype(name, native.dtype)
+        size = native.itemsize
+        self.native = native
+        self.name = name
+        self.address = native.data.ptr
+        self.shape = native.shape
+        self.strides = tuple([stride // size for stride in native.strides])
+        self.device = f"cuda:{native.device.id}"
+
+    def allocate(self, shape: Shape, dtype: str) -> tuple[Tensor, int]:
+        with self.native.device:
+            result = sys.modules["cupy"].empty(shape, _numpy_dtype(dtype))
+        return result, result.data.ptr
+
+    def from_counts(self, counts: list[int]) -> Tensor:
+        with self.native.device:
+            return sys.modules["cupy"].asarray(np.array(counts, np.int64))
+
+    def ramp(self, size: int, step: float) -> Tensor:
+        with self.native.device:
+            return sys.modules["cupy"].arange(size, dtype=np.float64) * step
+
+    def stream(self) -> int:
+        stream: int = sys.modules["cupy"].cuda.get_current_stream(self.native.device.id).ptr
+        return stream
+
+
+@lru_cache(maxsize=64)
+def _adapter(kind: type) -> type[Array]:
+    if kind is np.ndarray:
+        return NumpyArray
+    if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
+        return TorchArray
+    if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
+        return CupyArray
+    speaks_dlpack = hasattr(kind, "__dlpack__") and hasattr(kind, "__array_namespace__")
+    return DlpackArray if speaks_dlpack and not issubclass(kind, np.ndarray) else SequenceArray
+
+
+def adopt(value: Tensor, name: str) -> Array:
+    """Describes an argument without copying it."""
+    return _adapter(type(value))(value, name)

@@ -1,0 +1,200 @@
+"""Overlap-add: the inverse STFT and col2im."""
+
+from typing import Any
+
+from ._arrays import Array, Tensor, View
+from ._checks import count, flag
+from ._core import Col2Im, Synthesis
+from ._frameworks import adopt
+from ._plans import Window, plan, window_key
+from ._results import destination
+
+
+def _prepare(
+    spectra: Array,
+    n_fft: int | None,
+    win_length: int | None,
+    window: Window,
+    length: int | None,
+    dtype: Any,
+    device: Any,
+    out: Tensor | None,
+    **options: Any,
+) -> tuple[Synthesis, Tensor, View]:
+    spectra.require_axes(2, "[..., bins, frames]")
+    *batch, bins, frames = spectra.shape
+    if n_fft is None:
+        n_fft = 2 * (bins - 1)
+    synthesis = plan(
+        Synthesis.of_options,
+        spectra.where(device),
+        n_fft=n_fft,
+        win_length=win_length,
+        window=window_key(window, n_fft if win_length is None else win_length),
+        **options,
+    )
+    if bins != n_fft // 2 + 1:
+        raise ValueError(
+            f"{spectra.name} has shape {spectra.shape}, but n_fft={n_fft} needs "
+            f"[..., {n_fft // 2 + 1}, frames]"
+        )
+    samples = synthesis.samples(frames) if length is None else count("length", length)
+    return synthesis, *destination(spectra, (*batch, samples), 1, spectra.real_dtype, out, dtype)
+
+
+def istft(
+    stft_matrix: Tensor,
+    *,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    n_fft: int | None = None,
+    window: Window = "hann",
+    center: bool = True,
+    dtype: Any = None,
+    length: int | None = None,
+    padding: str | None = None,
+    window_align: str = "center",
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The inverse of `stft`, as `librosa.istft`.
+
+    Parameters
+    ----------
+    stft_matrix : [..., n_fft // 2 + 1, frames], complex
+    n_fft
+        Default: 2 * (bins - 1), so an odd size must be given.
+    length
+        Cuts the signal, or extends it with zeros, to exactly this many samples.
+    padding
+        In place of `center`: "center", "none", or "same", which trims
+        (win_length - hop_length) / 2 from each end and leaves frames * hop_length samples.
+
+    The other arguments are those of `stft`. A window and hop that leave gaps are refused.
+
+    Returns
+    -------
+    [..., samples]
+    """
+    spectra = adopt(stft_matrix, "stft_matrix")
+    if not flag("center", center):
+        if padding not in (None, "none"):
+            raise ValueError(f"center=False contradicts padding={padding!r}: give one of them")
+        padding = "none"
+    synthesis, result, view = _prepare(
+        spectra,
+        n_fft,
+        win_length,
+        window,
+        length,
+        dtype,
+        device,
+        out,
+        hop_length=hop_length,
+        window_align=window_align,
+        padding="center" if padding is None else padding,
+    )
+    synthesis.run(spectra.swapped().view(2), view, spectra.how(threads))
+    return spectra.export(result)
+
+
+def istft_polar(
+    magnitude: Tensor,
+    phase: Tensor,
+    *,
+    log_magnitude: bool = False,
+    padding: str = "center",
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    n_fft: int | None = None,
+    window: Window = "hann",
+    length: int | None = None,
+    window_align: str = "center",
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """`istft(magnitude * exp(1j * phase))` in one pass, for a vocoder's last layer.
+
+    From two real arrays, [..., n_fft // 2 + 1, frames], to [..., samples]. With `log_magnitude`,
+    the first holds natural logarithms. The other arguments are those of `istft`.
+    """
+    radii, angles = adopt(magnitude, "magnitude"), adopt(phase, "phase")
+    angles.require_beside(radii)
+    if angles.shape != radii.shape:
+        raise ValueError(f"phase has shape {angles.shape}, but magnitude has shape {radii.shape}")
+    is_log = flag("log_magnitude", log_magnitude)
+    synthesis, result, view = _prepare(
+        radii,
+        n_fft,
+        win_length,
+        window,
+        length,
+        None,
+        device,
+        out,
+        hop_length=hop_length,
+        window_align=window_align,
+        padding=padding,
+    )
+    synthesis.run_polar(
+        radii.swapped().view(2), angles.swapped().view(2), view, is_log, radii.how(threads)
+    )
+    return radii.export(result)
+
+
+def col2im_1d(
+    columns: Tensor,
+    *,
+    stride: int,
+    channels: int,
+    padding: int | tuple[int, int] = 0,
+    output_padding: int = 0,
+    dilation: int = 1,
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The overlap-add half of a transposed convolution, in ggml's layout.
+
+        out[c, t * stride + k * dilation - left padding] += columns[t, c * K + k]
+
+    Parameters
+    ----------
+    columns : [..., steps, channels * K]
+    padding
+        Samples to trim from both ends, or (left, right).
+    output_padding, dilation
+        As in `torch.nn.functional.conv_transpose1d`.
+
+    Returns
+    -------
+    [..., channels, samples], of the type of `columns`; 16-bit types are summed in float32.
+    """
+    source = adopt(columns, "columns")
+    source.require_axes(2, "[..., steps, channels * K]")
+    *batch, steps, width = source.shape
+    channels = count("channels", channels, 1)
+    if width == 0 or width % channels:
+        raise ValueError(
+            f"columns has shape {source.shape}, but its last axis must be a positive multiple of "
+            f"channels={channels}"
+        )
+    sides = padding if isinstance(padding, (tuple, list)) else (padding, padding)
+    if len(sides) != 2:
+        raise ValueError(f"padding={padding!r} must be an integer or (left, right)")
+    col2im = plan(
+        Col2Im.of_options,
+        source.where(device),
+        kernel_size=width // channels,
+        stride=stride,
+        padding_left=count("padding", sides[0]),
+        padding_right=count("padding", sides[1]),
+        output_padding=output_padding,
+        dilation=dilation,
+    )
+    shape = (*batch, channels, col2im.samples(steps))
+    result, view = destination(source, shape, 2, source.dtype, out)
+    col2im.run(source.view(2), view, source.how(threads))
+    return source.export(result)

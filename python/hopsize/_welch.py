@@ -1,0 +1,222 @@
+"""Welch's power spectral density, and its peaks."""
+
+from typing import Any, NamedTuple
+
+from ._arrays import Array, Shape, Tensor, View
+from ._checks import count, flag, unsupported, warn
+from ._core import Welch
+from ._frameworks import adopt
+from ._plans import Table, Window, plan, window_key
+from ._results import destination
+
+_DEFAULT_NPERSEG = 256
+
+
+class _Input(NamedTuple):
+    like: Array
+    views: tuple[View, ...]
+    """One, or the real and the imaginary parts."""
+    batch: Shape
+    swap: int | None = None
+    samples: int | None = None
+    bins: int | None = None
+
+
+def _signal(x: Tensor, axis: int) -> _Input:
+    source = adopt(x, "x")
+    if source.dtype.startswith("complex"):
+        raise ValueError(
+            "x is complex, but the signal must be real; for spectra pass spectra='interleaved'"
+        )
+    rows, swap = source.along(axis)
+    return _Input(source, (rows.view(1),), rows.shape[:-1], swap, samples=rows.shape[-1])
+
+
+def _halves(x: Tensor) -> tuple[Array, Array, Array]:
+    """The array whose kind the result takes, the real parts and the imaginary parts."""
+    if isinstance(x, tuple) and len(x) == 2:
+        real, imaginary = adopt(x[0], "x[0]"), adopt(x[1], "x[1]")
+        imaginary.require_beside(real)
+        if real.shape != imaginary.shape:
+            raise ValueError(f"x[0] has shape {real.shape}, but x[1] has shape {imaginary.shape}")
+        return real, real, imaginary
+    both = adopt(x, "x")
+    if len(both.shape) < 2 or both.shape[-2] % 2:
+        raise ValueError(f"x has shape {both.shape}, but must be [..., 2 * bins, frames]")
+    bins = both.shape[-2] // 2
+    return both, both.sibling(both.native[..., :bins, :]), both.sibling(both.native[..., bins:, :])
+
+
+def _read(x: Tensor, axis: int, spectra: str | None) -> _Input:
+    if spectra is None:
+        return _signal(x, axis)
+    if axis != -1:
+        unsupported("axis", axis, "spectra are [..., bins, frames]")
+    if spectra == "interleaved":
+        like = adopt(x, "x")
+        if not like.dtype.startswith("complex"):
+            raise ValueError(f"x has dtype {like.dtype}, but interleaved spectra must be complex")
+        parts = [like]
+    elif spectra == "split":
+        like, *parts = _halves(x)
+    else:
+        raise ValueError(f"spectra={spectra!r} must be None, 'interleaved' or 'split'")
+    like.require_axes(2, "[..., bins, frames]")
+    views = tuple(part.swapped().view(2) for part in parts)
+    return _Input(like, views, like.shape[:-2], bins=parts[0].shape[-2])
+
+
+def _segment_length(source: _Input, window: Any, nperseg: int | None, nfft: int | None) -> int:
+    if nperseg is not None:
+        nperseg = count("nperseg", nperseg)
+    if isinstance(window, Table):
+        return window.shape[0] if nperseg is None else nperseg
+    if source.bins is not None:
+        return (nfft or 2 * (source.bins - 1)) if nperseg is None else nperseg
+    wanted = _DEFAULT_NPERSEG if nperseg is None else nperseg
+    if source.samples is None or not 2 <= source.samples < wanted:
+        return wanted
+    warn(f"nperseg={wanted} is more than the signal's length, so {source.samples} is used")
+    return source.samples
+
+
+def _plan(
+    source: _Input,
+    window: Window,
+    nperseg: int | None,
+    nfft: int | None,
+    detrend: str | bool,
+    device: Any,
+    **options: Any,
+) -> Welch:
+    key = window_key(window, _DEFAULT_NPERSEG if nperseg is None else nperseg)
+    return plan(
+        Welch.of_options,
+        source.like.where(device),
+        window=key,
+        nperseg=_segment_length(source, key, nperseg, nfft),
+        nfft=nfft,
+        detrend="none" if detrend is False else detrend,
+        **options,
+    )
+
+
+def welch(
+    x: Tensor,
+    fs: float = 1.0,
+    window: Window = "hann",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: str | bool = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+    *,
+    spectra: str | None = None,
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:
+    """The one-sided power spectral density, as `scipy.signal.welch`, in one pass.
+
+    Parameters
+    ----------
+    x : [..., samples], real
+    nperseg
+        Default: 256, or the length of a window given as an array.
+    noverlap, nfft
+        Defaults: nperseg // 2 and nperseg.
+    detrend
+        "constant", "linear" or False.
+    scaling
+        "density", "spectrum", or "raw" for the mean of abs(X) ** 2. All three double every bin
+        but DC and an even size's Nyquist.
+    return_onesided, average
+        Only the defaults are supported.
+    spectra
+        Averages spectra that the caller already has. "interleaved": x is complex,
+        [..., bins, frames]. "split": x is [..., 2 * bins, frames], the real parts first, or a
+        tuple (real, imaginary). `window` and `nperseg` then only set the scale.
+    out
+        Receives the PSD.
+
+    Returns
+    -------
+    The frequencies, [nfft // 2 + 1], and the PSD, [..., nfft // 2 + 1].
+    """
+    if not flag("return_onesided", return_onesided):
+        unsupported("return_onesided", return_onesided, "the PSD is one-sided")
+    if average != "mean":
+        unsupported("average", average, "segments are never stored, so only their mean is known")
+    source = _read(x, axis, spectra)
+    like = source.like
+    estimator = _plan(
+        source, window, nperseg, nfft, detrend, device, fs=fs, noverlap=noverlap, scaling=scaling
+    )
+    shape = (*source.batch, estimator.bins)
+    psd, view = destination(like, shape, 1, like.real_dtype, out, swap=source.swap)
+    if len(source.views) == 2:
+        estimator.run_split(source.views[0], source.views[1], view, like.how(threads))
+    else:
+        estimator.run(source.views[0], view, like.how(threads))
+    return like.export(like.ramp(estimator.bins, estimator.bin_hertz)), like.export(psd)
+
+
+def welch_peaks(
+    x: Tensor,
+    *,
+    k: int = 1,
+    mode: str = "maxima",
+    interpolate: bool = False,
+    fs: float = 1.0,
+    window: Window = "hann",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: str | bool = "constant",
+    scaling: str = "density",
+    axis: int = -1,
+    spectra: str | None = None,
+    device: Any = None,
+    threads: int | None = None,
+    out: tuple[Tensor, Tensor] | None = None,
+) -> tuple[Tensor, Tensor]:
+    """The k largest peaks of `welch`, largest first, the lower bin first on a tie.
+
+    Parameters
+    ----------
+    x : [..., samples], real
+    mode
+        "maxima" ranks local maxima, so that one tone fills one place; "bins" ranks every bin.
+    interpolate
+        Refines each maximum by a parabola through the logarithms of its three bins.
+    spectra
+        None or "interleaved".
+    out
+        A pair, for the frequencies and the powers.
+
+    The other arguments are those of `welch`.
+
+    Returns
+    -------
+    The frequencies and the powers, both [..., k]. Places left over hold NaN and 0.
+    """
+    if spectra == "split":
+        unsupported("spectra", spectra, "peaks are taken from a signal or from complex spectra")
+    if out is not None and not (isinstance(out, (tuple, list)) and len(out) == 2):
+        raise ValueError("out must be a pair of arrays: (frequencies, powers)")
+    source = _read(x, axis, spectra)
+    like = source.like
+    estimator = _plan(
+        source, window, nperseg, nfft, detrend, device, fs=fs, noverlap=noverlap, scaling=scaling
+    )
+    shape = (*source.batch, count("k", k, 1))
+    (frequencies, frequency_view), (powers, power_view) = (
+        destination(like, shape, 1, like.real_dtype, target, swap=source.swap)
+        for target in out or (None, None)
+    )
+    options = {"mode": mode, "interpolate": flag("interpolate", interpolate)}
+    estimator.run_peaks(source.views[0], frequency_view, power_view, options, like.how(threads))
+    return like.export(frequencies), like.export(powers)
