@@ -1,0 +1,1 @@
+"""Times hopsize and its peers in one run: `python -m bench --help`."""

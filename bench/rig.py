@@ -1,0 +1,130 @@
+"""A device to time calls on, in a process of its own."""
+
+import multiprocessing
+import os
+import platform
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+from unittest import mock
+
+import numpy as np
+
+from .libraries import Tensor
+from .settings import Settings
+
+_Result = TypeVar("_Result")
+
+_FEWEST_REPEATS = 5
+_MOST_REPEATS = 2000
+
+
+def isolated(
+    function: Callable[[Settings], _Result], settings: Settings, **environment: str
+) -> _Result:
+    """Runs in a fresh process: libraries size their thread pools and read their caches once."""
+    context = multiprocessing.get_context("spawn")
+    with mock.patch.dict(os.environ, environment), ProcessPoolExecutor(1, context) as pool:
+        return pool.submit(function, settings).result()
+
+
+def to_host(x: Tensor) -> Tensor:
+    """A NumPy array from one of any library."""
+    if hasattr(x, "cpu"):
+        return x.cpu().numpy()
+    return x.get() if hasattr(x, "get") else np.asarray(x)
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+
+
+class Rig:
+    """Host arrays, on the CPU or through a back end that copies them."""
+
+    copy_bytes = 2**28
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.how = {"device": settings.device, "threads": 1}
+
+    def hardware(self) -> str:
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        models = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+        host = models[0] if models else platform.machine()
+        return f"one thread of {host}" if self.settings.device == "cpu" else "host arrays"
+
+    def resident(self, x: Tensor) -> Tensor:
+        return x
+
+    def ones(self, count: int) -> Tensor:
+        return np.ones(count, np.float32)
+
+    def wait(self) -> None:
+        """Until the device has finished."""
+
+    def release_memory(self) -> None:
+        """Lets the next library have what this one's allocator holds."""
+
+    def time(self, call: Callable[[], Any]) -> float:
+        """The median, in seconds, from the call to its finished result."""
+        call()
+        self.wait()
+        times: list[float] = []
+        deadline = time.perf_counter() + self.settings.seconds
+        while len(times) < _FEWEST_REPEATS or (
+            len(times) < _MOST_REPEATS and time.perf_counter() < deadline
+        ):
+            start = time.perf_counter()
+            result = call()
+            self.wait()
+            times.append(time.perf_counter() - start)
+            del result
+        return statistics.median(times)
+
+    def copy_rate(self) -> float:
+        """Bytes read and written in a second."""
+        source, target = self.ones(self.copy_bytes // 4), self.ones(self.copy_bytes // 4)
+        return 2 * self.copy_bytes / self.time(lambda: target.__setitem__(..., source))
+
+
+class CudaRig(Rig):
+    """torch tensors that stay on the card."""
+
+    copy_bytes = 2**30
+
+    def __init__(self, settings: Settings) -> None:
+        import torch
+
+        super().__init__(settings)
+        self.how = {}
+        self._torch = torch
+        torch.cuda.set_device(torch.device(settings.device).index or 0)
+        # The default stream, which CuPy uses too.
+        self._stream = torch.cuda.current_stream()
+
+    def hardware(self) -> str:
+        return str(self._torch.cuda.get_device_name())
+
+    def resident(self, x: Tensor) -> Tensor:
+        return self._torch.from_numpy(x).cuda()
+
+    def ones(self, count: int) -> Tensor:
+        return self._torch.ones(count, device="cuda")
+
+    def wait(self) -> None:
+        self._stream.synchronize()
+
+    def release_memory(self) -> None:
+        self._torch.cuda.empty_cache()
+        if cupy := sys.modules.get("cupy"):
+            cupy.fft.config.get_plan_cache().clear()
+            cupy.get_default_memory_pool().free_all_blocks()
+
+
+def make_rig(settings: Settings) -> Rig:
+    return CudaRig(settings) if settings.backend == "cuda" else Rig(settings)

@@ -1,0 +1,19 @@
+"""What one device's run is asked to do."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Settings:
+    device: str
+    clips: int
+    seconds: float
+    audio: list[Path]
+    workloads: list[str]
+    peers: list[str]
+    extras: list[str]
+
+    @property
+    def backend(self) -> str:
+        return self.device.partition(":")[0]

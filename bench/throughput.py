@@ -1,0 +1,178 @@
+"""One device's run: every workload, by hopsize and by each peer."""
+
+import os
+import sys
+import time
+import warnings
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from . import audio, report
+from .extras import EXTRAS
+from .libraries import Numpy, Tensor
+from .peers import PEERS, Call
+from .rig import Rig, describe, isolated, make_rig, to_host
+from .settings import Settings
+from .workloads import WORKLOADS, Workload
+
+_LINEAR_LIMIT = 1e-6
+# Peers keep their defaults, such as TF32 products; this only catches a wrong formula.
+_PEER_LIMIT = 2e-3
+_LIBRARIES = ("numpy", "scipy", "torch", "jax", "cupy", "librosa")
+
+
+def _checked_array(result: Any) -> Tensor:
+    return result[-1] if isinstance(result, tuple) else result
+
+
+class Judge:
+    """Compares an excerpt of each result with the formula in float64."""
+
+    def __init__(self, workload: Workload, x: Tensor) -> None:
+        self.workload = workload
+        excerpt = to_host(workload.input_excerpt(x))
+        wide = excerpt.astype(np.promote_types(excerpt.dtype, np.float64))
+        self.expected = self._excerpt(workload.formula(Numpy(np.float64))(wide))
+        self.limit = _LINEAR_LIMIT
+        if workload.is_model:
+            self.limit = 2 * self.error(workload.formula(Numpy())(excerpt))
+
+    def _excerpt(self, result: Any) -> Tensor:
+        if isinstance(result, list):
+            result = np.concatenate([to_host(_checked_array(part)) for part in result])
+        return to_host(self.workload.result_excerpt(_checked_array(result)))
+
+    def error(self, result: Any, transposed: bool = False) -> float:
+        """Relative, in the L2 norm."""
+        actual = self._excerpt(result).mT if transposed else self._excerpt(result)
+        if actual.shape != self.expected.shape:
+            raise ValueError(f"shape {actual.shape} instead of {self.expected.shape}")
+        return float(np.linalg.norm(actual - self.expected) / np.linalg.norm(self.expected))
+
+
+def _time_ours(rig: Rig, judge: Judge, x: Tensor) -> dict[str, Any]:
+    call = partial(judge.workload.ours, x, **rig.how)
+    result = call()
+    error = judge.error(result, judge.workload.frames_last)
+    moved = x.nbytes + _checked_array(result).nbytes
+    del result
+    return {"seconds": rig.time(call), "error": error, "limit": judge.limit, "bytes": moved}
+
+
+def _time_peer(rig: Rig, judge: Judge, call: Call) -> dict[str, Any]:
+    start = time.perf_counter()
+    error = judge.error(call())
+    first = time.perf_counter() - start
+    if not error <= _PEER_LIMIT:
+        raise ValueError(f"its result is off by {error:.1e}")
+    return {"seconds": rig.time(call), "error": error, "first_call_seconds": first}
+
+
+def _time_peers(rig: Rig, judge: Judge, x: Tensor) -> dict[str, dict[str, Any]]:
+    records = {}
+    for name in rig.settings.peers:
+        if rig.settings.backend not in PEERS[name].backends:
+            continue
+        try:
+            if call := PEERS[name].build(judge.workload, x, rig.settings.device):
+                records[name] = _time_peer(rig, judge, call)
+        except Exception as error:
+            records[name] = {"failure": describe(error)}
+        rig.release_memory()
+    return records
+
+
+@cache
+def _time_bare_fft(rig: Rig, n_fft: int) -> dict[str, Any]:
+    """Seconds for each frame: on the CPU the best of several batches, some within the cache."""
+    try:
+        import torch
+
+        if rig.settings.backend == "cuda":
+            name, batches = "cuFFT", [2**28]
+        else:
+            name = "MKL" if torch.backends.mkl.is_available() else "pocketfft"
+            batches = [2**17, 2**20]
+        clip = torch.as_tensor(rig.resident(audio.clips(rig.settings.audio, 1)[0, : 64 * n_fft]))
+        tiled = [clip.reshape(64, n_fft).repeat(values // clip.numel(), 1) for values in batches]
+        best = min(rig.time(partial(torch.fft.rfft, rows)) / len(rows) for rows in tiled)
+    except Exception as error:
+        return {"name": "FFT", "failure": describe(error)}
+    return {"name": name, "frame_seconds": best}
+
+
+def _measure(rig: Rig, workload: Workload, clips: Tensor, copy_rate: float) -> dict[str, Any]:
+    x = workload.prepare(clips)
+    judge = Judge(workload, x)
+    ours = _time_ours(rig, judge, x)
+    peers = _time_peers(rig, judge, x)
+    times = {name: peer["seconds"] for name, peer in peers.items() if "seconds" in peer}
+    best = min(times, key=times.__getitem__, default=None)
+    wants_fft = workload.n_fft and peers
+    return {
+        **ours,
+        "passed": ours["error"] <= ours["limit"],
+        "shape": list(x.shape),
+        "frames": workload.frames * len(clips),
+        "floor_share": ours["bytes"] / copy_rate / ours["seconds"],
+        "peers": peers,
+        "best_peer": best,
+        "ratio": times[best] / ours["seconds"] if best else None,
+        "target": workload.targets.get(rig.settings.backend),
+        "bare_fft": _time_bare_fft(rig, workload.n_fft) if wants_fft else None,
+    }
+
+
+def _run(settings: Settings) -> dict[str, Any]:
+    warnings.filterwarnings("ignore", module="torch")
+    rig = make_rig(settings)
+    print(f"\n== {settings.device}: {rig.hardware()}, {settings.clips} clips ==")
+    record: dict[str, Any] = {"hardware": rig.hardware(), "clips": settings.clips, "extras": {}}
+    for name in settings.extras:
+        try:
+            record["extras"][name] = EXTRAS[name](rig)
+        except Exception as error:
+            record["extras"][name] = {"failure": describe(error)}
+            print(f"{name} FAILED: {describe(error)}")
+    if settings.backend == "cpu":
+        # JAX has no setting for one thread.
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    clips = rig.resident(audio.clips(settings.audio, settings.clips))
+    record["copy_bytes_per_second"] = copy_rate = rig.copy_rate()
+    print(f"copy, read plus written: {copy_rate / 1e9:.1f} GB/s")
+    rows = record["workloads"] = {}
+    for name in settings.workloads:
+        try:
+            rows[name] = _measure(rig, WORKLOADS[name], clips, copy_rate)
+        except Exception as error:
+            rows[name] = {"passed": False, "failure": describe(error)}
+        report.print_workload(WORKLOADS[name].title, rows[name])
+    report.print_summary(rows)
+    record["versions"] = {
+        name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules
+    }
+    extras_ran = not any("failure" in extra for extra in record["extras"].values())
+    record["passed"] = extras_ran and all(row["passed"] for row in rows.values())
+    return record
+
+
+def measure_device(settings: Settings) -> dict[str, Any]:
+    environment = {
+        "PYTHONUNBUFFERED": "1",
+        "OMP_NUM_THREADS": "1",
+        "MKL_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        # Compiler workers would compete with the timed calls.
+        "TORCHINDUCTOR_COMPILE_THREADS": "1",
+        "JAX_PLATFORMS": "cuda" if settings.backend == "cuda" else "cpu",
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    }
+    try:
+        record = isolated(_run, settings, **environment)
+    except Exception as error:
+        print(f"{settings.device} FAILED: {describe(error)}", flush=True)
+        record = {"passed": False, "failure": describe(error)}
+    return {"device": settings.device, **record}

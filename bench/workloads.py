@@ -1,0 +1,165 @@
+"""What is timed. To add a workload, add an entry to WORKLOADS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import hopsize as hs
+
+from . import formulas
+from .audio import CLIP_SAMPLES
+from .libraries import Function, Numpy, Tensor
+
+_EDGES = (0, 200, 2000, 16000)
+
+
+def _same(x: Tensor) -> Tensor:
+    return x
+
+
+def _end_clips(x: Tensor) -> Tensor:
+    return x[:: max(1, len(x) - 1)]
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    ours: Callable[..., Any]
+    """Takes the input, `device` and `threads`. Of a pair, the second array is checked."""
+    formula: Callable[[Numpy], Function]
+    targets: dict[str, float]
+    """By back end: times the best peer's speed, or the share of the floor if there is no FFT."""
+    n_fft: int | None = None
+    frames: int = 0
+    """In each clip."""
+    prepare: Function = _same
+    """From the clips to the input."""
+    frames_last: bool = True
+    """Whether our result is the transpose of the formula's."""
+    is_model: bool = False
+    """Log features, whose error may be twice that of the formula in float32, instead of 1e-6."""
+    input_excerpt: Function = _end_clips
+    result_excerpt: Function = _end_clips
+    """The part that is checked, which the input's excerpt determines."""
+    packaged: dict[str, Callable[[Any], Function]] = field(default_factory=dict)
+    """A library's own function for this, from its module, in the formula's layout."""
+
+
+def _librosa_whisper(librosa: Any) -> Function:
+    def run(y: Tensor) -> Tensor:
+        mels = librosa.feature.melspectrogram(
+            y=y, sr=16000, n_fft=400, hop_length=160, pad_mode="reflect"
+        )
+        return (librosa.power_to_db(mels[..., :-1]).mT + 40) / 40
+
+    return run
+
+
+def _torch_istft(torch: Any) -> Function:
+    return lambda z: torch.istft(z.mT, 1024, 256, window=torch.hann_window(1024, device=z.device))
+
+
+def _scipy_peaks(signal: Any) -> Function:
+    return lambda x: Numpy().largest(signal.welch(x, detrend=False)[1], 5)
+
+
+def _col2im(kernel: int, channels: int, full_steps: int, stride: int) -> Workload:
+    row, checked_steps = 2**18, 1024
+
+    def prepare(clips: Tensor) -> Tensor:
+        # Full size from 64 clips on; at 8 clips, 128 MiB still overflow the caches.
+        rows = full_steps * channels * kernel // row * min(len(clips), 64) // 64
+        picked = clips[:, :row][[index % len(clips) for index in range(rows)]]
+        return picked.reshape(1, -1, channels * kernel)
+
+    def fold(torch: Any) -> Function:
+        def run(columns: Tensor) -> Tensor:
+            size = (1, (columns.shape[1] - 1) * stride + kernel)
+            return torch.nn.functional.fold(columns.mT, size, (1, kernel), stride=stride)[:, :, 0]
+
+        return run
+
+    return Workload(
+        f"col2im_1d, K {kernel}, {channels} channels, stride {stride}",
+        partial(hs.col2im_1d, stride=stride, channels=channels),
+        lambda lib: formulas.col2im(lib, channels, stride),
+        {"cuda": 0.7, "cpu": 0.5},
+        prepare=prepare,
+        frames_last=False,
+        input_excerpt=lambda columns: columns[:, -checked_steps:],
+        result_excerpt=lambda result: result[..., -checked_steps * stride :],
+        packaged={"torch": fold},
+    )
+
+
+WORKLOADS = {
+    "whisper": Workload(
+        "whisper-128, normalised",
+        partial(hs.features, preset="whisper-128"),
+        lambda lib: formulas.whisper(lib, 128),
+        {"cuda": 8, "cpu": 7},
+        n_fft=400,
+        frames=CLIP_SAMPLES // 160,
+        is_model=True,
+        packaged={"librosa": _librosa_whisper},
+    ),
+    "mel": Workload(
+        "mel, 2048/512, 128 mels",
+        hs.melspectrogram,
+        lambda lib: formulas.mel(lib, 22050, 2048, 512, 128),
+        {"cuda": 5, "cpu": 6},
+        n_fft=2048,
+        frames=1 + CLIP_SAMPLES // 512,
+        packaged={"librosa": lambda librosa: lambda y: librosa.feature.melspectrogram(y=y).mT},
+    ),
+    "magnitude": Workload(
+        "magnitude, 1024/256",
+        partial(hs.spectrogram, power=1.0, n_fft=1024),
+        lambda lib: formulas.magnitude(lib, 1024, 256),
+        {"cuda": 4, "cpu": 5},
+        n_fft=1024,
+        frames=1 + CLIP_SAMPLES // 256,
+        packaged={"librosa": lambda librosa: lambda y: abs(librosa.stft(y, n_fft=1024)).mT},
+    ),
+    "stft": Workload(
+        "complex STFT, 1024/256",
+        partial(hs.stft, n_fft=1024),
+        lambda lib: formulas.stft(lib, 1024, 256),
+        {"cuda": 2, "cpu": 2},
+        n_fft=1024,
+        frames=1 + CLIP_SAMPLES // 256,
+        packaged={"librosa": lambda librosa: lambda y: librosa.stft(y, n_fft=1024).mT},
+    ),
+    "istft": Workload(
+        "inverse STFT, 1024/256",
+        lambda z, **how: hs.istft(z.mT, **how),
+        lambda lib: formulas.istft(lib, 1024, 256, 1 + CLIP_SAMPLES // 256),
+        {"cuda": 6, "cpu": 4},
+        n_fft=1024,
+        frames=1 + CLIP_SAMPLES // 256,
+        prepare=lambda clips: hs.stft(clips, n_fft=1024).mT,
+        frames_last=False,
+        packaged={"librosa": lambda librosa: lambda z: librosa.istft(z.mT), "torch": _torch_istft},
+    ),
+    "welch": Workload(
+        "Welch 256/128, no detrend, top 5 bins",
+        partial(hs.welch_peaks, k=5, mode="bins", detrend=False),
+        lambda lib: formulas.welch_peaks(lib, 256, 5),
+        {"cuda": 4, "cpu": 4},
+        n_fft=256,
+        frames=CLIP_SAMPLES // 128 - 1,
+        frames_last=False,
+        packaged={"scipy.signal": _scipy_peaks},
+    ),
+    "bands": Workload(
+        "three bands, 1024/512",
+        partial(hs.bands, sr=44100, edges=_EDGES),
+        lambda lib: formulas.bands(lib, 44100, 1024, 512, _EDGES),
+        {"cuda": 4, "cpu": 5},
+        n_fft=1024,
+        frames=1 + CLIP_SAMPLES // 512,
+    ),
+    "col2im-16": _col2im(16, 512, 32768, 8),
+    "col2im-4": _col2im(4, 128, 524288, 2),
+}
