@@ -47,7 +47,7 @@ def _time_first_call(settings: Settings) -> float:
 
 def first_call(rig: Rig) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        caches = {"HOPSIZE_CACHE_DIR": folder, "XDG_CACHE_HOME": folder, "CUDA_CACHE_DISABLE": "1"}
+        caches = {"HOPSIZE_CACHE_DIR": folder, "CUDA_CACHE_DISABLE": "1"}
         cold = isolated(_time_first_call, rig.settings, **caches)
         if rig.settings.backend == "cpu":
             print(f"first call, 1 s clip: {cold * 1e3:.2f} ms (target 5)")

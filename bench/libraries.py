@@ -59,7 +59,8 @@ class Numpy:
         parts = size // hop
         total = self.zeros(frames, (rows, count + parts - 1, hop))
         for part in range(parts):
-            total[:, part : part + count] += frames[:, :, part * hop : (part + 1) * hop]
+            reached = total[:, part : part + count]
+            reached += frames[:, :, part * hop : (part + 1) * hop]
         return total.reshape(rows, -1)
 
     def shifted(self, x: Tensor, before: int, after: int) -> Tensor:

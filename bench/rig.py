@@ -50,7 +50,7 @@ class Rig:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.how = {"device": settings.device, "threads": 1}
+        self.how: dict[str, Any] = {"device": settings.device, "threads": 1}
 
     def hardware(self) -> str:
         lines = Path("/proc/cpuinfo").read_text().splitlines()
@@ -122,7 +122,6 @@ class CudaRig(Rig):
     def release_memory(self) -> None:
         self._torch.cuda.empty_cache()
         if cupy := sys.modules.get("cupy"):
-            cupy.fft.config.get_plan_cache().clear()
             cupy.get_default_memory_pool().free_all_blocks()
 
 

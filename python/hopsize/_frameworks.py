@@ -216,4 +216,5 @@ def _adapter(kind: type) -> type[Array]:
 
 def adopt(value: Tensor, name: str) -> Array:
     """Describes an argument without copying it."""
-    return _adapter(type(value))(value, name)
+    kind: type = type(value)
+    return _adapter(kind)(value, name)
