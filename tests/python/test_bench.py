@@ -1,0 +1,22 @@
+"""The benchmark runs and checks its results. No time is judged here."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bench.workloads import WORKLOADS
+
+
+@pytest.mark.usefixtures("speech")
+def test_every_workload_agrees_with_float64_and_a_peer(tmp_path):
+    options = "--devices cpu --clips 2 --seconds 0 --peers torch --extras latency --json"
+    command = [sys.executable, "-m", "bench", *options.split(), tmp_path / "figures.json"]
+    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
+    (cpu,) = json.loads((tmp_path / "figures.json").read_text())["devices"]
+    assert list(cpu["workloads"]) == list(WORKLOADS)
+    for row in cpu["workloads"].values():
+        assert row["error"] <= row["limit"]
+        assert row["best_peer"] == "torch"
