@@ -1,0 +1,10 @@
+target_sources(hopsize_core PRIVATE
+  analysis.cpp
+  arrays.cpp
+  buffer.cpp
+  col2im.cpp
+  decibels.cpp
+  device.cpp
+  real_fft.cpp
+  synthesis.cpp
+  welch.cpp)

@@ -1,0 +1,73 @@
+#include "hopsize/real_fft.hpp"
+
+#include "api/arrays.hpp"
+#include "plan/checks.hpp"
+
+namespace hopsize {
+namespace {
+
+int checked_size(int size) {
+  detail::require_between("the FFT size", size, 2, detail::kMaxFftSize);
+  return size;
+}
+
+void check_shapes(const ConstView& signal, const ConstView& spectra, int size) {
+  detail::require_addressable("signal", signal);
+  detail::require_addressable("spectra", spectra);
+  detail::require_shape("signal", signal.shape, {1, signal.shape[1], size});
+  detail::require_shape("spectra", spectra.shape, {1, signal.shape[1], size / 2 + 1});
+}
+
+// Engines work on many frames of one clip at a time, so rows that follow each other run fastest
+// as the frames of one long clip. Other rows are clips of one frame each.
+bool rows_follow_each_other(const ConstView& signal) {
+  return signal.strides[1] == signal.shape[2] * signal.strides[2];
+}
+
+template <class Array>
+Array as_one_clip(Array signal) {
+  signal.shape = {1, 1, signal.shape[1] * signal.shape[2]};
+  return signal;
+}
+
+template <class Array>
+Array as_clips_of_one_frame(Array spectra) {
+  spectra.shape = {spectra.shape[1], 1, spectra.shape[2]};
+  spectra.strides[0] = spectra.strides[1];
+  return spectra;
+}
+
+}  // namespace
+
+RealFft::RealFft(int size, const Device& device)
+    : size_(checked_size(size)),
+      analysis_({.framing = {.n_fft = size,
+                             .hop_length = size,
+                             .window = {.shape = WindowShape::boxcar},
+                             .padding = Padding::none}},
+                device),
+      synthesis_({.n_fft = size,
+                  .hop_length = size,
+                  .window = {.shape = WindowShape::boxcar},
+                  .padding = Padding::none},
+                 device) {}
+
+void RealFft::forward(const ConstView& signal, const View& spectra, const RunOptions& how) const {
+  check_shapes(signal, spectra, size_);
+  if (rows_follow_each_other(signal)) {
+    analysis_.run(as_one_clip(signal), spectra, {}, how);
+  } else {
+    analysis_.run(signal, as_clips_of_one_frame(spectra), {}, how);
+  }
+}
+
+void RealFft::inverse(const ConstView& spectra, const View& signal, const RunOptions& how) const {
+  check_shapes(signal, spectra, size_);
+  if (rows_follow_each_other(signal)) {
+    synthesis_.run(spectra, as_one_clip(signal), how);
+  } else {
+    synthesis_.run(as_clips_of_one_frame(spectra), signal, how);
+  }
+}
+
+}  // namespace hopsize
