@@ -1,0 +1,46 @@
+find_package(Threads REQUIRED)
+find_package(hwy 1.0.3 CONFIG QUIET)
+if(hwy_FOUND)
+  set(highway hwy::hwy)
+else()
+  include(FetchContent)
+  foreach(part CONTRIB EXAMPLES INSTALL TESTS)
+    set(HWY_ENABLE_${part} OFF CACHE BOOL "")
+  endforeach()
+  set(HWY_FORCE_STATIC_LIBS ON CACHE BOOL "")
+  FetchContent_Declare(highway
+    GIT_REPOSITORY https://github.com/google/highway.git GIT_TAG 1.2.0 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(highway)
+  set(highway hwy)
+endif()
+
+# Compiles simd/ for one target. Without contraction, a loop's tail rounds as its body does.
+function(hopsize_simd_target name)
+  add_library(hopsize_${name} OBJECT simd/kernels.cpp simd/passes.cpp)
+  target_include_directories(hopsize_${name} PRIVATE
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(hopsize_${name} PRIVATE
+    HOPSIZE_TARGET=${name} HWY_COMPILE_ONLY_STATIC ${ARGN})
+  target_compile_options(hopsize_${name} PRIVATE -ffp-contract=off -fno-math-errno)
+  target_link_libraries(hopsize_${name} PRIVATE ${highway})
+  target_sources(hopsize_core PRIVATE $<TARGET_OBJECTS:hopsize_${name}>)
+endfunction()
+
+# The baseline is what the compiler's flags allow: NEON on Arm. Tiles need a fixed vector size.
+hopsize_simd_target(baseline
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  hopsize_simd_target(sse4 HWY_BASELINE_TARGETS=HWY_SSE4)
+  hopsize_simd_target(avx2 HWY_BASELINE_TARGETS=HWY_AVX2)
+  hopsize_simd_target(avx512 HWY_BASELINE_TARGETS=HWY_AVX3)
+  set_source_files_properties(cpu_engine.cpp TARGET_DIRECTORY hopsize_core
+    PROPERTIES COMPILE_DEFINITIONS HOPSIZE_X86_TARGETS)
+  # Tools need to read these sources only once.
+  set_target_properties(hopsize_baseline hopsize_sse4 hopsize_avx512 PROPERTIES
+    EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
+target_sources(hopsize_core PRIVATE
+  analysis.cpp clip_statistics.cpp col2im.cpp cpu_engine.cpp decibels.cpp features.cpp framer.cpp
+  peaks.cpp frame_fft.cpp row_fft.cpp scratch.cpp synthesis.cpp thread_pool.cpp tile_io.cpp welch.cpp)
+target_link_libraries(hopsize_core PRIVATE ${highway} Threads::Threads)

@@ -1,0 +1,93 @@
+#include "cpu/features.hpp"
+
+#include <algorithm>
+
+namespace hopsize::cpu {
+
+template <class T>
+FeatureTables<T>::FeatureTables(const Kernels<T>& simd, const detail::AnalysisPlan& analysis)
+    : kernels(simd), plan(analysis) {
+  const detail::FramingPlan& framing = plan.framing;
+  if (plan.spectrum == Spectrum::none) {
+    zeros.resize(framing.n_fft);
+    window = zeros;
+    std::ranges::copy(framing.window, window.begin() + framing.window_offset);
+    return;
+  }
+  fft.emplace(kernels, framing.n_fft, framing.window, framing.window_offset, Direction::forward,
+              plan.spectrum == Spectrum::complex ? BinForm::complex : BinForm::power);
+  for (const Filter& filter : plan.filters) {
+    filters.bands.push_back({filter.first_bin, static_cast<int>(filter.weights.size())});
+    filters.weights.insert(filters.weights.end(), filter.weights.begin(), filter.weights.end());
+  }
+  dct.bands.assign(plan.dct.size() / plan.bands(), {0, plan.bands()});
+  dct.weights.assign(plan.dct.begin(), plan.dct.end());
+}
+
+template <class T>
+FeatureWorker<T>::FeatureWorker(const FeatureTables<T>& tables, Scratch& scratch)
+    : tables_(tables),
+      framer_(tables.kernels, tables.plan.framing, tables.fft ? &*tables.fft : nullptr, scratch),
+      filtered_(scratch.take<T>(tables.filters.bands.size() * tables.kernels.lanes)),
+      cepstrum_(scratch.take<T>(tables.dct.bands.size() * tables.kernels.lanes)) {}
+
+template <class T>
+const T* FeatureWorker<T>::bands(const Signal& signal, const Tile& tile) {
+  const Kernels<T>& kernels = tables_.kernels;
+  const detail::AnalysisPlan& plan = tables_.plan;
+  if (plan.spectrum == Spectrum::none) {
+    T* frames = framer_.frames(signal, tile);
+    kernels.standardize(frames, {plan.framing.n_fft, kernels.lanes, 0, kernels.lanes}, true,
+                        tables_.zeros.data(), tables_.window.data());
+    return frames;
+  }
+  const bool silent = framer_.is_silent(signal, tile);
+  if (silent && silence_ != nullptr) {
+    return silence_;
+  }
+  T* values = framer_.spectra(signal, tile);
+  if (plan.spectrum == Spectrum::power) {
+    values = compress(values);
+  }
+  silence_ = silent ? values : nullptr;
+  return values;
+}
+
+template <class T>
+T* FeatureWorker<T>::compress(T* power) {
+  const Kernels<T>& kernels = tables_.kernels;
+  const detail::AnalysisPlan& plan = tables_.plan;
+  if (plan.power != 2 || plan.power_epsilon != 0) {
+    kernels.raise(power, plan.framing.bins(), static_cast<T>(plan.power_epsilon), plan.power / 2);
+  }
+  T* values = power;
+  if (!plan.filters.empty()) {
+    values = filtered_;
+    kernels.weigh(power, tables_.filters.bands.data(), plan.bands(), tables_.filters.weights.data(),
+                  values);
+  }
+  if (plan.log) {
+    peak_ = kernels.logarithm(values, plan.bands(),
+                              {static_cast<T>(plan.log->epsilon), static_cast<T>(plan.log->floor),
+                               static_cast<T>(plan.log->scale), static_cast<T>(plan.log->offset)});
+  }
+  return values;
+}
+
+template <class T>
+const T* FeatureWorker<T>::cepstrum(const T* bands) {
+  const Weighting<T>& dct = tables_.dct;
+  if (dct.bands.empty()) {
+    return bands;
+  }
+  tables_.kernels.weigh(bands, dct.bands.data(), static_cast<int>(dct.bands.size()),
+                        dct.weights.data(), cepstrum_);
+  return cepstrum_;
+}
+
+template struct FeatureTables<float>;
+template struct FeatureTables<double>;
+template class FeatureWorker<float>;
+template class FeatureWorker<double>;
+
+}  // namespace hopsize::cpu

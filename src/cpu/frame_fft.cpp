@@ -1,0 +1,228 @@
+#include "cpu/frame_fft.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "plan/factorization.hpp"
+
+namespace hopsize::cpu {
+namespace {
+
+template <class T>
+const RealRadix<T>* cheapest_column_radix(const Kernels<T>& kernels, int size) {
+  const RealRadix<T>* best = nullptr;
+  double least = std::numeric_limits<double>::infinity();
+  for (const RealRadix<T>& radix : kernels.radices.real) {
+    if (size % radix.size != 0) {
+      continue;
+    }
+    const double rows_per_sample = 2.0 * (radix.size / 2 + 1) / radix.size;
+    const double cost = pass_cost(radix.size, false) +
+                        rows_per_sample * RowFft<T>::cost(kernels, size / radix.size);
+    if (cost < least) {
+      least = cost;
+      best = &radix;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+template <class T>
+FrameFft<T>::FrameFft(const Kernels<T>& kernels, int size, std::span<const double> window,
+                      int offset, Direction direction, BinForm form)
+    : kernels_(kernels),
+      size_(size),
+      bins_(size / 2 + 1),
+      window_offset_(offset),
+      window_length_(static_cast<int>(window.size())),
+      form_(form),
+      bin_stride_((form == BinForm::complex ? 2 : 1) * kernels.lanes) {
+  std::vector<double> whole_window(size);
+  std::ranges::copy(window, whole_window.begin() + offset);
+  if (detail::is_smooth(size)) {
+    plan_columns(whole_window, direction);
+    plan_rows(direction);
+  } else {
+    plan_convolution(whole_window, direction);
+  }
+}
+
+template <class T>
+void FrameFft<T>::plan_columns(std::span<const double> window, Direction direction) {
+  column_radix_ = cheapest_column_radix(kernels_, size_);
+  const int radix = column_radix_->size;
+  const int columns = size_ / radix;
+  for (int column = 0; column < columns; ++column) {
+    for (int j = 0; j < radix; ++j) {
+      column_factors_.push_back(static_cast<T>(window[j * columns + column]));
+    }
+    for (int k = 1; k <= radix / 2; ++k) {
+      append(column_factors_,
+             detail::twiddle((direction == Direction::forward ? k : -k) * column, size_));
+    }
+  }
+}
+
+template <class T>
+void FrameFft<T>::plan_rows(Direction direction) {
+  const int radix = column_radix_->size;
+  row_fft_ = RowFft<T>(kernels_, size_ / radix);
+  row_stride_ = padded(row_fft_.size()) * kernels_.lanes;
+  const bool forward = direction == Direction::forward;
+  for (int row = 0; row <= radix / 2; ++row) {
+    const bool mirrors_itself = row == 0 || 2 * row == radix;
+    for (int position = 0; position < row_fft_.size(); ++position) {
+      const int bin = row + radix * (forward ? row_fft_.bins()[position] : position);
+      const bool folded = bin >= bins_;
+      const int place = forward && mirrors_itself ? bins_ : size_ - bin;
+      offsets_.push_back((folded ? place : bin) * bin_stride_);
+      signs_.push_back(folded ? -1 : 1);
+    }
+  }
+}
+
+template <class T>
+void FrameFft<T>::plan_convolution(std::span<const double> window, Direction direction) {
+  const bool forward = direction == Direction::forward;
+  const detail::Bluestein plan =
+      detail::make_bluestein(size_, forward ? size_ : bins_, forward ? bins_ : size_);
+  row_fft_ = RowFft<T>(kernels_, plan.length);
+  for (const std::complex<double>& factor : plan.response) {
+    append(response_, factor);
+  }
+  for (int n = 0; n < size_; ++n) {
+    append(forward ? chirp_in_ : chirp_out_, plan.chirp[n] * window[n]);
+  }
+  for (int k = 0; k < bins_; ++k) {
+    // The inverse is the real part of the forward transform of the conjugates, which are -i times
+    // the bins with their parts swapped. A bin with a mirror image counts twice.
+    const std::complex<double> weight(0, k == 0 || 2 * k == size_ ? -1 : -2);
+    append(forward ? chirp_out_ : chirp_in_, forward ? plan.chirp[k] : plan.chirp[k] * weight);
+  }
+  for (const int bin : row_fft_.bins()) {
+    offsets_.push_back(std::min(bin, bins_) * bin_stride_);
+    signs_.push_back(1);
+  }
+}
+
+template <class T>
+auto FrameFft<T>::take_workspace(Scratch& scratch) const -> Workspace {
+  if (column_radix_ == nullptr) {
+    return {.row = row_fft_.take_row(scratch), .other_row = row_fft_.take_row(scratch)};
+  }
+  const int radix = column_radix_->size;
+  return {.rows = scratch.take<T>(2 * (radix / 2 + 1) * row_stride_),
+          .columns = scratch.take<T>(radix * kGroup * kernels_.lanes),
+          .row = row_fft_.take_row(scratch),
+          .other_row = {}};
+}
+
+template <class T>
+Split<T> FrameFft<T>::row_of(const Workspace& workspace, int index) const {
+  T* re = workspace.rows + 2 * index * row_stride_;
+  return {re, re + row_stride_, kernels_.lanes};
+}
+
+template <class T>
+Destination<T> FrameFft<T>::destination(T* bins, int row) const {
+  const int first = row * row_fft_.size();
+  return {bins, form_ == BinForm::complex ? bins + kernels_.lanes : nullptr, &offsets_[first],
+          &signs_[first]};
+}
+
+template <class T>
+void FrameFft<T>::make_ends_real(T* bins) const {
+  if (form_ == BinForm::complex) {
+    std::fill_n(bins + kernels_.lanes, kernels_.lanes, 0);
+    if (size_ % 2 == 0) {
+      std::fill_n(bins + (size_ + 1) * kernels_.lanes, kernels_.lanes, 0);
+    }
+  }
+}
+
+template <class T>
+void FrameFft<T>::convolve(const Split<T>& input, int count, const Workspace& workspace) const {
+  const Split<T>& row = workspace.row;
+  kernels_.modulate(input, chirp_in_.data(), count, row);
+  for (T* part : {row.re, row.im}) {
+    std::fill(part + count * row.stride, part + row_fft_.size() * row.stride, 0);
+  }
+  row_fft_.run(row, workspace.other_row);
+  kernels_.modulate(workspace.other_row, response_.data(), row_fft_.size(), row);
+}
+
+template <class T>
+void FrameFft<T>::finish_rows(const Workspace& workspace, T* bins) const {
+  for (int row = 0; row <= column_radix_->size / 2; ++row) {
+    row_fft_.run(row_of(workspace, row), destination(bins, row));
+  }
+  make_ends_real(bins);
+}
+
+template <class T>
+void FrameFft<T>::forward(T* frame, const Workspace& workspace, T* bins) const {
+  const int lanes = kernels_.lanes;
+  if (column_radix_ != nullptr) {
+    const int columns = row_fft_.size();
+    column_radix_->forward(
+        {frame, columns * lanes, workspace.rows, row_stride_, column_factors_.data(), columns});
+    finish_rows(workspace, bins);
+    return;
+  }
+  convolve({frame, nullptr, lanes}, size_, workspace);
+  row_fft_.run(workspace.row.swapped(), destination(bins, 0));
+  // Neither the swap nor the last chirp changes a magnitude.
+  if (form_ == BinForm::complex) {
+    const Split<T> result{bins, bins + lanes, bin_stride_};
+    kernels_.modulate(result.swapped(), chirp_out_.data(), bins_, result);
+    make_ends_real(bins);
+  }
+}
+
+template <class T>
+bool FrameFft<T>::can_gather() const {
+  const int columns = row_fft_.size();
+  return column_radix_ != nullptr && (columns % kGroup == 0 || columns > 4 * kGroup);
+}
+
+template <class T>
+void FrameFft<T>::forward(const T* const* sources, const Workspace& workspace, T* bins) const {
+  const int lanes = kernels_.lanes;
+  const int radix = column_radix_->size;
+  const int columns = row_fft_.size();
+  for (int column = 0; column < columns; column += kGroup) {
+    kernels_.gather(sources, window_length_, column - window_offset_, columns, radix,
+                    workspace.columns);
+    column_radix_->forward({workspace.columns, kGroup * lanes, workspace.rows + column * lanes,
+                            row_stride_, &column_factors_[column * column_factor_count(radix)],
+                            std::min(kGroup, columns - column)});
+  }
+  finish_rows(workspace, bins);
+}
+
+template <class T>
+void FrameFft<T>::inverse(T* bins, const Workspace& workspace, T* frame) const {
+  const int lanes = kernels_.lanes;
+  make_ends_real(bins);
+  if (column_radix_ == nullptr) {
+    convolve({bins + lanes, bins, bin_stride_}, bins_, workspace);
+    row_fft_.run(workspace.row.swapped(), workspace.other_row.swapped());
+    kernels_.modulate(workspace.other_row, chirp_out_.data(), size_, {frame, nullptr, lanes});
+    return;
+  }
+  const int columns = row_fft_.size();
+  for (int row = 0; row <= column_radix_->size / 2; ++row) {
+    kernels_.collect(bins, &offsets_[row * columns], &signs_[row * columns], columns,
+                     workspace.row);
+    row_fft_.run(workspace.row.swapped(), row_of(workspace, row).swapped());
+  }
+  column_radix_->inverse(
+      {frame, columns * lanes, workspace.rows, row_stride_, column_factors_.data(), columns});
+}
+
+template class FrameFft<float>;
+template class FrameFft<double>;
+
+}  // namespace hopsize::cpu

@@ -1,0 +1,83 @@
+#pragma once
+
+// Windowed real FFTs of a tile. A smooth size N = R x M is M real DFTs of size R down the columns,
+// a twiddle, and R/2 + 1 complex FFTs of size M along the rows. Row r holds the bins r + R * j, and
+// those past N/2 are the conjugates of the ones that no row holds, so nothing needs untangling.
+// Other sizes are a convolution on one long row.
+
+#include <span>
+#include <vector>
+
+#include "cpu/row_fft.hpp"
+
+namespace hopsize::cpu {
+
+/// A power spectrum has one vector for each bin; a complex one a real and then an imaginary one.
+enum class BinForm { power, complex };
+
+enum class Direction { forward, inverse };
+
+/// Tables for one size, window and direction. Any number of threads may share them.
+template <class T>
+class FrameFft {
+ public:
+  struct Workspace {
+    T* rows = nullptr;
+    T* columns = nullptr;
+    Split<T> row;
+    Split<T> other_row;
+  };
+
+  /// Neither direction is normalised. The window lies at `offset` in the frame.
+  FrameFft(const Kernels<T>& kernels, int size, std::span<const double> window, int offset,
+           Direction direction, BinForm form);
+
+  [[nodiscard]] Workspace take_workspace(Scratch& scratch) const;
+  /// The scalars that `forward` needs for its result, with a spare bin for duplicates.
+  [[nodiscard]] int result_size() const { return (bins_ + 1) * bin_stride_; }
+
+  void forward(T* frame, const Workspace& workspace, T* bins) const;
+
+  /// Whether `forward` can also read each lane's window of samples where it lies. It then takes a
+  /// few columns at a time, and the frame is never stored.
+  [[nodiscard]] bool can_gather() const;
+  void forward(const T* const* sources, const Workspace& workspace, T* bins) const;
+
+  /// Overwrites the bins.
+  void inverse(T* bins, const Workspace& workspace, T* frame) const;
+
+ private:
+  void plan_columns(std::span<const double> window, Direction direction);
+  void plan_rows(Direction direction);
+  void plan_convolution(std::span<const double> window, Direction direction);
+
+  [[nodiscard]] Split<T> row_of(const Workspace& workspace, int index) const;
+  [[nodiscard]] Destination<T> destination(T* bins, int row) const;
+  void finish_rows(const Workspace& workspace, T* bins) const;
+  /// Leaves the product of spectra in workspace.row, one inverse transform short of the result.
+  void convolve(const Split<T>& input, int count, const Workspace& workspace) const;
+  void make_ends_real(T* bins) const;
+
+  const Kernels<T>& kernels_;
+  int size_;
+  int bins_;
+  int window_offset_;
+  int window_length_;
+  BinForm form_;
+  int bin_stride_;
+
+  /// Null for a convolution.
+  const RealRadix<T>* column_radix_ = nullptr;
+  std::vector<T> column_factors_;
+  RowFft<T> row_fft_;
+  int row_stride_ = 0;
+  /// For each position of each row, its bin's place in a spectrum and the sign that unfolds it.
+  std::vector<int> offsets_;
+  std::vector<T> signs_;
+
+  std::vector<T> chirp_in_;
+  std::vector<T> response_;
+  std::vector<T> chirp_out_;
+};
+
+}  // namespace hopsize::cpu

@@ -1,0 +1,165 @@
+#pragma once
+
+// The seam between the engine, which is plain C++, and the loops that are compiled once for each
+// SIMD target. Most loops work on a tile: an aligned array of vectors with one frame in each lane.
+// Lanes never mix, so a frame's bits do not depend on its neighbours. Strides and offsets are in
+// scalars; a count of a tile's values is a count of vectors.
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "hopsize/view.hpp"
+
+namespace hopsize::cpu {
+
+inline constexpr int kMaxLanes = 16;
+/// The samples that `gather` takes from each lane at a time.
+inline constexpr int kGroup = 4;
+
+/// Complex vectors whose parts lie apart.
+template <class T>
+struct Split {
+  T* re = nullptr;
+  T* im = nullptr;
+  std::ptrdiff_t stride = 0;
+
+  /// A forward transform between swapped parts is the inverse transform.
+  [[nodiscard]] Split swapped() const { return {im, re, stride}; }
+};
+
+/// Real DFTs down the columns of a frame, with the window on one side and twiddles on the other.
+/// Bin k of a column has its real part in row 2k and its imaginary part in row 2k + 1.
+template <class T>
+struct ColumnPass {
+  T* samples = nullptr;
+  std::ptrdiff_t sample_stride = 0;
+  T* rows = nullptr;
+  std::ptrdiff_t row_stride = 0;
+  /// For each column: `radix` window values, then the twiddles of bins 1 to radix / 2.
+  const T* factors = nullptr;
+  int columns = 0;
+};
+
+constexpr int column_factor_count(int radix) { return radix + radix / 2 * 2; }
+
+template <class T>
+struct RealRadix {
+  int size = 0;
+  void (*forward)(const ColumnPass<T>&) = nullptr;
+  void (*inverse)(const ColumnPass<T>&) = nullptr;
+};
+
+/// Where the last pass of a row puts the result that it would leave at each position.
+template <class T>
+struct Destination {
+  T* re = nullptr;
+  /// Null for the squared magnitude alone.
+  T* im = nullptr;
+  const int* offsets = nullptr;
+  /// Factors of the imaginary parts.
+  const T* signs = nullptr;
+};
+
+template <class T>
+struct ComplexRadix {
+  using LastPass = void (*)(const Split<T>& row, int butterflies, const Destination<T>&);
+
+  int size = 0;
+  /// Decimation in frequency, in place, on `blocks` runs of size * span values.
+  void (*twiddled)(const Split<T>& row, int blocks, int span, const T* twiddles) = nullptr;
+  LastPass to_bins = nullptr;
+  LastPass to_power = nullptr;
+};
+
+template <class T>
+struct Radices {
+  std::vector<RealRadix<T>> real;
+  std::vector<ComplexRadix<T>> complex;
+};
+
+/// `count` consecutive values from `first`, to be weighted by the next `count` weights.
+struct Band {
+  int first = 0;
+  int count = 0;
+};
+
+/// log2(max(x + epsilon, floor)) * scale + offset.
+template <class T>
+struct LogTerms {
+  T epsilon = 0;
+  T floor = 0;
+  T scale = 1;
+  T offset = 0;
+};
+
+/// Runs of contiguous scalars.
+struct Block {
+  std::int64_t rows = 1;
+  std::int64_t count = 0;
+  std::ptrdiff_t from_stride = 0;
+  std::ptrdiff_t to_stride = 0;
+};
+
+template <class T>
+struct Kernels {
+  int lanes = 0;
+  Radices<T> radices;
+
+  /// Converts `count` scalars that lie `stride` apart. A complex type is read as its parts' type.
+  void (*read)(const void* from, DataType, std::ptrdiff_t stride, std::int64_t count, T* to);
+  void (*write)(const T* from, const Block&, DataType, void* to);
+
+  /// Vector kGroup * g + j of the tile is value first + g * step + j of each lane's source, or
+  /// zero where that lies outside [0, count).
+  void (*gather)(const T* const* sources, int count, int first, int step, int groups, T* tile);
+  /// Lane l of the tile becomes the `count` scalars at targets[l].
+  void (*scatter)(const T* tile, int count, T* const* targets);
+  /// Fills a tile from `count` runs of frames, real (1 part) or complex (2 parts).
+  void (*load_runs)(const T* from, std::ptrdiff_t stride, int count, int parts, T* tile);
+
+  /// y[i] = x[i + 1] - (1 - complement) * x[i] on scalars; y may be x.
+  void (*preemphasize)(const T* x, std::int64_t count, T complement, T* y);
+  /// The same in place down a tile, the first value being its own predecessor.
+  void (*preemphasize_frames)(T* tile, int count, T complement);
+  void (*detrend)(T* tile, int count, bool linear);
+
+  /// to[i] = from[i] * factors[i], complex. A null imaginary part is zero, or is not wanted.
+  void (*modulate)(const Split<T>& from, const T* factors, int count, const Split<T>& to);
+  /// row[i] is the bin at offsets[i], its imaginary part times signs[i].
+  void (*collect)(const T* bins, const int* offsets, const T* signs, int count,
+                  const Split<T>& row);
+  void (*from_polar)(const T* magnitudes, const T* phases, int count, bool logarithmic, T* bins);
+  void (*squared_magnitude)(const Split<T>& bins, int count, T* power);
+
+  /// x = (x + epsilon)^exponent.
+  void (*raise)(T* tile, int count, T epsilon, double exponent);
+  void (*weigh)(const T* tile, const Band* bands, int count, const T* weights, T* sums);
+  /// Returns the largest result that is not NaN.
+  T (*logarithm)(T* tile, int count, const LogTerms<T>&);
+  /// x = max(x + shift, lowest) on scalars, where a NaN stays a NaN.
+  void (*clamp)(T* x, std::int64_t count, T shift, T lowest);
+  /// x = (x - means[row]) * scales[row] on the block's scalars, or by column.
+  void (*standardize)(T* x, const Block&, bool by_row, const T* means, const T* scales);
+
+  /// Both take in the first `frames` lanes of a tile, which is number `index` of its run.
+  void (*accumulate)(const T* tile, int count, int frames, int index, T* sums);
+  void (*update_moments)(const T* tile, int count, int frames, int index, T* means, T* squares);
+
+  /// Sums the first `frames` lanes, `hop` apart, into the tile's first `hop` values. `carry` holds
+  /// the count - hop partial sums that pass from one tile to the next.
+  void (*overlap_add)(T* tile, int count, int hop, int frames, T* carry);
+  /// out[t * hop + j] = the sum of rows[t - q][q * hop + j] over falling q, for `steps` rows with
+  /// `count` taps. May read and write up to a vector past the end.
+  void (*overlap_rows)(const T* rows, std::ptrdiff_t stride, int steps, int count, int hop, T* out);
+};
+
+/// Everything that is compiled for one SIMD target.
+struct Target {
+  /// Highway's bit for it.
+  std::int64_t id = 0;
+  Kernels<float> float32;
+  Kernels<double> float64;
+};
+
+}  // namespace hopsize::cpu

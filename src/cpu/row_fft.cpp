@@ -1,0 +1,93 @@
+#include "cpu/row_fft.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "plan/factorization.hpp"
+
+namespace hopsize::cpu {
+namespace {
+
+/// The largest comes last, where no twiddles compete for its registers.
+template <class T>
+std::vector<int> pass_sizes(const Kernels<T>& kernels, int size) {
+  if (size == 1) {
+    return {1};
+  }
+  std::vector<int> available;
+  for (const ComplexRadix<T>& radix : kernels.radices.complex) {
+    if (radix.size > 1) {
+      available.push_back(radix.size);
+    }
+  }
+  std::vector<int> sizes = detail::factorize(size, available);
+  std::ranges::reverse(sizes);
+  return sizes;
+}
+
+}  // namespace
+
+double pass_cost(int radix, bool complex) {
+  constexpr int kRegisters = 32;
+  const bool spills = (complex ? 2 * radix : radix) > kRegisters;
+  return 3 + std::log2(radix) + (spills ? 1 : 0);
+}
+
+template <class T>
+double RowFft<T>::cost(const Kernels<T>& kernels, int size) {
+  double total = 0;
+  for (const int radix : pass_sizes(kernels, size)) {
+    total += pass_cost(radix, true);
+  }
+  return total;
+}
+
+template <class T>
+RowFft<T>::RowFft(const Kernels<T>& kernels, int size)
+    : size_(size), lanes_(kernels.lanes), bins_(size), ones_(size, 1) {
+  int blocks = 1;
+  for (const int radix : pass_sizes(kernels, size)) {
+    Pass pass{&*std::ranges::find(kernels.radices.complex, radix, &ComplexRadix<T>::size),
+              blocks,
+              size / (blocks * radix),
+              {}};
+    for (int index = 0; index < pass.span; ++index) {
+      for (int k = 1; k < radix; ++k) {
+        append(pass.twiddles, detail::twiddle(index * k, pass.span * radix));
+      }
+    }
+    for (int position = 0; position < size; ++position) {
+      bins_[position] += position / pass.span % radix * blocks;
+    }
+    passes_.push_back(std::move(pass));
+    blocks *= radix;
+  }
+  for (const int bin : bins_) {
+    offsets_in_order_.push_back(bin * lanes_);
+  }
+}
+
+template <class T>
+Split<T> RowFft<T>::take_row(Scratch& scratch) const {
+  T* parts = scratch.take<T>(2 * padded(size_) * lanes_);
+  return {parts, parts + padded(size_) * lanes_, lanes_};
+}
+
+template <class T>
+void RowFft<T>::run(const Split<T>& row, const Destination<T>& to) const {
+  const Pass& last = passes_.back();
+  for (const Pass* pass = passes_.data(); pass != &last; ++pass) {
+    pass->radix->twiddled(row, pass->blocks, pass->span, pass->twiddles.data());
+  }
+  (to.im == nullptr ? last.radix->to_power : last.radix->to_bins)(row, last.blocks, to);
+}
+
+template <class T>
+void RowFft<T>::run(const Split<T>& row, const Split<T>& to) const {
+  run(row, Destination<T>{to.re, to.im, offsets_in_order_.data(), ones_.data()});
+}
+
+template class RowFft<float>;
+template class RowFft<double>;
+
+}  // namespace hopsize::cpu

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "cpu/kernels.hpp"
+#include "cpu/scratch.hpp"
+
+namespace hopsize::cpu {
+
+/// Appends a factor as kernels read it.
+template <class T>
+void append(std::vector<T>& table, std::complex<double> factor) {
+  table.push_back(static_cast<T>(factor.real()));
+  table.push_back(static_cast<T>(factor.imag()));
+}
+
+/// An odd count of vectors, so that rows this far apart fall in different cache sets.
+constexpr int padded(int vectors) { return vectors | 1; }
+
+/// The estimated time that a pass of this radix spends on each scalar, in no particular unit.
+double pass_cost(int radix, bool complex);
+
+/// A complex FFT of a smooth size on contiguous vectors. The passes work in place and leave the
+/// bins out of order; the last one sends each to where a table says.
+template <class T>
+class RowFft {
+ public:
+  RowFft() = default;
+  RowFft(const Kernels<T>& kernels, int size);
+
+  /// The sum of `pass_cost` over the passes for this size.
+  static double cost(const Kernels<T>& kernels, int size);
+
+  [[nodiscard]] int size() const { return size_; }
+  /// The bin that each entry of a Destination's tables stands for.
+  [[nodiscard]] const std::vector<int>& bins() const { return bins_; }
+  [[nodiscard]] Split<T> take_row(Scratch& scratch) const;
+
+  /// Overwrites the row.
+  void run(const Split<T>& row, const Destination<T>& to) const;
+  /// Leaves the bins in order in another row.
+  void run(const Split<T>& row, const Split<T>& to) const;
+
+ private:
+  struct Pass {
+    const ComplexRadix<T>* radix;
+    int blocks;
+    int span;
+    std::vector<T> twiddles;
+  };
+
+  int size_ = 0;
+  int lanes_ = 0;
+  std::vector<Pass> passes_;
+  std::vector<int> bins_;
+  std::vector<int> offsets_in_order_;
+  std::vector<T> ones_;
+};
+
+}  // namespace hopsize::cpu

@@ -1,0 +1,30 @@
+#include "cpu/scratch.hpp"
+
+#include <algorithm>
+
+#include "plan/arithmetic.hpp"
+
+namespace hopsize::cpu {
+
+Arena& Arena::of_this_thread() {
+  thread_local Arena arena;
+  return arena;
+}
+
+void* Arena::take(std::size_t bytes) {
+  constexpr std::size_t kSmallestChunk = (std::size_t{1} << 20) / sizeof(Line);
+  const std::size_t lines = detail::ceil_div(bytes, sizeof(Line));
+  if (next_.line > 0 && next_.line + lines > chunks_[next_.chunk].size) {
+    next_ = {next_.chunk + 1, 0};
+  }
+  chunks_.resize(std::max(chunks_.size(), next_.chunk + 1));
+  Chunk& chunk = chunks_[next_.chunk];
+  if (chunk.size < lines) {
+    const std::size_t size = std::max(lines, kSmallestChunk);
+    chunk = {std::unique_ptr<Line[]>(new Line[size]), size};
+  }
+  next_.line += lines;
+  return chunk.lines.get() + (next_.line - lines);
+}
+
+}  // namespace hopsize::cpu

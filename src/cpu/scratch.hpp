@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace hopsize::cpu {
+
+/// Memory that is kept between calls, so that a call neither allocates nor faults pages in.
+class Arena {
+ public:
+  static Arena& of_this_thread();
+
+ private:
+  friend class Scratch;
+
+  struct alignas(64) Line {
+    std::byte bytes[64];
+  };
+  struct Chunk {
+    std::unique_ptr<Line[]> lines;
+    std::size_t size = 0;
+  };
+  struct Position {
+    std::size_t chunk = 0;
+    std::size_t line = 0;
+  };
+
+  void* take(std::size_t bytes);
+
+  std::vector<Chunk> chunks_;
+  Position next_;
+};
+
+/// Borrows from an arena until it goes out of scope. Scopes may nest.
+class Scratch {
+ public:
+  explicit Scratch(Arena& arena = Arena::of_this_thread()) : arena_(arena), start_(arena.next_) {}
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { arena_.next_ = start_; }
+
+  /// Uninitialised, and aligned to a cache line.
+  template <class T>
+  T* take(std::int64_t count) {
+    return static_cast<T*>(arena_.take(count * sizeof(T)));
+  }
+
+ private:
+  Arena& arena_;
+  Arena::Position start_;
+};
+
+}  // namespace hopsize::cpu

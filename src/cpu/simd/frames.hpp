@@ -1,0 +1,143 @@
+#pragma once
+
+// The steps on samples: before the forward transform, and after the inverse.
+
+#include <algorithm>
+
+#include "cpu/simd/vector.hpp"
+
+HOPSIZE_SIMD_BEGIN
+
+/// add(index, sum) over [first, first + count), in halves, so that long sums stay accurate.
+template <class T, class Add>
+Vector<T> pairwise_sum(int first, int count, const Add& add) {
+  if (count > 64) {
+    const int half = count / 8 * 4;
+    return hn::Add(pairwise_sum<T>(first, half, add),
+                   pairwise_sum<T>(first + half, count - half, add));
+  }
+  Vector<T> sums[] = {zero<T>(), zero<T>(), zero<T>(), zero<T>()};
+  int index = first;
+  for (; index + 4 <= first + count; index += 4) {
+    for (int chain = 0; chain < 4; ++chain) {
+      sums[chain] = add(index + chain, sums[chain]);
+    }
+  }
+  for (; index < first + count; ++index) {
+    sums[0] = add(index, sums[0]);
+  }
+  return hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
+}
+
+/// The difference comes first: it is nearly exact, where the usual form would cancel.
+template <class V>
+HWY_INLINE V emphasized(V sample, V previous, V complement) {
+  return hn::MulAdd(previous, complement, hn::Sub(sample, previous));
+}
+
+template <class T>
+void preemphasize(const T* x, std::int64_t count, T complement, T* y) {
+  std::int64_t index = 0;
+  for (; index + kLanes<T> <= count; index += kLanes<T>) {
+    store(emphasized(load(x + index + 1), load(x + index), splat(complement)), y + index);
+  }
+  for (; index < count; ++index) {
+    y[index] = hn::GetLane(emphasized(splat(x[index + 1]), splat(x[index]), splat(complement)));
+  }
+}
+
+template <class T>
+void preemphasize_frames(T* tile, int count, T complement) {
+  Vector<T> previous = load(tile);
+  for (int index = 0; index < count; ++index, tile += kLanes<T>) {
+    const Vector<T> sample = load(tile);
+    store(emphasized(sample, previous, splat(complement)), tile);
+    previous = sample;
+  }
+}
+
+template <class T>
+void detrend(T* tile, int count, bool linear) {
+  // Measuring from one of the samples keeps a large offset out of the sums.
+  const Vector<T> origin = load(tile + count / 2 * kLanes<T>);
+  const auto sample = [=](int index) HOPSIZE_LAMBDA {
+    return hn::Sub(load(tile + index * kLanes<T>), origin);
+  };
+  const Vector<T> total = pairwise_sum<T>(0, count, [=](int index, Vector<T> sum) HOPSIZE_LAMBDA {
+    return hn::Add(sum, sample(index));
+  });
+  const Vector<T> mean = hn::Div(total, splat<T>(count));
+  if (!linear || count == 1) {
+    for (int index = 0; index < count; ++index) {
+      store(hn::Sub(sample(index), mean), tile + index * kLanes<T>);
+    }
+    return;
+  }
+  const T middle = static_cast<T>(count - 1) / 2;
+  const auto time = [=](int index) HOPSIZE_LAMBDA { return splat(static_cast<T>(index) - middle); };
+  const Vector<T> moment = pairwise_sum<T>(0, count, [=](int index, Vector<T> sum) HOPSIZE_LAMBDA {
+    return hn::MulAdd(sample(index), time(index), sum);
+  });
+  const double n = count;
+  const Vector<T> slope = hn::Div(moment, splat<T>(n * (n * n - 1) / 12));
+  for (int index = 0; index < count; ++index) {
+    store(hn::Sub(hn::NegMulAdd(slope, time(index), sample(index)), mean),
+          tile + index * kLanes<T>);
+  }
+}
+
+template <class T>
+void overlap_add(T* tile, int count, int hop, int frames, T* carry) {
+  const Tag<T> tag;
+  const hn::RebindToSigned<Tag<T>> index_tag;
+  const auto lanes_before =
+      hn::And(hn::Iota(index_tag, kLanes<T> - 1), hn::Set(index_tag, kLanes<T> - 1));
+  const auto rotation = hn::IndicesFromVec(tag, lanes_before);
+  const auto first_lane = hn::FirstN(tag, 1);
+  for (int index = 0; frames < kLanes<T> && index < count; ++index) {
+    T* values = tile + index * kLanes<T>;
+    store(hn::IfThenElseZero(hn::FirstN(tag, frames), load(values)), values);
+  }
+  // Each sum starts in its earliest frame and moves on by a lane for every hop.
+  for (int offset = 0; offset < hop; ++offset) {
+    int index = offset + (count - 1) / hop * hop;
+    index -= index < count ? 0 : hop;
+    Vector<T> sum = load(tile + index * kLanes<T>);
+    for (index -= hop; index >= 0; index -= hop) {
+      const Vector<T> rotated = hn::TableLookupLanes(sum, rotation);
+      sum = hn::Add(hn::IfThenElse(first_lane, splat(carry[index]), rotated),
+                    load(tile + index * kLanes<T>));
+      carry[index] = hn::GetLane(rotated);
+    }
+    store(sum, tile + offset * kLanes<T>);
+  }
+}
+
+/// Uses the narrowest vector that holds a hop.
+template <class T, int kWidth = kLanes<T>>
+void overlap_rows(const T* rows, std::ptrdiff_t stride, int steps, int count, int hop, T* out) {
+  if constexpr (kWidth > 1) {
+    if (hop <= kWidth / 2) {
+      return overlap_rows<T, kWidth / 2>(rows, stride, steps, count, hop, out);
+    }
+  }
+  const hn::CappedTag<T, kWidth> tag;
+  const int earlier = (count - 1) / hop;
+  const std::ptrdiff_t diagonal = stride - hop;
+  for (int next = 0; next < hop; next += kWidth) {
+    // The last piece of a long hop overlaps the one before; what a short hop spills is overwritten.
+    const int offset = std::max(0, std::min(next, hop - kWidth));
+    const auto taps = hn::FirstN(tag, std::clamp(count - earlier * hop - offset, 0, kWidth));
+    const T* first = rows + offset - earlier * diagonal;
+    T* to = out + offset;
+    for (int step = 0; step < steps; ++step, first += stride, to += hop) {
+      auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
+      for (int later = 1; later <= earlier; ++later) {
+        sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));
+      }
+      hn::StoreU(sum, tag, to);
+    }
+  }
+}
+
+HOPSIZE_SIMD_END

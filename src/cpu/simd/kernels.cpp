@@ -1,0 +1,43 @@
+#include "cpu/simd/convert.hpp"
+#include "cpu/simd/frames.hpp"
+#include "cpu/simd/spectra.hpp"
+#include "cpu/simd/transpose.hpp"
+
+HOPSIZE_SIMD_BEGIN
+namespace {
+
+template <class T>
+Kernels<T> make_kernels() {
+  static_assert(kLanes<T> <= kMaxLanes);
+  return {
+      .lanes = kLanes<T>,
+      .radices = make_radices<T>(),
+      .read = read<T>,
+      .write = write<T>,
+      .gather = gather<T>,
+      .scatter = scatter<T>,
+      .load_runs = load_runs<T>,
+      .preemphasize = preemphasize<T>,
+      .preemphasize_frames = preemphasize_frames<T>,
+      .detrend = detrend<T>,
+      .modulate = modulate<T>,
+      .collect = collect<T>,
+      .from_polar = from_polar<T>,
+      .squared_magnitude = squared_magnitude<T>,
+      .raise = raise<T>,
+      .weigh = weigh<T>,
+      .logarithm = logarithm<T>,
+      .clamp = clamp<T>,
+      .standardize = standardize<T>,
+      .accumulate = accumulate<T>,
+      .update_moments = update_moments<T>,
+      .overlap_add = overlap_add<T>,
+      .overlap_rows = overlap_rows<T>,
+  };
+}
+
+}  // namespace
+
+Target make_target() { return {kTargetId, make_kernels<float>(), make_kernels<double>()}; }
+
+HOPSIZE_SIMD_END

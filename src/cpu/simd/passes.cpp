@@ -1,0 +1,187 @@
+// The passes of the FFT: each replays one butterfly between its own loads and stores.
+
+#include <type_traits>
+#include <utility>
+
+#include "cpu/simd/vector.hpp"
+#include "plan/butterfly.hpp"
+
+HOPSIZE_SIMD_BEGIN
+namespace {
+
+using detail::ButterflyKind;
+using detail::ButterflyStep;
+
+template <int kSize, ButterflyKind kKind>
+constexpr detail::Butterfly kProgram = detail::make_butterfly(kSize, kKind);
+
+constexpr int slot_count(const detail::Butterfly& program) {
+  int count = 0;
+  for (const ButterflyStep& step : program) {
+    count = std::max(count, step.op == ButterflyStep::Op::load ? 2 * step.target + 2 : 0);
+    count = std::max(count, step.target + 1);
+  }
+  return count;
+}
+
+template <class T, const detail::Butterfly& kSteps, int kIndex, class Input, class Output>
+HWY_INLINE void replay_step(Vector<T>* slots, const Input& input, const Output& output) {
+  constexpr ButterflyStep kStep = kSteps[kIndex];
+  if constexpr (kStep.op == ButterflyStep::Op::load) {
+    const Complex<T> value = input(kStep.target);
+    slots[2 * kStep.target] = value.re;
+    slots[2 * kStep.target + 1] = value.im;
+  } else if constexpr (kStep.op == ButterflyStep::Op::store) {
+    if constexpr (kStep.b == ButterflyStep::kNoSlot) {
+      output(kStep.target, Complex<T>{slots[kStep.a], zero<T>()});
+    } else {
+      output(kStep.target, Complex<T>{slots[kStep.a], slots[kStep.b]});
+    }
+  } else if constexpr (kStep.op == ButterflyStep::Op::scale) {
+    slots[kStep.target] = hn::Mul(slots[kStep.a], splat<T>(kStep.factor));
+  } else if constexpr (kStep.factor == 1) {
+    slots[kStep.target] = hn::Add(slots[kStep.a], slots[kStep.b]);
+  } else if constexpr (kStep.factor == -1) {
+    slots[kStep.target] = hn::Sub(slots[kStep.a], slots[kStep.b]);
+  } else if constexpr (kStep.factor < 0) {
+    // One register then serves a constant and its negative.
+    slots[kStep.target] = hn::NegMulAdd(slots[kStep.b], splat<T>(-kStep.factor), slots[kStep.a]);
+  } else {
+    slots[kStep.target] = hn::MulAdd(slots[kStep.b], splat<T>(kStep.factor), slots[kStep.a]);
+  }
+}
+
+template <class T, const detail::Butterfly& kSteps, class Input, class Output, int... kIndex>
+HWY_INLINE void replay_steps(const Input& input, const Output& output,
+                             std::integer_sequence<int, kIndex...> /*steps*/) {
+  Vector<T> slots[slot_count(kSteps)];
+  // A list, because Clang limits a fold expression to 256 terms.
+  std::ignore =
+      std::initializer_list<bool>{(replay_step<T, kSteps, kIndex>(slots, input, output), true)...};
+}
+
+/// One DFT, which calls input(j) for each value and output(k, value) for each result.
+template <class T, int kSize, ButterflyKind kKind, class Input, class Output>
+HWY_INLINE void butterfly(const Input& input, const Output& output) {
+  replay_steps<T, kProgram<kSize, kKind>>(
+      input, output, std::make_integer_sequence<int, kProgram<kSize, kKind>.size>());
+}
+
+template <class T, int kSize>
+void forward_columns(const ColumnPass<T>& columns) {
+  ColumnPass<T> pass = columns;
+  for (int column = 0; column < pass.columns; ++column) {
+    butterfly<T, kSize, ButterflyKind::real_forward>(
+        [&](int j) HOPSIZE_LAMBDA {
+          const Vector<T> sample = load(pass.samples + j * pass.sample_stride);
+          return Complex<T>{hn::Mul(sample, splat(pass.factors[j])), zero<T>()};
+        },
+        [&](int k, const Complex<T>& bin) HOPSIZE_LAMBDA {
+          const Complex<T> turned = k == 0 ? bin : times(bin, pass.factors + kSize + 2 * (k - 1));
+          store(turned.re, pass.rows + 2 * k * pass.row_stride);
+          store(turned.im, pass.rows + (2 * k + 1) * pass.row_stride);
+        });
+    pass.samples += kLanes<T>;
+    pass.rows += kLanes<T>;
+    pass.factors += column_factor_count(kSize);
+  }
+}
+
+template <class T, int kSize>
+void inverse_columns(const ColumnPass<T>& columns) {
+  ColumnPass<T> pass = columns;
+  for (int column = 0; column < pass.columns; ++column) {
+    butterfly<T, kSize, ButterflyKind::real_inverse>(
+        [&](int k) HOPSIZE_LAMBDA {
+          const Complex<T> bin{load(pass.rows + 2 * k * pass.row_stride),
+                               load(pass.rows + (2 * k + 1) * pass.row_stride)};
+          return k == 0 ? bin : times(bin, pass.factors + kSize + 2 * (k - 1));
+        },
+        [&](int j, const Complex<T>& sample) HOPSIZE_LAMBDA {
+          store(hn::Mul(sample.re, splat(pass.factors[j])), pass.samples + j * pass.sample_stride);
+        });
+    pass.samples += kLanes<T>;
+    pass.rows += kLanes<T>;
+    pass.factors += column_factor_count(kSize);
+  }
+}
+
+template <class T, int kSize>
+void twiddled_pass(const Split<T>& row, int blocks, int span, const T* twiddles) {
+  const std::ptrdiff_t stride = span * kLanes<T>;
+  for (int block = 0; block < blocks; ++block) {
+    T* re = row.re + stride * kSize * block;
+    T* im = row.im + stride * kSize * block;
+    const T* factors = twiddles;
+    for (int index = 0; index < span; ++index) {
+      butterfly<T, kSize, ButterflyKind::complex>(
+          [&](int j) HOPSIZE_LAMBDA {
+            return Complex<T>{load(re + j * stride), load(im + j * stride)};
+          },
+          [&](int k, const Complex<T>& bin) HOPSIZE_LAMBDA {
+            const Complex<T> turned = k == 0 ? bin : times(bin, factors + 2 * (k - 1));
+            store(turned.re, re + k * stride);
+            store(turned.im, im + k * stride);
+          });
+      re += kLanes<T>;
+      im += kLanes<T>;
+      factors += 2 * (kSize - 1);
+    }
+  }
+}
+
+template <class T, int kSize, bool kPower>
+void last_pass(const Split<T>& row, int butterflies, const Destination<T>& destination) {
+  const T* re = row.re;
+  const T* im = row.im;
+  const Destination<T> to = destination;
+  for (int first = 0; first < butterflies * kSize; first += kSize) {
+    butterfly<T, kSize, ButterflyKind::complex>(
+        [&](int j) HOPSIZE_LAMBDA {
+          return Complex<T>{load(re + j * kLanes<T>), load(im + j * kLanes<T>)};
+        },
+        [&](int k, const Complex<T>& bin) HOPSIZE_LAMBDA {
+          const int offset = (to.offsets + first)[k];
+          if constexpr (kPower) {
+            store(norm(bin), to.re + offset);
+          } else {
+            store(bin.re, to.re + offset);
+            store(hn::Mul(bin.im, splat((to.signs + first)[k])), to.im + offset);
+          }
+        });
+    re += kSize * kLanes<T>;
+    im += kSize * kLanes<T>;
+  }
+}
+
+template <class T, int... kSize>
+void add_real(Radices<T>& radices) {
+  (radices.real.push_back({kSize, forward_columns<T, kSize>, inverse_columns<T, kSize>}), ...);
+}
+
+template <class T, int... kSize>
+void add_complex(Radices<T>& radices) {
+  (radices.complex.push_back(
+       {kSize, twiddled_pass<T, kSize>, last_pass<T, kSize, false>, last_pass<T, kSize, true>}),
+   ...);
+}
+
+}  // namespace
+
+template <class T>
+Radices<T> make_radices() {
+  Radices<T> radices;
+  add_real<T, 2, 3, 4, 5, 7, 8, 11, 13, 16>(radices);
+  add_complex<T, 1, 2, 3, 4, 5, 7, 8, 11, 13>(radices);
+  // Larger radices save passes but are slow to compile, so only the main paths have them.
+  if constexpr (std::is_same_v<T, float> && kHasFma) {
+    add_real<T, 6, 9, 10, 12, 14, 15, 20, 32>(radices);
+    add_complex<T, 6, 9, 10, 12, 15, 16, 20, 32>(radices);
+  }
+  return radices;
+}
+
+template Radices<float> make_radices();
+template Radices<double> make_radices();
+
+HOPSIZE_SIMD_END

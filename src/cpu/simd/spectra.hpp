@@ -1,0 +1,195 @@
+#pragma once
+
+// The steps on bins and on what is made of them.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "cpu/simd/frames.hpp"
+#include "cpu/simd/math.hpp"
+
+HOPSIZE_SIMD_BEGIN
+
+template <class T>
+void modulate(const Split<T>& source, const T* factors, int count, const Split<T>& target) {
+  const Split<T> from = source;
+  const Split<T> to = target;
+  for (std::ptrdiff_t index = 0; index < count; ++index) {
+    const Complex<T> value{load(from.re + index * from.stride),
+                           from.im == nullptr ? zero<T>() : load(from.im + index * from.stride)};
+    const Complex<T> product = times(value, factors + 2 * index);
+    store(product.re, to.re + index * to.stride);
+    if (to.im != nullptr) {
+      store(product.im, to.im + index * to.stride);
+    }
+  }
+}
+
+template <class T>
+void collect(const T* bins, const int* offsets, const T* signs, int count, const Split<T>& row) {
+  T* re = row.re;
+  T* im = row.im;
+  for (int index = 0; index < count; ++index) {
+    const T* bin = bins + offsets[index];
+    store(load(bin), re + index * kLanes<T>);
+    store(hn::Mul(load(bin + kLanes<T>), splat(signs[index])), im + index * kLanes<T>);
+  }
+}
+
+/// One bin of the lanes whose angle is at least `smallest`, by the standard library.
+template <class T>
+HWY_NOINLINE void exact_polar(const T* magnitudes, const T* phases, bool logarithmic, T smallest,
+                              T* bin) {
+  for (int lane = 0; lane < kLanes<T>; ++lane) {
+    if (!(std::abs(phases[lane]) < smallest)) {
+      const T magnitude = logarithmic ? std::exp(magnitudes[lane]) : magnitudes[lane];
+      bin[lane] = magnitude * std::cos(phases[lane]);
+      bin[kLanes<T> + lane] = magnitude * std::sin(phases[lane]);
+    }
+  }
+}
+
+template <class T>
+void from_polar(const T* magnitudes, const T* phases, int count, bool logarithmic, T* bins) {
+  for (int index = 0; index < count; ++index) {
+    if constexpr (std::is_same_v<T, float>) {
+      const Vector<T> magnitude = logarithmic ? exp(load(magnitudes)) : load(magnitudes);
+      const Vector<T> phase = load(phases);
+      const Complex<T> direction = unit_circle(phase);
+      store(hn::Mul(magnitude, direction.re), bins);
+      store(hn::Mul(magnitude, direction.im), bins + kLanes<T>);
+      if (!hn::AllTrue(Tag<T>(), hn::Lt(hn::Abs(phase), splat(kLargestAngle)))) {
+        exact_polar(magnitudes, phases, logarithmic, kLargestAngle, bins);
+      }
+    } else {
+      exact_polar<T>(magnitudes, phases, logarithmic, 0, bins);
+    }
+    magnitudes += kLanes<T>;
+    phases += kLanes<T>;
+    bins += 2 * kLanes<T>;
+  }
+}
+
+template <class T>
+void squared_magnitude(const Split<T>& source, int count, T* power) {
+  const Split<T> bins = source;
+  for (int k = 0; k < count; ++k) {
+    store(norm<T>({load(bins.re + k * bins.stride), load(bins.im + k * bins.stride)}),
+          power + k * kLanes<T>);
+  }
+}
+
+template <class T>
+void raise(T* tile, int count, T epsilon, double exponent) {
+  const auto apply = [=](const auto& function) HOPSIZE_LAMBDA {
+    for (T* values = tile; values < tile + count * kLanes<T>; values += kLanes<T>) {
+      store(function(hn::Add(load(values), splat(epsilon))), values);
+    }
+  };
+  if (exponent == 1) {
+    apply([](Vector<T> x) HOPSIZE_LAMBDA { return x; });
+  } else if (exponent == 0.5) {
+    apply([](Vector<T> x) HOPSIZE_LAMBDA { return hn::Sqrt(x); });
+  } else if constexpr (std::is_same_v<T, float>) {
+    apply([split = SplitConstant(exponent)](Vector<T> x) HOPSIZE_LAMBDA { return pow(x, split); });
+  } else {
+    for (int index = 0; index < count * kLanes<T>; ++index) {
+      tile[index] = std::pow(tile[index] + epsilon, exponent);
+    }
+  }
+}
+
+template <class T>
+void weigh(const T* tile, const Band* bands, int count, const T* weights, T* sums) {
+  for (int index = 0; index < count; ++index) {
+    const Band band = bands[index];
+    const T* values = tile + band.first * kLanes<T>;
+    const auto add = [=](int tap, Vector<T> sum) HOPSIZE_LAMBDA {
+      return hn::MulAdd(load(values + tap * kLanes<T>), splat(weights[tap]), sum);
+    };
+    Vector<T> sum = zero<T>();
+    if (band.count > 16) {
+      sum = pairwise_sum<T>(0, band.count, add);
+    } else {
+      for (int tap = 0; tap < band.count; ++tap) {
+        sum = add(tap, sum);
+      }
+    }
+    store(sum, sums + index * kLanes<T>);
+    weights += band.count;
+  }
+}
+
+template <class T, bool kSubnormal>
+T logarithm_of(T* tile, int count, const LogTerms<T> terms) {
+  Vector<T> largest = splat(-std::numeric_limits<T>::infinity());
+  for (int index = 0; index < count; ++index, tile += kLanes<T>) {
+    const Vector<T> x = at_least(hn::Add(load(tile), splat(terms.epsilon)), splat(terms.floor));
+    const Vector<T> y = hn::MulAdd(log2<T, kSubnormal>(x), splat(terms.scale), splat(terms.offset));
+    store(y, tile);
+    largest = at_least(largest, y);
+  }
+  return hn::GetLane(hn::MaxOfLanes(Tag<T>(), largest));
+}
+
+template <class T>
+T logarithm(T* tile, int count, const LogTerms<T>& terms) {
+  return terms.floor < std::numeric_limits<T>::min() ? logarithm_of<T, true>(tile, count, terms)
+                                                     : logarithm_of<T, false>(tile, count, terms);
+}
+
+template <class T>
+void clamp(T* x, std::int64_t count, T shift, T lowest) {
+  std::int64_t index = 0;
+  for (; index + kLanes<T> <= count; index += kLanes<T>) {
+    store(at_least(hn::Add(load(x + index), splat(shift)), splat(lowest)), x + index);
+  }
+  for (; index < count; ++index) {
+    x[index] = std::max(x[index] + shift, lowest);
+  }
+}
+
+template <class T>
+void standardize(T* x, const Block& shape, bool by_row, const T* means, const T* scales) {
+  const Block block = shape;
+  for (std::int64_t row = 0; row < block.rows; ++row, x += block.to_stride) {
+    std::int64_t index = 0;
+    for (; index + kLanes<T> <= block.count; index += kLanes<T>) {
+      const Vector<T> mean = by_row ? splat(means[row]) : load(means + index);
+      const Vector<T> scale = by_row ? splat(scales[row]) : load(scales + index);
+      store(hn::Mul(hn::Sub(load(x + index), mean), scale), x + index);
+    }
+    for (; index < block.count; ++index) {
+      x[index] = (x[index] - means[by_row ? row : index]) * scales[by_row ? row : index];
+    }
+  }
+}
+
+template <class T>
+void accumulate(const T* tile, int count, int frames, int index, T* sums) {
+  const auto valid = hn::FirstN(Tag<T>(), frames);
+  for (std::ptrdiff_t at = 0; at < count * kLanes<T>; at += kLanes<T>) {
+    const Vector<T> value = hn::IfThenElseZero(valid, load(tile + at));
+    store(index == 0 ? value : hn::Add(load(sums + at), value), sums + at);
+  }
+}
+
+/// Welford's update: `squares` sums the squared deviations and cannot go negative.
+template <class T>
+void update_moments(const T* tile, int count, int frames, int index, T* means, T* squares) {
+  const auto valid = hn::FirstN(Tag<T>(), frames);
+  const Vector<T> share = splat(1 / static_cast<T>(index + 1));
+  for (std::ptrdiff_t at = 0; at < count * kLanes<T>; at += kLanes<T>) {
+    const Vector<T> value = load(tile + at);
+    const Vector<T> mean = index == 0 ? value : load(means + at);
+    const Vector<T> before = index == 0 ? zero<T>() : load(squares + at);
+    const Vector<T> deviation = hn::IfThenElseZero(valid, hn::Sub(value, mean));
+    const Vector<T> step = hn::Mul(deviation, share);
+    store(hn::Add(mean, step), means + at);
+    store(hn::MulAdd(deviation, hn::Sub(deviation, step), before), squares + at);
+  }
+}
+
+HOPSIZE_SIMD_END

@@ -1,0 +1,124 @@
+#pragma once
+
+// Between tiles and arrays that keep each frame's values together.
+
+#include <algorithm>
+#include <array>
+
+#include "cpu/simd/vector.hpp"
+
+HOPSIZE_SIMD_BEGIN
+
+/// The scalars in 128 bits, inside which shuffles are cheap on every target.
+template <class T>
+inline constexpr int kBlock = std::min<int>(kLanes<T>, 16 / sizeof(T));
+
+#if HOPSIZE_HAS_VECTORS
+/// A vector whose block b is at source(lane + b * kBlock).
+template <class D, class Source>
+HWY_INLINE hn::Vec<D> load_blocks(D tag, const Source& source, int lane) {
+  constexpr int kCount = hn::MaxLanes(D());
+  if constexpr (kCount == kBlock<hn::TFromD<D>>) {
+    return hn::LoadU(tag, source(lane));
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(tag, load_blocks(half, source, lane + kCount / 2),
+                       load_blocks(half, source, lane));
+  }
+}
+
+/// Calls output(j, v) for each j < kBlock, where lane l of v is source(l)[j].
+template <class T, class Source, class Output>
+HWY_INLINE void transpose(const Source& source, const Output& output) {
+  const Tag<T> tag;
+  const Vector<T> a = load_blocks(tag, source, 0);
+  const Vector<T> b = load_blocks(tag, source, 1);
+  if constexpr (kBlock<T> == 2) {
+    output(0, hn::InterleaveLower(tag, a, b));
+    output(1, hn::InterleaveUpper(tag, a, b));
+  } else {
+    const Vector<T> c = load_blocks(tag, source, 2);
+    const Vector<T> d = load_blocks(tag, source, 3);
+    const Vector<T> low_ac = hn::InterleaveLower(tag, a, c);
+    const Vector<T> low_bd = hn::InterleaveLower(tag, b, d);
+    const Vector<T> high_ac = hn::InterleaveUpper(tag, a, c);
+    const Vector<T> high_bd = hn::InterleaveUpper(tag, b, d);
+    output(0, hn::InterleaveLower(tag, low_ac, low_bd));
+    output(1, hn::InterleaveUpper(tag, low_ac, low_bd));
+    output(2, hn::InterleaveLower(tag, high_ac, high_bd));
+    output(3, hn::InterleaveUpper(tag, high_ac, high_bd));
+  }
+}
+#else
+template <class T, class Source, class Output>
+HWY_INLINE void transpose(const Source& source, const Output& output) {
+  output(0, load(source(0)));
+}
+#endif
+
+/// A group that reaches outside the sources.
+template <class T>
+HWY_NOINLINE void gather_edge(const T* const* sources, int count, int first, T* tile) {
+  for (int index = first; index < first + kGroup; ++index, tile += kLanes<T>) {
+    if (index < 0 || index >= count) {
+      store(zero<T>(), tile);
+      continue;
+    }
+    for (int lane = 0; lane < kLanes<T>; ++lane) {
+      tile[lane] = sources[lane][index];
+    }
+  }
+}
+
+template <class T>
+void gather(const T* const* sources, int count, int first, int step, int groups, T* tile) {
+  for (int group = 0; group < groups; ++group, first += step, tile += kGroup * kLanes<T>) {
+    if (first < 0 || first + kGroup > count) {
+      gather_edge(sources, count, first, tile);
+      continue;
+    }
+    for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
+      transpose<T>([&](int lane) HOPSIZE_LAMBDA { return sources[lane] + first + part; },
+                   [&](int j, Vector<T> values)
+                       HOPSIZE_LAMBDA { store(values, tile + (part + j) * kLanes<T>); });
+    }
+  }
+}
+
+template <class T>
+void scatter(const T* tile, int count, T* const* targets) {
+  if (count < kLanes<T>) {
+    for (int lane = 0; lane < kLanes<T>; ++lane) {
+      for (int index = 0; index < count; ++index) {
+        targets[lane][index] = tile[index * kLanes<T> + lane];
+      }
+    }
+    return;
+  }
+  for (std::ptrdiff_t next = 0; next < count; next += kLanes<T>) {
+    // The last square overlaps the one before it.
+    const std::ptrdiff_t first = std::min(next, count - kLanes<T>);
+    for (int lane = 0; lane < kLanes<T>; lane += kBlock<T>) {
+      const T* corner = tile + first * kLanes<T> + lane;
+      transpose<T>([&](int index) HOPSIZE_LAMBDA { return corner + index * kLanes<T>; },
+                   [&](int j, Vector<T> values)
+                       HOPSIZE_LAMBDA { store(values, targets[lane + j] + first); });
+    }
+  }
+}
+
+template <class T>
+void load_runs(const T* from, std::ptrdiff_t stride, int count, int parts, T* tile) {
+  for (int run = 0; run < count; ++run, from += stride, tile += parts * kLanes<T>) {
+    if (parts == 1) {
+      store(load(from), tile);
+    } else {
+      Complex<T> value;
+      hn::LoadInterleaved2(Tag<T>(), from, value.re, value.im);
+      store(value.re, tile);
+      store(value.im, tile + kLanes<T>);
+    }
+  }
+}
+
+HOPSIZE_SIMD_END

@@ -1,0 +1,88 @@
+#pragma once
+
+// The only file that knows Highway's per-target macros. The build compiles this folder once for
+// each target, with HOPSIZE_TARGET as the name of a namespace of its own. The instruction set is
+// switched on between BEGIN and END alone, so that shared inline functions stay portable.
+
+#include <hwy/highway.h>
+
+#include "cpu/kernels.hpp"
+
+#define HOPSIZE_SIMD_BEGIN \
+  HWY_BEFORE_NAMESPACE();  \
+  namespace hopsize::cpu::HOPSIZE_TARGET {
+#define HOPSIZE_SIMD_END \
+  }                      \
+  HWY_AFTER_NAMESPACE();
+
+/// Goes after the parameters of a lambda that handles vectors.
+#define HOPSIZE_LAMBDA HWY_ATTR __attribute__((always_inline))
+
+/// The scalar target has no shuffles at all.
+#define HOPSIZE_HAS_VECTORS (HWY_TARGET != HWY_SCALAR)
+/// Elsewhere Highway's float16 conversions may truncate, or lose infinities.
+#define HOPSIZE_HAS_FLOAT16 (HWY_TARGET <= HWY_AVX2 || (HWY_ARCH_ARM_A64 && HWY_NATIVE_FMA))
+
+HOPSIZE_SIMD_BEGIN
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr std::int64_t kTargetId = HWY_TARGET;
+inline constexpr bool kHasFma = HWY_NATIVE_FMA != 0;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vector = hn::Vec<Tag<T>>;
+template <class T>
+inline constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Tag<T>());
+
+template <class T>
+HWY_INLINE Vector<T> splat(T value) {
+  return hn::Set(Tag<T>(), value);
+}
+
+template <class T>
+HWY_INLINE Vector<T> zero() {
+  return hn::Zero(Tag<T>());
+}
+
+template <class T>
+HWY_INLINE Vector<T> load(const T* from) {
+  return hn::LoadU(Tag<T>(), from);
+}
+
+template <class T>
+HWY_INLINE void store(Vector<T> value, T* to) {
+  hn::StoreU(value, Tag<T>(), to);
+}
+
+/// max(x, lowest), where a NaN in x stays a NaN on every target.
+template <class V>
+HWY_INLINE V at_least(V x, V lowest) {
+  return hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
+}
+
+template <class T>
+struct Complex {
+  Vector<T> re;
+  Vector<T> im;
+};
+
+/// `factor` points to a real and an imaginary part.
+template <class T>
+HWY_INLINE Complex<T> times(const Complex<T>& x, const T* factor) {
+  const Vector<T> re = splat(factor[0]);
+  const Vector<T> im = splat(factor[1]);
+  return {hn::NegMulAdd(x.im, im, hn::Mul(x.re, re)), hn::MulAdd(x.re, im, hn::Mul(x.im, re))};
+}
+
+template <class T>
+HWY_INLINE Vector<T> norm(const Complex<T>& x) {
+  return hn::MulAdd(x.re, x.re, hn::Mul(x.im, x.im));
+}
+
+template <class T>
+Radices<T> make_radices();
+
+HOPSIZE_SIMD_END

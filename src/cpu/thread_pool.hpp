@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace hopsize::cpu {
+
+inline constexpr int kMaxThreads = 256;
+
+/// The threads worth waking for a job that touches this many samples. A cap of 0 allows one for
+/// each core that the process may run on.
+int thread_count(std::int64_t samples, int cap);
+
+void run_on_pool(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task);
+
+/// Runs task(0) to task(count - 1) on the caller's thread and up to threads - 1 others, and passes
+/// on the first exception. Safe for concurrent callers and after a fork. With one thread it neither
+/// locks nor allocates.
+template <class Task>
+void parallel_for(std::int64_t count, int threads, const Task& task) {
+  if (threads > 1 && count > 1) {
+    run_on_pool(count, threads, std::cref(task));
+    return;
+  }
+  for (std::int64_t index = 0; index < count; ++index) {
+    task(index);
+  }
+}
+
+}  // namespace hopsize::cpu

@@ -1,0 +1,62 @@
+#pragma once
+
+// Between tiles and {clips, frames, values} arrays of any type and strides.
+
+#include "cpu/kernels.hpp"
+#include "cpu/schedule.hpp"
+#include "cpu/scratch.hpp"
+#include "engine/jobs.hpp"
+
+namespace hopsize::cpu {
+
+template <class T>
+class TileWriter {
+ public:
+  /// One of the array's last two axes is contiguous.
+  TileWriter(const Kernels<T>& kernels, const View& out, Scratch& scratch);
+
+  void write(const Tile& tile, const T* values) const;
+  void fill(std::int64_t clip, const Range& frames, T value) const;
+
+ private:
+  void write_by_frame(const Tile& tile, const T* values) const;
+  void write_by_value(const Tile& tile, const T* values) const;
+
+  const Kernels<T>& kernels_;
+  const View& out_;
+  int parts_;
+  /// The scalars in a frame.
+  int width_;
+  T* staging_;
+};
+
+template <class T>
+class SpectraReader {
+ public:
+  SpectraReader(const Kernels<T>& kernels, const detail::Spectra& spectra, Scratch& scratch);
+
+  /// The tile's bins, each a real and then an imaginary vector. Spare lanes repeat a frame.
+  [[nodiscard]] T* read(const Tile& tile) const;
+
+ private:
+  void load(const ConstView& array, const Tile& tile, T* values) const;
+
+  const Kernels<T>& kernels_;
+  const detail::Spectra& spectra_;
+  int bins_;
+  T* staging_;
+  T* first_;
+  T* second_;
+  T* result_;
+};
+
+/// Whether consecutive frames of one value are the contiguous runs of an output.
+inline bool frames_are_contiguous(const View& out) { return out.strides[1] == 1; }
+
+/// A range of one clip's frames as runs of elements.
+inline Block block_of(const View& out, std::int64_t frames) {
+  return frames_are_contiguous(out) ? Block{out.shape[2], frames, 0, out.strides[2]}
+                                    : Block{frames, out.shape[2], 0, out.strides[1]};
+}
+
+}  // namespace hopsize::cpu
