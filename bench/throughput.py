@@ -11,7 +11,7 @@ import numpy as np
 
 from . import audio, report
 from .extras import EXTRAS
-from .libraries import Numpy, Tensor
+from .libraries import Numpy, Scipy, Tensor
 from .peers import PEERS, Call
 from .rig import Rig, describe, isolated, make_rig, to_host
 from .settings import Settings
@@ -37,7 +37,8 @@ class Judge:
         self.expected = self._excerpt(workload.formula(Numpy(np.float64))(wide))
         self.limit = _LINEAR_LIMIT
         if workload.is_model:
-            self.limit = 2 * self.error(workload.formula(Numpy())(excerpt))
+            # NumPy would transform float32 more precisely than a model does.
+            self.limit = 2 * self.error(workload.formula(Scipy())(excerpt))
 
     def _excerpt(self, result: Any) -> Tensor:
         if isinstance(result, list):
