@@ -1,4 +1,35 @@
-target_sources(hopsize_core PRIVATE ir/builder.cpp ir/prune.cpp)
+target_sources(hopsize_core PRIVATE
+  gpu_engine.cpp
+  ir/builder.cpp
+  ir/prune.cpp
+  kernels/analysis.cpp
+  kernels/col2im.cpp
+  kernels/elementwise.cpp
+  kernels/feature_store.cpp
+  kernels/filterbank.cpp
+  kernels/forward_transform.cpp
+  kernels/frame_reader.cpp
+  kernels/inverse_transform.cpp
+  kernels/loops.cpp
+  kernels/math.cpp
+  kernels/normalise.cpp
+  kernels/peaks.cpp
+  kernels/row_pass.cpp
+  kernels/small_dft.cpp
+  kernels/synthesis.cpp
+  kernels/tensor.cpp
+  kernels/tile.cpp
+  kernels/tile_shape.cpp
+  kernels/welch.cpp
+  run/analysis_runner.cpp
+  run/call.cpp
+  run/col2im_runner.cpp
+  run/decibel_runner.cpp
+  run/loaded_kernel.cpp
+  run/operands.cpp
+  run/synthesis_runner.cpp
+  run/welch_runner.cpp
+)
 
 add_subdirectory(print)
 add_subdirectory(drivers)

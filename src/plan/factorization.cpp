@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "plan/arithmetic.hpp"
 #include "plan/butterfly.hpp"
 
 namespace hopsize::detail {
@@ -93,13 +94,18 @@ Complex twiddle(std::int64_t k, std::int64_t size) {
   return root;
 }
 
+int bluestein_length(int inputs, int outputs) {
+  // A multiple of 8 keeps the radices large, for at most a few percent more length.
+  int length = round_up(inputs + outputs - 1, 8);
+  while (!has_only_primes_up_to(length, 5)) {
+    length += 8;
+  }
+  return length;
+}
+
 Bluestein make_bluestein(int size, int inputs, int outputs) {
   Bluestein result;
-  // A multiple of 8 keeps the radices large, for at most a few percent more length.
-  result.length = (inputs + outputs - 1 + 7) / 8 * 8;
-  while (!has_only_primes_up_to(result.length, 5)) {
-    result.length += 8;
-  }
+  result.length = bluestein_length(inputs, outputs);
   for (std::int64_t j = 0; j < std::max(inputs, outputs); ++j) {
     result.chirp.push_back(twiddle(j * j, std::int64_t{2} * size));
   }

@@ -28,7 +28,10 @@ struct Bluestein {
 };
 
 /// Valid for x[0, inputs) and X[0, outputs). A real transform needs only half of one side, and a
-/// shorter convolution for it. The length is made of 2, 3 and 5.
+/// shorter convolution for it.
 Bluestein make_bluestein(int size, int inputs, int outputs);
+
+/// Made of 2, 3 and 5.
+int bluestein_length(int inputs, int outputs);
 
 }  // namespace hopsize::detail

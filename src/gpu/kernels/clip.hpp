@@ -1,0 +1,54 @@
+#pragma once
+
+#include "gpu/kernels/math.hpp"
+
+namespace hopsize::gpu {
+
+/// One clip's extent within a launch, on the host (int) or in the kernel (Int).
+template <class T>
+struct BasicClip {
+  /// Samples in memory; zeros follow up to `length`, and the padding after that.
+  T stored;
+  T length;
+  T frames;
+  /// The frames from here on hold only zeros, and need no transform.
+  T live_frames;
+};
+
+using Clip = BasicClip<Int>;
+
+/// From parameters of the fields' names or, if `ragged` is set, from the binding `clips`.
+inline Clip declare_clip(Builder& builder, Int index) {
+  const ir::Memory<int> table = builder.binding<int>("clips", ir::Space::input);
+  const Bool ragged = builder.parameter("ragged") > 0;
+  std::vector<Mutable<int>> fields;
+  for (const char* name : {"stored", "length", "frames", "live_frames"}) {
+    fields.push_back(builder.variable(std::string("clip_") + name, builder.parameter(name)));
+  }
+  builder.when(ragged, [&] {
+    for (int field = 0; field < 4; ++field) {
+      fields[field].set(table[index * 4 + field]);
+    }
+  });
+  return {fields[0].get(), fields[1].get(), fields[2].get(), fields[3].get()};
+}
+
+/// Work may be split over several launches, each of which sets `first_group`.
+inline Int group_number(Builder& builder) {
+  return (builder.parameter("first_group") + builder.group_id()).named("group");
+}
+
+/// Which clip a group works on, and which part of it. Declares `groups_per_clip`.
+struct GroupPlace {
+  Int clip;
+  Int part;
+
+  explicit GroupPlace(Builder& builder) {
+    const Int group = group_number(builder);
+    const Int groups_per_clip = builder.parameter("groups_per_clip");
+    clip = (group / groups_per_clip).named("clip");
+    part = (group - clip * groups_per_clip).named("part");
+  }
+};
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,57 @@
+#include "gpu/kernels/feature_store.hpp"
+
+namespace hopsize::gpu {
+
+FeatureStore::FeatureStore(Builder& builder, TensorType type, const Limits& limits, int tile_frames,
+                           const GroupPlace& place, const Clip& clip)
+    : builder_(builder),
+      out_(builder, "out", ir::Space::output, type, limits),
+      frames_contiguous_(type.unit_axis == 1),
+      tile_frames_(tile_frames),
+      clip_(place.clip),
+      first_frame_((place.part * tile_frames).named("first_frame")),
+      frames_(min(clip.frames - first_frame_, tile_frames).named("tile_frames")),
+      out_frames_(builder.parameter("out_frames")) {}
+
+void FeatureStore::store(const Sheet& sheet, std::span<const double> dct) const {
+  if (dct.empty()) {
+    builder_.comment("Stores in the order of the result");
+    for_each_cell(builder_, grid(sheet.values),
+                  [&](Int frame, Int value) { store(frame, value, sheet.load(frame, value)); });
+    return;
+  }
+  builder_.comment("The DCT");
+  const Floats matrix = builder_.table(dct);
+  const int terms = static_cast<int>(dct.size()) / sheet.values;
+  for_each_cell(builder_, grid(terms), [&](Int frame, Int term) {
+    // Compensating whole blocks keeps a long sum accurate at little cost.
+    constexpr int kBlock = 8;
+    const auto block_sum = [&](Int first, int count) {
+      Float sum = 0;
+      for (int band = 0; band < count; ++band) {
+        const Float weight = matrix[term * sheet.values + first + band];
+        sum = fma(sheet.load(frame, first + band).re, weight, sum);
+      }
+      return sum;
+    };
+    const int whole = sheet.values / kBlock * kBlock;
+    const RunningSum sum(builder_);
+    builder_.loop("band", 0, whole, kBlock, [&](Int first) { sum.add(block_sum(first, kBlock)); });
+    store(frame, term, {sum.total() + block_sum(whole, sheet.values - whole), 0});
+  });
+}
+
+void FeatureStore::fill_rest(int values, double fill) const {
+  builder_.comment("Frames past the clip's own");
+  const Int first = max(frames_, 0);
+  const Int count = min(out_frames_ - first_frame_, tile_frames_) - first;
+  builder_.when(count > 0, [&] {
+    builder_.loop("cell", builder_.thread_id(), count * values, builder_.threads(), [&](Int cell) {
+      const Int frame = frames_contiguous_ ? cell % count : cell / values;
+      const Int value = frames_contiguous_ ? cell / count : cell % values;
+      store(first + frame, value, {literal(fill), 0});
+    });
+  });
+}
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "gpu/kernels/sheet.hpp"
+#include "hopsize/analysis.hpp"
+
+namespace hopsize::gpu {
+
+using BandSink = std::function<void(Int frame_in_tile, Int band, Float value)>;
+
+/// Applies sparse filters to the first `frames` frames of a sheet of bins.
+class Filterbank {
+ public:
+  Filterbank(Tile& tile, std::span<const Filter> filters);
+
+  /// Whether consecutive threads are bound to hand on consecutive frames.
+  [[nodiscard]] bool needs_frames_fastest() const { return unrolled_; }
+
+  void apply(const Sheet& bins, Int frames, bool frames_fastest, const BandSink& sink) const;
+
+ private:
+  void apply_unrolled(const Sheet& bins, Int frames, const BandSink& sink) const;
+  void apply_in_segments(const Sheet& bins, Int frames, bool frames_fastest,
+                         const BandSink& sink) const;
+
+  Tile& tile_;
+  std::span<const Filter> filters_;
+  int weights_ = 0;
+  bool unrolled_ = false;
+};
+
+}  // namespace hopsize::gpu

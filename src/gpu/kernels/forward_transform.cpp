@@ -1,0 +1,170 @@
+#include "gpu/kernels/forward_transform.hpp"
+
+#include "gpu/kernels/loops.hpp"
+#include "gpu/kernels/mirror.hpp"
+#include "gpu/kernels/row_pass.hpp"
+#include "gpu/kernels/small_dft.hpp"
+#include "plan/message.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+/// One thread's results of the last pass, held in variables across a branch or a barrier.
+class LastPass {
+ public:
+  LastPass(Tile& tile, int pass, int n_fft, Int item)
+      : tile_(tile),
+        butterfly_(tile, pass, item),
+        radix_(tile.shape.row_radices[pass]),
+        n_fft_(n_fft) {}
+
+  [[nodiscard]] Int slot() const { return butterfly_.slot(); }
+
+  void compute(Bool is_live, const Measure& measure, int parts) {
+    Builder& builder = tile_.builder;
+    const Complex silence = measure({});
+    for (int t = 0; t < radix_; ++t) {
+      real_.push_back(builder.variable("bin", silence.re));
+      if (parts == 2) {
+        imaginary_.push_back(builder.variable("bin_im", silence.im));
+      }
+    }
+    builder.when(is_live, [&] {
+      const std::vector<Complex> bins = butterfly_.forward(butterfly_.load());
+      for (int t = 0; t < radix_; ++t) {
+        const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
+        Float im = bins[t].im;
+        if (parts == 2) {
+          im = select(folded.is_real, Float(0), select(folded.is_mirrored, -im, im));
+        }
+        const Complex kept = measure({bins[t].re, im});
+        real_[t].set(kept.re);
+        if (parts == 2) {
+          imaginary_[t].set(kept.im);
+        }
+      }
+    });
+  }
+
+  void hand_on(const BinSink& sink) const {
+    Builder& builder = tile_.builder;
+    const Int frame = frame_in_slot(tile_.shape, slot());
+    // The first row, and the last of an even radix, hold the mirror images of their own bins.
+    const Int row = butterfly_.row();
+    const Bool mirrors_are_new = row > 0 && row < (tile_.shape.column_radix + 1) / 2;
+    for (int t = 0; t < radix_; ++t) {
+      const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
+      builder.when(!folded.is_mirrored || mirrors_are_new, [&] {
+        sink(frame, folded.bin, {real_[t].get(), imaginary_.empty() ? 0 : imaginary_[t].get()});
+      });
+    }
+  }
+
+ private:
+  Tile& tile_;
+  RowButterfly butterfly_;
+  int radix_;
+  int n_fft_;
+  std::vector<Mutable<float>> real_;
+  std::vector<Mutable<float>> imaginary_;
+};
+
+}  // namespace
+
+ForwardTransform::ForwardTransform(Tile& tile, const detail::FramingPlan& plan,
+                                   const PaddedSignal& signal, Int first_frame, Int live_frames)
+    : tile_(tile), plan_(plan), first_frame_(first_frame), live_frames_(live_frames) {
+  if (tile.shape.is_convolution()) {
+    convolve(signal);
+    return;
+  }
+  transform_columns(signal);
+  forward_row_passes(tile, 0, last_pass(), [&](Int slot) { return is_live(slot); });
+  tile.builder.comment(detail::message("Complex DFTs of size ", tile.shape.row_radices.back(),
+                                       " along the rows give the bins"));
+}
+
+Bool ForwardTransform::is_live(Int slot) const {
+  return first_frame_ + frame_in_slot(tile_.shape, slot) < live_frames_;
+}
+
+int ForwardTransform::last_pass() const {
+  return static_cast<int>(tile_.shape.row_radices.size()) - 1;
+}
+
+void ForwardTransform::transform_columns(const PaddedSignal& signal) {
+  for_each_column(tile_, plan_, signal, first_frame_, live_frames_,
+                  [&](Int slot, Int column, auto x, auto window) {
+                    tile_.builder.comment(detail::message("A real DFT of size ", x.size()));
+                    const std::vector<Complex> rows = real_dft(x, window);
+                    for (int row = 0; row < tile_.shape.rows(); ++row) {
+                      tile_.store(tile_.line(slot, row), column, rows[row]);
+                    }
+                  });
+  tile_.barrier();
+}
+
+void ForwardTransform::convolve(const PaddedSignal& signal) {
+  const int n_fft = plan_.n_fft;
+  bluestein_ = detail::make_bluestein(n_fft, n_fft, plan_.bins());
+  for_each_column(tile_, plan_, signal, first_frame_, live_frames_,
+                  [&](Int slot, Int column, auto x, auto window) {
+                    const Complex chirp =
+                        look_up(tile_, column, n_fft, [&](int j) { return bluestein_.chirp[j]; });
+                    tile_.store(slot, column, Complex{x[0] * window[0], 0} * chirp);
+                  });
+  const int zeros = bluestein_.length - n_fft;
+  for_each_item(tile_.builder, tile_.shape.frames * zeros,
+                [&](Int item) { tile_.store(item / zeros, item % zeros + n_fft, {}); });
+  tile_.barrier();
+  convolve_rows(tile_, bluestein_, [&](Int slot) { return is_live(slot); });
+}
+
+void ForwardTransform::finish_convolution(const Measure& measure, Int frames, const BinSink& sink) {
+  const int bins = plan_.bins();
+  for_each_cell(tile_.builder, {tile_.shape.frames, frames, bins}, [&](Int frame, Int bin) {
+    const Complex z = tile_.load(frame, bin) *
+                      look_up(tile_, bin, bins, [&](int k) { return bluestein_.chirp[k]; });
+    const Bool is_complex = bin > 0 && bin < (plan_.n_fft + 1) / 2;
+    const Bool live = is_live(frame);
+    sink(frame, bin, measure({select(live, z.re, 0), select(live && is_complex, z.im, 0)}));
+  });
+}
+
+void ForwardTransform::finish(const Measure& measure, int parts, Int frames, const BinSink& sink) {
+  if (tile_.shape.is_convolution()) {
+    finish_convolution(measure, frames, sink);
+    return;
+  }
+  for_each_item(tile_.builder, RowButterfly::count(tile_.shape, last_pass()), [&](Int item) {
+    LastPass pass(tile_, last_pass(), plan_.n_fft, item);
+    tile_.builder.when(frame_in_slot(tile_.shape, pass.slot()) < frames, [&] {
+      pass.compute(is_live(pass.slot()), measure, parts);
+      pass.hand_on(sink);
+    });
+  });
+}
+
+Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts) {
+  Builder& builder = tile_.builder;
+  Sheet sheet(tile_.shape.frames, plan_.bins(), parts, tile_.limits);
+  const BinSink store = [&](Int frame, Int bin, const Complex& z) { sheet.store(frame, bin, z); };
+  const int items = RowButterfly::count(tile_.shape, last_pass());
+  if (tile_.shape.is_convolution() || items > builder.threads()) {
+    sheet.memory = tile_.allocate(sheet.words());
+    finish(measure, parts, tile_.shape.frames, store);
+  } else {
+    // Every bin is in some thread's registers at once, so the sheet can take the rows' place.
+    sheet.memory = tile_.recycle(sheet.words());
+    const Bool has_item = items == builder.threads() ? Bool(true) : builder.thread_id() < items;
+    LastPass pass(tile_, last_pass(), plan_.n_fft, builder.thread_id());
+    pass.compute(has_item && is_live(pass.slot()), measure, parts);
+    tile_.barrier();
+    builder.when(has_item, [&] { pass.hand_on(store); });
+  }
+  sheet.clear_margin(builder);
+  tile_.barrier();
+  return sheet;
+}
+
+}  // namespace hopsize::gpu

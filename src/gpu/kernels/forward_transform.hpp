@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "gpu/kernels/frame_reader.hpp"
+#include "gpu/kernels/sheet.hpp"
+#include "plan/factorization.hpp"
+
+namespace hopsize::gpu {
+
+/// What is kept of a bin. A literal imaginary part is not stored.
+using Measure = std::function<Complex(const Complex&)>;
+using BinSink = std::function<void(Int frame_in_tile, Int bin, const Complex&)>;
+
+/// The spectra of one tile's frames. Frames from `live_frames` on are taken to be silent.
+class ForwardTransform {
+ public:
+  /// Runs all but the last pass.
+  ForwardTransform(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+                   Int first_frame, Int live_frames);
+
+  /// Hands on each bin of the first `frames` frames of the tile, from registers.
+  void finish(const Measure& measure, int parts, Int frames, const BinSink& sink);
+  /// Leaves the bins of all frames in the workspace, after a barrier. The rows are then dead.
+  Sheet finish_in_workspace(const Measure& measure, int parts);
+
+ private:
+  [[nodiscard]] Bool is_live(Int slot) const;
+  [[nodiscard]] int last_pass() const;
+  void transform_columns(const PaddedSignal& signal);
+  void convolve(const PaddedSignal& signal);
+  void finish_convolution(const Measure& measure, Int frames, const BinSink& sink);
+
+  Tile& tile_;
+  const detail::FramingPlan& plan_;
+  Int first_frame_;
+  Int live_frames_;
+  detail::Bluestein bluestein_;
+};
+
+}  // namespace hopsize::gpu

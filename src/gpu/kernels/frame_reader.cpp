@@ -1,0 +1,311 @@
+#include "gpu/kernels/frame_reader.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "gpu/kernels/loops.hpp"
+
+namespace hopsize::gpu {
+
+PaddedSignal::PaddedSignal(Builder& builder, const detail::FramingPlan& plan, DataType type,
+                           const Limits& limits, Int clip_index, const Clip& clip)
+    : plan_(plan),
+      signal_(builder, "signal", ir::Space::input, {type}, limits),
+      first_start_(builder.parameter("first_start")),
+      row_(signal_.index(clip_index, 0, 0)),
+      clip_(clip) {}
+
+Bool PaddedSignal::is_interior(Int lowest, Int highest) const {
+  return lowest >= (plan_.preemphasis == 0 ? 0 : 1) && highest < clip_.stored;
+}
+
+Float PaddedSignal::interior_sample(Int position) const {
+  const Float x = signal_.load(row_ + position);
+  return fma(signal_.load(row_ + position + -1), literal(-plan_.preemphasis), x);
+}
+
+Int PaddedSignal::fold_into_clip(Int position) const {
+  const Int last = clip_.length - 1;
+  if (plan_.pad_mode == PadMode::constant) {
+    return select(position <= last, position, -1);
+  }
+  if (plan_.pad_mode == PadMode::edge) {
+    return max(min(position, last), 0);
+  }
+  const int repeat = plan_.pad_mode == PadMode::symmetric ? 1 : 0;
+  const Int period = max((last + repeat) * 2, 1);
+  const Int phase = select(position < 0, -position - repeat, position) % period;
+  return select(phase <= last, phase, period - repeat - phase);
+}
+
+Float PaddedSignal::stored_or_zero(Int position) const {
+  const Bool is_stored = position >= 0 && position < clip_.stored;
+  return select(is_stored, signal_.load(row_ + select(is_stored, position, 0)), 0);
+}
+
+Float PaddedSignal::sample(Int position) const {
+  const Int folded = fold_into_clip(position);
+  const Float x = stored_or_zero(folded);
+  return fma(stored_or_zero(folded - 1), literal(-plan_.preemphasis), x);
+}
+
+namespace {
+
+/// [frame of the thread][row].
+using Columns = std::vector<std::vector<Float>>;
+
+/// One thread's column of a few consecutive frames.
+class ColumnReader {
+ public:
+  ColumnReader(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+               Int first_frame, Int item)
+      : tile_(tile),
+        plan_(plan),
+        signal_(signal),
+        columns_(plan.n_fft / tile.shape.column_radix),
+        first_row_(plan.window_offset / columns_),
+        end_row_((plan.window_offset + plan.win_length() - 1) / columns_ + 1),
+        team_(item / columns_),
+        column_((item % columns_).named("column")),
+        frame_((first_frame + team_ * frames()).named("frame")) {}
+
+  [[nodiscard]] int frames() const { return tile_.shape.frames_per_thread; }
+  [[nodiscard]] int rows() const { return tile_.shape.column_radix; }
+  [[nodiscard]] Int frame() const { return frame_; }
+  [[nodiscard]] Int column() const { return column_; }
+  [[nodiscard]] Int slot(Int own) const { return team_ + own * (tile_.shape.frames / frames()); }
+  /// A row's place in the window.
+  [[nodiscard]] Int window_index(int row) const {
+    return column_ + (row * columns_ - plan_.window_offset);
+  }
+
+  /// Zero outside the window, whatever lies there.
+  [[nodiscard]] Float masked(int row, Float x) const {
+    const int begin = row * columns_ - plan_.window_offset;
+    if (row < first_row_ || row >= end_row_) {
+      return 0;
+    }
+    const int room = plan_.win_length() - begin;
+    return select((begin >= 0 ? Bool(true) : column_ >= -begin) &&
+                      (room >= columns_ ? Bool(true) : column_ < room),
+                  x, 0);
+  }
+
+  [[nodiscard]] std::vector<Float> window() const {
+    const std::vector<Float> values =
+        tile_.look_up(column_, columns_, end_row_ - first_row_, [&](int column, int field) {
+          const int index = (first_row_ + field) * columns_ + column - plan_.window_offset;
+          return index >= 0 && index < plan_.win_length() ? plan_.window[index] : 0;
+        });
+    std::vector<Float> all(rows());
+    std::ranges::transform(values, all.begin() + first_row_,
+                           [](Float value) { return value.named("window"); });
+    return all;
+  }
+
+  /// The samples `delay` before the column's own. Overlapping frames share their loads.
+  [[nodiscard]] Columns load(int delay) const {
+    Builder& builder = tile_.builder;
+    const Int origin = (signal_.window_start(frame_) + window_index(0) + -delay).named("origin");
+    std::map<int, Sample> samples;
+    for (int own = 0; own < frames(); ++own) {
+      for (int row = first_row_; row < end_row_; ++row) {
+        if (!samples.contains(offset(own, row))) {
+          samples[offset(own, row)] = {builder.variable<float>("sample", 0), own, row};
+        }
+      }
+    }
+    builder.when(
+        signal_.is_interior(origin + samples.begin()->first, origin + samples.rbegin()->first),
+        [&] {
+          for (const auto& [distance, sample] : samples) {
+            sample.value.set(signal_.interior_sample(origin + distance));
+          }
+        },
+        [&] { load_at_edge(origin, samples); });
+    std::map<int, Float> values;
+    for (const auto& [distance, sample] : samples) {
+      values[distance] = sample.value.get().named("x");
+    }
+    Columns columns(frames(), std::vector<Float>(rows()));
+    for (int own = 0; own < frames(); ++own) {
+      for (int row = first_row_; row < end_row_; ++row) {
+        columns[own][row] = values[offset(own, row)];
+      }
+    }
+    return columns;
+  }
+
+ private:
+  struct Sample {
+    Mutable<float> value;
+    int own = 0;
+    int row = 0;
+  };
+
+  template <class Index>
+  [[nodiscard]] Index offset(Index own, Index row) const {
+    return own * plan_.hop + row * columns_;
+  }
+
+  /// Padding is rare and long-winded, so it runs as a loop, through the thread's own cells.
+  void load_at_edge(Int origin, const std::map<int, Sample>& samples) const {
+    if (samples.size() == 1) {
+      samples.begin()->second.value.set(signal_.sample(origin + samples.begin()->first));
+      return;
+    }
+    const int used_rows = end_row_ - first_row_;
+    tile_.builder.loop("cell", 0, frames() * used_rows, 1, [&](Int cell) {
+      const Int own = cell / used_rows;
+      const Int row = cell % used_rows + first_row_;
+      tile_.sample_row(slot(own), row).store(column_, signal_.sample(origin + offset(own, row)));
+    });
+    for (const auto& [distance, sample] : samples) {
+      sample.value.set(tile_.sample_row(slot(sample.own), sample.row)[column_]);
+    }
+  }
+
+  Tile& tile_;
+  const detail::FramingPlan& plan_;
+  const PaddedSignal& signal_;
+  int columns_;
+  int first_row_;
+  int end_row_;
+  Int team_;
+  Int column_;
+  Int frame_;
+};
+
+using ReaderBody = std::function<void(const ColumnReader&)>;
+using ReaderLoop = std::function<void(const ReaderBody&)>;
+
+/// Each frame's least-squares line. Sums are taken about the frame's first sample, and the mean is
+/// kept in two parts, so that a large offset costs no accuracy.
+class Trends {
+ public:
+  Trends(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+         const ReaderLoop& for_each_reader)
+      : length_(plan.win_length()),
+        is_linear_(plan.detrend == Detrend::linear && length_ > 1),
+        frames_(tile.shape.frames),
+        stride_(plan.n_fft / tile.shape.column_radix | 1),
+        pivots_(tile.allocate(frames_)),
+        sums_(tile.allocate((is_linear_ ? 2 : 1) * frames_ * stride_)) {
+    tile.builder.comment("Each frame's trend");
+    for_each_reader([&](const ColumnReader& reader) {
+      const Columns x = reader.load(0);
+      for (int own = 0; own < reader.frames(); ++own) {
+        const Float pivot = signal.sample(signal.window_start(reader.frame() + own));
+        tile.builder.when(equal(reader.column(), 0),
+                          [&] { pivots_.store(reader.slot(own), pivot); });
+        store_column_sums(reader, own, x[own], pivot);
+      }
+    });
+    tile.barrier();
+    sum_rows(tile.builder, sums_, (is_linear_ ? 2 : 1) * frames_,
+             plan.n_fft / tile.shape.column_radix, stride_, [&] { tile.barrier(); });
+  }
+
+  void remove(const ColumnReader& reader, int delay, Columns& x) const {
+    for (int own = 0; own < reader.frames(); ++own) {
+      const Int slot = reader.slot(own);
+      const Float pivot = pivots_[slot];
+      const Float excess = sums_[slot * stride_] * literal(1 / length_);
+      const Float mean = (pivot + excess).named("mean");
+      const Float rest = (pivot - mean) + excess;
+      const Float slope = is_linear_ ? sums_[(slot + frames_) * stride_] *
+                                           literal(12 / (length_ * (length_ * length_ - 1)))
+                                     : 0;
+      for (int row = 0; row < reader.rows(); ++row) {
+        x[own][row] = (x[own][row] - mean) - fma(slope, from_middle(reader, row, delay), rest);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] Float from_middle(const ColumnReader& reader, int row, int delay) const {
+    return ir::convert<float>(reader.window_index(row)) - literal((length_ - 1) / 2 + delay);
+  }
+
+  void store_column_sums(const ColumnReader& reader, int own, const std::vector<Float>& x,
+                         Float pivot) const {
+    std::vector<Float> terms;
+    std::vector<Float> moments;
+    for (int row = 0; row < reader.rows(); ++row) {
+      terms.push_back(reader.masked(row, x[row] - pivot));
+      moments.push_back(terms.back() * from_middle(reader, row, 0));
+    }
+    const Int cell = reader.slot(own) * stride_ + reader.column();
+    sums_.store(cell, sum_of(terms));
+    if (is_linear_) {
+      sums_.store(cell + frames_ * stride_, sum_of(moments));
+    }
+  }
+
+  double length_;
+  bool is_linear_;
+  int frames_;
+  int stride_;
+  Floats pivots_;
+  Floats sums_;
+};
+
+void emphasise(const ColumnReader& reader, const detail::FramingPlan& plan, const Columns& earlier,
+               Columns& x) {
+  const int first_row = plan.window_offset / (plan.n_fft / reader.rows());
+  for (int own = 0; own < reader.frames(); ++own) {
+    for (int row = first_row; row < reader.rows(); ++row) {
+      const Bool is_first = row == first_row ? equal(reader.window_index(row), 0) : Bool(false);
+      x[own][row] = fma(select(is_first, x[own][row], earlier[own][row]),
+                        literal(-plan.frame_preemphasis), x[own][row]);
+    }
+  }
+}
+
+}  // namespace
+
+void for_each_column(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+                     Int first_frame, Int live_frames, const ColumnBody& body) {
+  const TileShape& shape = tile.shape;
+  const int items = plan.n_fft / shape.column_radix * shape.frames / shape.frames_per_thread;
+  const ReaderLoop for_each_reader = [&](const ReaderBody& read) {
+    for_each_item(tile.builder, items, [&](Int item) {
+      const ColumnReader reader(tile, plan, signal, first_frame, item);
+      tile.builder.when(reader.frame() < live_frames, [&] { read(reader); });
+    });
+  };
+  std::optional<Trends> trends;
+  if (plan.detrend != Detrend::none) {
+    trends.emplace(tile, plan, signal, for_each_reader);
+  }
+  tile.builder.comment("Each thread takes one column of its frames");
+  for_each_reader([&](const ColumnReader& reader) {
+    const auto detrended = [&](int delay) {
+      Columns x = reader.load(delay);
+      if (trends) {
+        trends->remove(reader, delay, x);
+      }
+      return x;
+    };
+    Columns x = detrended(0);
+    if (plan.frame_preemphasis != 0) {
+      emphasise(reader, plan, detrended(1), x);
+    }
+    const std::vector<Float> window = reader.window();
+    for (int own = 0; own < reader.frames(); ++own) {
+      for (int row = 0; row < reader.rows(); ++row) {
+        x[own][row] = reader.masked(row, x[own][row]);
+      }
+      body(reader.slot(own), reader.column(), x[own], window);
+    }
+  });
+}
+
+Int frame_in_slot(const TileShape& shape, Int slot) {
+  const int teams = shape.frames / shape.frames_per_thread;
+  return shape.frames_per_thread == 1 ? slot
+                                      : slot % teams * shape.frames_per_thread + slot / teams;
+}
+
+}  // namespace hopsize::gpu

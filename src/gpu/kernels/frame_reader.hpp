@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "gpu/kernels/clip.hpp"
+#include "gpu/kernels/tensor.hpp"
+#include "gpu/kernels/tile.hpp"
+#include "plan/plans.hpp"
+
+namespace hopsize::gpu {
+
+/// One clip's samples as its frames see them: padded and pre-emphasised.
+class PaddedSignal {
+ public:
+  /// Declares the tensor `signal`, {clips, 1, samples}, and the parameter `first_start`.
+  PaddedSignal(Builder& builder, const detail::FramingPlan& plan, DataType type,
+               const Limits& limits, Int clip_index, const Clip& clip);
+
+  /// The position under the first value of a frame's window.
+  [[nodiscard]] Int window_start(Int frame) const { return first_start_ + frame * plan_.hop; }
+  [[nodiscard]] Bool is_interior(Int lowest, Int highest) const;
+  [[nodiscard]] Float interior_sample(Int position) const;
+  /// At any position.
+  [[nodiscard]] Float sample(Int position) const;
+
+ private:
+  [[nodiscard]] Int fold_into_clip(Int position) const;
+  [[nodiscard]] Float stored_or_zero(Int position) const;
+
+  const detail::FramingPlan& plan_;
+  Tensor signal_;
+  Int first_start_;
+  Int row_;
+  Clip clip_;
+};
+
+/// Column `column` of the frame in `slot`: rows x * window are the frame's values there.
+using ColumnBody = std::function<void(Int slot, Int column, std::span<const Float> x,
+                                      std::span<const Float> window)>;
+
+/// Reads a tile's frames column by column, straight from the signal, for those of its frames
+/// below `live_frames`.
+void for_each_column(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+                     Int first_frame, Int live_frames, const ColumnBody& body);
+
+/// A thread's frames are consecutive, but lie in slots apart, so that a warp's stores run on
+/// from one line into the next.
+Int frame_in_slot(const TileShape& shape, Int slot);
+
+}  // namespace hopsize::gpu

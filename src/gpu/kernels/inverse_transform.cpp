@@ -1,0 +1,126 @@
+#include "gpu/kernels/inverse_transform.hpp"
+
+#include "gpu/kernels/loops.hpp"
+#include "gpu/kernels/mirror.hpp"
+#include "gpu/kernels/small_dft.hpp"
+#include "plan/message.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+/// With the inverse transform's 1 / N.
+double scaled_window(const detail::SynthesisPlan& plan, int sample) {
+  const int index = sample - plan.window_offset;
+  return index >= 0 && index < plan.win_length() ? plan.window[index] / plan.n_fft : 0;
+}
+
+void transform_bins(Tile& tile, int pass, int n_fft, const SlotFilter& is_live,
+                    const BinSource& source) {
+  const int radix = tile.shape.row_radices[pass];
+  tile.builder.comment(detail::message("Inverse DFTs of size ", radix, " over the bins"));
+  for_each_item(tile.builder, RowButterfly::count(tile.shape, pass), [&](Int item) {
+    const RowButterfly butterfly(tile, pass, item);
+    tile.builder.when(is_live(butterfly.slot()), [&] {
+      std::vector<Complex> bins;
+      for (int t = 0; t < radix; ++t) {
+        const FoldedBin folded = fold_bin(butterfly, t, radix, n_fft);
+        const Complex z = source(butterfly.slot(), folded.bin);
+        bins.push_back(
+            {z.re, select(folded.is_real, Float(0), select(folded.is_mirrored, -z.im, z.im))});
+      }
+      butterfly.store(butterfly.inverse(bins));
+    });
+  });
+  tile.barrier();
+}
+
+void transform_columns(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live) {
+  const TileShape& shape = tile.shape;
+  const int radix = shape.column_radix;
+  const int columns = shape.row_length();
+  const int teams = shape.frames / shape.frames_per_thread;
+  tile.builder.comment(detail::message("Inverse real DFTs of size ", radix, ", and the window"));
+  for_each_item(tile.builder, teams * columns, [&](Int item) {
+    const Int column = (item % columns).named("column");
+    const std::vector<Float> window = tile.look_up(column, columns, radix, [&](int entry, int row) {
+      return scaled_window(plan, row * columns + entry);
+    });
+    for (int own = 0; own < shape.frames_per_thread; ++own) {
+      const Int slot = item / columns + own * teams;
+      const auto store_rows = [&](const std::vector<Float>& x) {
+        for (int row = 0; row < radix; ++row) {
+          tile.sample_row(slot, row).store(column, x[row] * window[row].named("window"));
+        }
+      };
+      tile.builder.when(
+          is_live(slot),
+          [&] {
+            std::vector<Complex> rows(shape.rows());
+            for (int row = 0; row < shape.rows(); ++row) {
+              rows[row] = tile.load(tile.line(slot, row), column);
+            }
+            store_rows(inverse_real_dft(rows, radix));
+          },
+          [&] { store_rows(std::vector<Float>(radix)); });
+    }
+  });
+  tile.barrier();
+}
+
+/// The real part of the forward DFT of the conjugate bins, each mirrored one counting twice.
+void convolve(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live,
+              const BinSource& source) {
+  Builder& builder = tile.builder;
+  const int n_fft = plan.n_fft;
+  const detail::Bluestein bluestein = detail::make_bluestein(n_fft, plan.bins(), n_fft);
+  for_each_item(builder, tile.shape.frames * bluestein.length, [&](Int item) {
+    const Int slot = item / bluestein.length;
+    const Int bin = item % bluestein.length;
+    builder.when(
+        is_live(slot) && bin < plan.bins(),
+        [&] {
+          const Complex z = source(slot, bin);
+          const Complex chirp = look_up(tile, bin, plan.bins(), [&](int k) {
+            return bluestein.chirp[k] * (k == 0 || 2 * k == n_fft ? 1.0 : 2.0);
+          });
+          const Bool is_complex = bin > 0 && bin < (n_fft + 1) / 2;
+          tile.store(slot, bin, Complex{z.re, select(is_complex, -z.im, 0)} * chirp);
+        },
+        [&] { tile.store(slot, bin, {}); });
+  });
+  tile.barrier();
+  convolve_rows(tile, bluestein, is_live);
+  for_each_item(builder, tile.shape.frames * n_fft, [&](Int item) {
+    const Int slot = item / n_fft;
+    const Int sample = item % n_fft;
+    const Complex weight = look_up(
+        tile, sample, n_fft, [&](int j) { return bluestein.chirp[j] * scaled_window(plan, j); });
+    tile.sample_row(slot, 0).store(sample, (tile.load(slot, sample) * weight).re);
+  });
+  tile.barrier();
+}
+
+}  // namespace
+
+void inverse_transform(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live,
+                       const BinSource& source) {
+  if (tile.shape.is_convolution()) {
+    convolve(tile, plan, is_live, source);
+    return;
+  }
+  const int last = static_cast<int>(tile.shape.row_radices.size()) - 1;
+  transform_bins(tile, last, plan.n_fft, is_live, source);
+  inverse_row_passes(tile, 0, last, is_live);
+  transform_columns(tile, plan, is_live);
+}
+
+Float windowed_sample(const Tile& tile, const detail::SynthesisPlan& plan, Int slot, Int index) {
+  const Int sample = index + plan.window_offset;
+  if (tile.shape.is_convolution()) {
+    return tile.sample_row(slot, 0)[sample];
+  }
+  const int columns = tile.shape.row_length();
+  return tile.sample_row(slot, sample / columns)[sample % columns];
+}
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "gpu/kernels/row_pass.hpp"
+#include "plan/plans.hpp"
+
+namespace hopsize::gpu {
+
+using BinSource = std::function<Complex(Int slot, Int bin)>;
+
+/// Leaves the windowed frames of a tile in its workspace, after a barrier. Frames that are not
+/// live are zero, and their bins are not asked for.
+void inverse_transform(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live,
+                       const BinSource& source);
+
+/// The value under window[index] of such a frame.
+Float windowed_sample(const Tile& tile, const detail::SynthesisPlan& plan, Int slot, Int index);
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,214 @@
+#include "gpu/kernels/normalise.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "gpu/kernels/feature_store.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+using detail::ceil_div;
+using ir::convert;
+
+constexpr int kThreads = 256;
+/// Loads that one thread has in flight before it stores.
+constexpr int kBatch = 8;
+
+std::optional<Tensor> declare_features(Builder& builder, NormaliseType type, const Limits& limits) {
+  if (type.in_place) {
+    return {};
+  }
+  return Tensor(builder, "features", ir::Space::input, {DataType::float32, type.out.unit_axis},
+                limits);
+}
+
+/// Loads a batch of cells before it hands any on: the compiler cannot move a load past a store
+/// to the same array. Cells past the grid repeat its last ones, and are not handed on.
+void for_each_loaded_cell(Builder& builder, const Grid& grid,
+                          const std::function<Float(Int, Int)>& load,
+                          const std::function<void(Int, Int, Float)>& body) {
+  const int cells = grid.frames * grid.values;
+  const int batch = std::min(kBatch, ceil_div(cells, kThreads));
+  const Int last_frame = grid.used_frames - 1;
+  builder.loop("first_cell", builder.thread_id(), cells, batch * kThreads, [&](Int first) {
+    std::vector<std::tuple<Int, Int, Float>> loaded;
+    for (int step = 0; step < batch * kThreads; step += kThreads) {
+      const Int frame = grid.frames_fastest ? first % grid.frames : (first + step) / grid.values;
+      const Int value = grid.frames_fastest ? first / grid.frames + step / grid.frames
+                                            : (first + step) % grid.values;
+      loaded.emplace_back(frame, value, load(min(frame, last_frame), min(value, grid.values - 1)));
+    }
+    for (const auto& cell : loaded) {
+      builder.when(std::get<0>(cell) <= last_frame && std::get<1>(cell) < grid.values,
+                   [&] { std::apply(body, cell); });
+    }
+  });
+}
+
+/// Of one row, about its first value so that a constant row has no variance at all.
+struct Moments {
+  Float pivot;
+  Float count;
+  Float mean;
+  Float squares;
+};
+
+Moments merge(const Moments& earlier, const Moments& later) {
+  const Float count = earlier.count + later.count;
+  const Float step = later.mean - earlier.mean;
+  const Float share = later.count / max(count, 1);
+  return {earlier.pivot, count, fma(step, share, earlier.mean),
+          fma(step * step, share * earlier.count, earlier.squares + later.squares)};
+}
+
+}  // namespace
+
+int clamp_frames(const detail::AnalysisPlan& plan, const Limits& limits) {
+  const int cells = plan.dct.empty() ? 8192 : std::min(4096, limits.max_shared_bytes / 4 - 256);
+  const int frames = std::clamp(cells / plan.bands(), plan.dct.empty() ? kLanes : 1, kThreads);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(frames)));
+}
+
+TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
+                        const Limits& limits) {
+  const int frames = clamp_frames(plan, limits);
+  Sheet sheet(frames, plan.bands(), 1, limits);
+  const bool in_shared = plan.dct.empty() || 4 * sheet.words() + 4096 <= limits.max_shared_bytes;
+  Tile tile("clamp_to_range",
+            {.row_radices = {1}, .frames = frames, .threads = kThreads, .in_shared = in_shared},
+            limits);
+  Builder& builder = tile.builder;
+  const GroupPlace place(builder);
+  const Clip clip = declare_clip(builder, place.clip);
+  const std::optional<Tensor> features = declare_features(builder, type, limits);
+  const FeatureStore out(builder, type.out, limits, frames, place, clip);
+  const UInt maximum = builder.binding<std::uint32_t>("maxima", ir::Space::input)[place.clip];
+  const Float lowest = (from_order_key(maximum) - literal(*plan.log->range)).named("lowest");
+  if (!plan.dct.empty()) {
+    sheet.memory = tile.allocate(sheet.words());
+  }
+
+  const auto load = [&](Int frame, Int band) {
+    return features ? features->load(features->index(place.clip, out.first_frame() + frame, band))
+                    : out.load(frame, band);
+  };
+  builder.when(out.frames() > 0, [&] {
+    for_each_loaded_cell(builder, out.grid(plan.bands()), load, [&](Int frame, Int band, Float x) {
+      if (type.in_place) {
+        builder.when(x < lowest, [&] { out.store(frame, band, {lowest, 0}); });
+      } else if (plan.dct.empty()) {
+        out.store(frame, band, {at_least(x, lowest), 0});
+      } else {
+        sheet.store(frame, band, {at_least(x, lowest), 0});
+      }
+    });
+  });
+  if (!plan.dct.empty()) {
+    tile.barrier();
+    out.store(sheet, plan.dct);
+  }
+  if (!type.in_place) {
+    out.fill_rest(plan.values(), plan.fill);
+  }
+  return tile.finish();
+}
+
+int standardize_rows(TensorType out) { return out.unit_axis == 1 ? 1 : 8; }
+
+ir::Kernel standardize_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
+                              const Limits& limits) {
+  Builder builder("standardize", kThreads);
+  const GroupPlace place(builder);
+  const Clip clip = declare_clip(builder, place.clip);
+  const std::optional<Tensor> features = declare_features(builder, type, limits);
+  const Tensor out(builder, "out", ir::Space::output, type.out, limits);
+  const Int out_frames = builder.parameter("out_frames");
+  const Bool measure = builder.parameter("measure") > 0;
+  const Bool resume = builder.parameter("resume") > 0;
+  const Bool apply = builder.parameter("apply") > 0;
+
+  const int rows = standardize_rows(type.out);
+  const int lanes = kThreads / rows;
+  const Int own_row = builder.thread_id() % rows;
+  const Int lane = (builder.thread_id() / rows).named("lane");
+  const Int row = min(place.part * rows + own_row, plan.values() - 1).named("row");
+  const Bool owns_row = place.part * rows + own_row < plan.values();
+  const Floats state = builder.binding<float>("moments", ir::Space::output) +
+                       (place.clip * plan.values() + row) * kMomentWords;
+  const Tensor& source = features ? *features : out;
+  const auto load = [&](Int frame) { return source.load(source.index(place.clip, frame, row)); };
+  const auto for_each_frame = [&](Int end, const std::function<void(Int, Float)>& body) {
+    builder.loop("first_frame", lane, end, kBatch / 2 * lanes, [&](Int first) {
+      std::vector<Float> loaded;
+      for (int step = 0; step < kBatch / 2; ++step) {
+        const Int frame = first + step * lanes;
+        loaded.push_back(load(select(frame < end, frame, first)));
+      }
+      for (int step = 0; step < kBatch / 2; ++step) {
+        builder.when(first + step * lanes < end, [&] { body(first + step * lanes, loaded[step]); });
+      }
+    });
+  };
+  const Int measured_frames = select(measure && owns_row, clip.frames, 0);
+  const auto sum_over_row = [&](const char* name, const std::function<Float(Float)>& term) {
+    const Floats sums = builder.shared<float>(name, rows * (lanes + 1));
+    const Mutable<float> sum = builder.variable<float>("sum", 0);
+    for_each_frame(measured_frames, [&](Int, Float x) { sum.set(sum.get() + term(x)); });
+    sums.store(own_row * (lanes + 1) + lane, sum.get());
+    builder.memory_barrier();
+    sum_rows(builder, sums, rows, lanes, lanes + 1, [&] { builder.shared_barrier(); });
+    return sums[own_row * (lanes + 1)];
+  };
+
+  const Mutable<float> pivot = builder.variable<float>("pivot", 0);
+  std::vector<Mutable<float>> earlier_fields;
+  for (const char* name : {"count", "mean", "squares"}) {
+    earlier_fields.push_back(builder.variable<float>(name, 0));
+  }
+  builder.when(
+      resume,
+      [&] {
+        pivot.set(state[0]);
+        for (int field = 0; field < 3; ++field) {
+          earlier_fields[field].set(state[field + 1]);
+        }
+      },
+      [&] { builder.when(clip.frames > 0, [&] { pivot.set(load(0)); }); });
+  const Moments earlier{pivot.get(), earlier_fields[0].get(), earlier_fields[1].get(),
+                        earlier_fields[2].get()};
+
+  builder.comment("The mean first, and then the squares about it");
+  Moments own{earlier.pivot, convert<float>(measured_frames), 0, 0};
+  own.mean = sum_over_row("sums", [&](Float x) { return x - own.pivot; }) / max(own.count, 1);
+  own.squares = sum_over_row("square_sums", [&](Float x) {
+    const Float deviation = (x - own.pivot) - own.mean;
+    return deviation * deviation;
+  });
+  const Moments merged = merge(earlier, own);
+  const Bool is_first = !resume;
+  const Moments all{own.pivot, merged.count, select(is_first, own.mean, merged.mean),
+                    select(is_first, own.squares, merged.squares)};
+  builder.when(measure && owns_row && equal(lane, 0), [&] {
+    int field = 0;
+    for (const Float value : {all.pivot, all.count, all.mean, all.squares}) {
+      state.store(field++, value);
+    }
+  });
+
+  const Standardization& options = *plan.standardize;
+  const Float freedom = all.count - literal(options.ddof);
+  const Float deviation = sqrt(all.squares / max(freedom, 1) + literal(options.variance_epsilon)) +
+                          literal(options.deviation_epsilon);
+  const Bool is_degenerate = all.count <= literal(std::max(options.ddof, 1)) || deviation <= 0;
+  const Float gain = (1 / deviation).named("gain");
+  const Int end = select(apply && owns_row, type.in_place ? clip.frames : out_frames, 0);
+  for_each_frame(end, [&](Int frame, Float x) {
+    const Float y = select(is_degenerate, Float(0), ((x - all.pivot) - all.mean) * gain);
+    out.store(out.index(place.clip, frame, row),
+              select(frame < clip.frames, y, literal(plan.fill)));
+  });
+  return builder.finish();
+}
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gpu/kernels/math.hpp"
+
+namespace hopsize::gpu {
+
+/// Unrolled transforms in one thread's registers. The inverses are not normalised.
+std::vector<Complex> dft(std::span<const Complex> x);
+std::vector<Complex> inverse_dft(std::span<const Complex> bins);
+/// Bins 0 to size / 2 of x * window.
+std::vector<Complex> real_dft(std::span<const Float> x, std::span<const Float> window);
+std::vector<Float> inverse_real_dft(std::span<const Complex> bins, int size);
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,192 @@
+#include "gpu/kernels/synthesis.hpp"
+
+#include "gpu/kernels/clip.hpp"
+#include "gpu/kernels/inverse_transform.hpp"
+#include "gpu/kernels/loops.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+using detail::SynthesisPlan;
+
+/// Divides finished sums by the window's envelope and stores those that the result includes.
+class SampleStore {
+ public:
+  SampleStore(Builder& builder, const SynthesisPlan& plan, const Limits& limits, Int clip,
+              Int frames, Int first_hop)
+      : builder_(builder),
+        plan_(plan),
+        out_(builder, "out", ir::Space::output, {}, limits),
+        first_position_(builder.parameter("first_position")),
+        row_(out_.index(clip, 0, 0)),
+        frames_(frames),
+        begin_(max(first_hop * plan.hop - first_position_, 0).named("begin")),
+        end_(builder.parameter("length")) {
+    std::vector<double> squares;
+    std::vector<double> gains(plan.hop);
+    for (const double value : plan.window) {
+      gains[squares.size() % plan.hop] += value * value;
+      squares.push_back(value * value);
+    }
+    for (double& gain : gains) {
+      gain = gain > SynthesisPlan::kVanishingEnvelope ? 1 / gain : 0;
+    }
+    squares_ = builder.table(squares);
+    gains_ = builder.table(gains);
+  }
+
+  /// How many hops, from this one on, hold part of the result.
+  [[nodiscard]] Int hops_left(Int hop_number) const {
+    return (max(end_ + first_position_ - hop_number * plan_.hop, 0) + (plan_.hop - 1)) / plan_.hop;
+  }
+
+  /// The reciprocal of the envelope where every overlapping frame exists.
+  [[nodiscard]] Float gain(Int phase) const { return gains_[phase].named("gain"); }
+
+  void store(Int hop_number, Int phase, Float gain, Float sum) const {
+    const Int sample = (hop_number * plan_.hop + phase - first_position_).named("sample");
+    builder_.when(sample >= begin_ && sample < end_, [&] {
+      const Mutable<float> result = builder_.variable("result", sum * gain);
+      builder_.when(hop_number < overlapping_frames(plan_) || hop_number >= frames_,
+                    [&] { result.set(divide_near_end(hop_number, phase, sum)); });
+      out_.store(row_ + sample, result.get());
+    });
+  }
+
+ private:
+  [[nodiscard]] Float divide_near_end(Int hop_number, Int phase, Float sum) const {
+    const RunningSum envelope(builder_);
+    const Int end = min((hop_number + 1) * plan_.hop, plan_.win_length());
+    builder_.loop("index", max(hop_number + 1 - frames_, 0) * plan_.hop + phase, end, plan_.hop,
+                  [&](Int index) { envelope.add(squares_[index]); });
+    const Float total = envelope.total();
+    return select(total > literal(SynthesisPlan::kVanishingEnvelope), sum / total, 0);
+  }
+
+  Builder& builder_;
+  const SynthesisPlan& plan_;
+  Tensor out_;
+  Int first_position_;
+  Int row_;
+  Int frames_;
+  Int begin_;
+  Int end_;
+  Floats squares_;
+  Floats gains_;
+};
+
+/// Gathers each sample from the frames over it, in rising order, so that its bits do not depend
+/// on where tiles begin. Sums that later frames will add to are carried to the next tile.
+class OverlapAdd {
+ public:
+  OverlapAdd(Tile& tile, const SynthesisPlan& plan, const SampleStore& out)
+      : tile_(tile),
+        plan_(plan),
+        out_(out),
+        overlap_(overlapping_frames(plan)),
+        by_phase_(plan.hop >= tile.shape.threads / 4 &&
+                  tile.shape.frames * (overlap_ + 1) <= kMaxUnrolledLoads),
+        carry_(tile.allocate((by_phase_ ? 1 : 2) * overlap_ * plan.hop)) {
+    for_each_item(tile.builder, overlap_ * plan.hop, [&](Int item) { carry_.store(item, 0); });
+  }
+
+  void add_tile(Int tile_number, Int first_frame) const {
+    tile_.builder.comment("Overlap-add");
+    if (by_phase_) {
+      add_by_phase(first_frame);
+    } else {
+      add_by_sample(tile_number & 1, first_frame);
+    }
+    tile_.barrier();
+  }
+
+ private:
+  static constexpr int kMaxUnrolledLoads = 160;
+
+  /// A thread takes the same phase of every hop, so it alone touches that part of the carry.
+  void add_by_phase(Int first_frame) const {
+    const int frames = tile_.shape.frames;
+    const int hop = plan_.hop;
+    for_each_item(tile_.builder, hop, [&](Int phase) {
+      std::vector<Float> sums(frames + overlap_);
+      for (int step = 0; step < overlap_; ++step) {
+        sums[step] = carry_[phase + step * hop];
+      }
+      const int last_room = plan_.win_length() - overlap_ * hop;
+      for (int slot = 0; slot < frames; ++slot) {
+        for (int step = 0; step <= overlap_; ++step) {
+          const Bool reaches = step < overlap_ || last_room == hop ? Bool(true) : phase < last_room;
+          const Int index = select(reaches, phase + step * hop, 0);
+          sums[slot + step] =
+              sums[slot + step] + select(reaches, windowed_sample(tile_, plan_, slot, index), 0);
+        }
+      }
+      for (int step = 0; step < overlap_; ++step) {
+        carry_.store(phase + step * hop, sums[frames + step]);
+      }
+      const Float gain = out_.gain(phase);
+      for (int slot = 0; slot < frames; ++slot) {
+        out_.store(first_frame + slot, phase, gain, sums[slot]);
+      }
+    });
+  }
+
+  /// Any thread takes any sample, so the carry alternates between two halves.
+  void add_by_sample(Int half, Int first_frame) const {
+    Builder& builder = tile_.builder;
+    const int hop = plan_.hop;
+    const int finished = tile_.shape.frames * hop;
+    const int carried = overlap_ * hop;
+    for_each_item(builder, finished + carried, [&](Int position) {
+      const Mutable<float> sum = builder.variable<float>("sum", 0);
+      builder.when(position < carried, [&] { sum.set(carry_[half * carried + position]); });
+      const Int first_slot = max(position + (hop - plan_.win_length()), 0) / hop;
+      builder.loop(
+          "slot", first_slot, min(position / hop + 1, tile_.shape.frames), 1, [&](Int slot) {
+            sum.set(sum.get() + windowed_sample(tile_, plan_, slot, position - slot * hop));
+          });
+      const Int phase = position % hop;
+      builder.when(
+          position < finished,
+          [&] { out_.store(first_frame + position / hop, phase, out_.gain(phase), sum.get()); },
+          [&] { carry_.store((1 - half) * carried + position + -finished, sum.get()); });
+    });
+  }
+
+  Tile& tile_;
+  const SynthesisPlan& plan_;
+  const SampleStore& out_;
+  int overlap_;
+  bool by_phase_;
+  Floats carry_;
+};
+
+}  // namespace
+
+TileKernel synthesis_kernel(const SynthesisPlan& plan, SpectraType spectra_type,
+                            const TileShape& shape, const Limits& limits) {
+  Tile tile("synthesise", shape, limits);
+  Builder& builder = tile.builder;
+  const GroupPlace place(builder);
+  const SpectraTensor spectra(builder, spectra_type, limits);
+  const Int frames = builder.parameter("frames");
+  const Int tiles = builder.parameter("tiles");
+  const int overlap = overlapping_frames(plan);
+  const Int first_hop =
+      builder.parameter("first_hop") + place.part * (tiles * shape.frames - overlap);
+  const SampleStore out(builder, plan, limits, place.clip, frames, first_hop);
+  const OverlapAdd overlap_add(tile, plan, out);
+
+  const Int tiles_left = (out.hops_left(first_hop) + (overlap + shape.frames - 1)) / shape.frames;
+  builder.loop("tile_number", 0, min(tiles, tiles_left), 1, [&](Int tile_number) {
+    const Int first_frame = (first_hop + tile_number * shape.frames - overlap).named("first_frame");
+    inverse_transform(
+        tile, plan,
+        [&](Int slot) { return first_frame + slot >= 0 && first_frame + slot < frames; },
+        [&](Int slot, Int bin) { return spectra.load(place.clip, first_frame + slot, bin); });
+    overlap_add.add_tile(tile_number, first_frame);
+  });
+  return tile.finish();
+}
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,119 @@
+#include "gpu/kernels/tile.hpp"
+
+#include <utility>
+
+#include "hopsize/device.hpp"
+#include "plan/arithmetic.hpp"
+
+namespace hopsize::gpu {
+
+using detail::round_up;
+
+Tile::Tile(const char* kernel_name, const TileShape& shape, const Limits& limits)
+    : builder(kernel_name, shape.threads, shape.resident_groups),
+      shape(shape),
+      limits(limits),
+      line_stride_(shape.line_stride(limits)),
+      allocated_(round_up(shape.words(limits), 4)) {
+  if (shape.in_shared) {
+    memory_ = builder.shared<float>("tile", 0);
+  } else {
+    memory_ = builder.binding<float>("workspace", ir::Space::output);
+    memory_ = memory_ + builder.group_id() * builder.parameter("workspace_words");
+  }
+}
+
+void Tile::barrier() {
+  if (shape.in_shared) {
+    builder.shared_barrier();
+  } else {
+    builder.memory_barrier();
+  }
+}
+
+Floats Tile::allocate(int words) {
+  return memory_ + std::exchange(allocated_, allocated_ + round_up(words, 4));
+}
+
+Floats Tile::recycle(int words) {
+  if (recycled_ + words > shape.words(limits)) {
+    return allocate(words);
+  }
+  return memory_ + std::exchange(recycled_, recycled_ + round_up(words, 4));
+}
+
+Int Tile::line(Int slot, Int row) const {
+  return shape.bins_fastest ? slot * shape.rows() + row : slot + row * shape.frames;
+}
+
+Int Tile::slot_of_line(Int line) const {
+  return shape.bins_fastest ? line / shape.rows() : line % shape.frames;
+}
+
+Int Tile::row_of_line(Int line) const {
+  return shape.bins_fastest ? line % shape.rows() : line / shape.frames;
+}
+
+Floats Tile::sample_row(Int slot, Int row) const {
+  if (!shape.bins_fastest) {
+    return real_part(line(slot, row));
+  }
+  return real_part(line(slot, row % shape.rows()) + row / shape.rows() * shape.lines());
+}
+
+Complex Tile::load(Int line, Int position) const {
+  return {real_part(line)[position], imaginary_part(line)[position]};
+}
+
+void Tile::store(Int line, Int position, const Complex& value) const {
+  real_part(line).store(position, value.re);
+  imaginary_part(line).store(position, value.im);
+}
+
+std::vector<Float> Tile::look_up(Int index, int entries, int record_size,
+                                 const std::function<double(int, int)>& value) {
+  std::vector<Float> record;
+  if (entries == 1) {
+    for (int field = 0; field < record_size; ++field) {
+      record.push_back(literal(value(0, field)));
+    }
+    return record;
+  }
+  const int width = !limits.wide_access ? 1 : record_size > 2 ? 4 : record_size;
+  std::vector<double> contents;
+  for (int first = 0; first < record_size; first += width) {
+    for (int entry = 0; entry < entries; ++entry) {
+      for (int field = first; field < first + width; ++field) {
+        contents.push_back(field < record_size ? value(entry, field) : 0);
+      }
+    }
+  }
+  const Floats table = builder.table(contents);
+  for (int first = 0; first < record_size; first += width) {
+    const std::vector<Float> fields = table.load(index * width + first * entries, width);
+    record.insert(record.end(), fields.begin(), fields.end());
+  }
+  record.resize(record_size);
+  return record;
+}
+
+TileKernel Tile::finish() {
+  TileKernel result{builder.finish(), shape, allocated_};
+  if (shape.in_shared) {
+    result.kernel.arrays[memory_.array].size = allocated_;
+  }
+  return result;
+}
+
+TileKernel first_that_fits(std::span<const TileShape> shapes, const Limits& limits,
+                           const std::function<TileKernel(const TileShape&)>& build) {
+  for (const TileShape& shape : shapes) {
+    TileKernel result = build(shape);
+    if (!shape.in_shared || 4 * result.workspace_words <= limits.max_shared_bytes) {
+      return result;
+    }
+  }
+  throw DeviceError("no tile shape fits the device's shared memory");
+}
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "gpu/ir/kernel.hpp"
+#include "gpu/kernels/math.hpp"
+#include "gpu/kernels/tile_shape.hpp"
+
+namespace hopsize::gpu {
+
+/// A kernel that works tile by tile.
+struct TileKernel {
+  ir::Kernel kernel;
+  TileShape shape;
+  /// For each group. Outside shared memory, that is the binding `workspace`.
+  int workspace_words = 0;
+};
+
+/// A group's workspace. It starts with the rows of its frames: all real parts, then all imaginary
+/// parts, one line for each row of each frame.
+class Tile {
+ public:
+  Tile(const char* kernel_name, const TileShape& shape, const Limits& limits);
+
+  Builder builder;
+  const TileShape shape;
+  const Limits limits;
+
+  void barrier();
+  /// Words that nothing else uses.
+  Floats allocate(int words);
+  /// Words for use once the rows are dead: in their place if there is room.
+  Floats recycle(int words);
+
+  [[nodiscard]] Int line(Int slot, Int row) const;
+  [[nodiscard]] Int slot_of_line(Int line) const;
+  [[nodiscard]] Int row_of_line(Int line) const;
+  [[nodiscard]] Floats real_part(Int line) const { return memory_ + line * line_stride_; }
+  [[nodiscard]] Floats imaginary_part(Int line) const { return real_part(line + shape.lines()); }
+  /// Where a frame's row of real samples lies before the column pass, or after its inverse.
+  [[nodiscard]] Floats sample_row(Int slot, Int row) const;
+
+  [[nodiscard]] Complex load(Int line, Int position) const;
+  void store(Int line, Int position, const Complex& value) const;
+
+  /// Entry `index` of a table of `entries` records, laid out for wide, coalesced loads.
+  std::vector<Float> look_up(Int index, int entries, int record_size,
+                             const std::function<double(int entry, int field)>& value);
+
+  TileKernel finish();
+
+ private:
+  Floats memory_;
+  int line_stride_;
+  int allocated_;
+  int recycled_ = 0;
+};
+
+/// The kernel of the first shape that fits the device's shared memory.
+TileKernel first_that_fits(std::span<const TileShape> shapes, const Limits& limits,
+                           const std::function<TileKernel(const TileShape&)>& build);
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,121 @@
+#include "gpu/kernels/welch.hpp"
+
+#include <algorithm>
+
+#include "gpu/kernels/forward_transform.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+/// The slot that a group's run belongs to.
+class Slot {
+ public:
+  Slot(Builder& builder, int bins, const GroupPlace& place)
+      : builder_(builder),
+        sums_(builder.binding<float>("slots", ir::Space::output) +
+              (place.clip * builder.parameter("slots_per_clip") + place.part) * bins),
+        resume_(builder.parameter("resume") > 0) {}
+
+  void add(Int bin, Float sum) const {
+    builder_.when(
+        resume_, [&] { sums_.store(bin, sums_[bin] + sum); }, [&] { sums_.store(bin, sum); });
+  }
+
+ private:
+  Builder& builder_;
+  Floats sums_;
+  Bool resume_;
+};
+
+}  // namespace
+
+int frames_in_run(const TileShape& shape, int hop) {
+  // Few enough additions that a run's plain sum loses nothing, and few enough samples to bind.
+  return shape.frames * std::clamp(std::min(128, (1 << 18) / hop) / shape.frames, 1, 16);
+}
+
+TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal_type, const TileShape& shape,
+                        const Limits& limits) {
+  Tile tile("sum_powers", shape, limits);
+  Builder& builder = tile.builder;
+  const int bins = plan.framing.bins();
+  const GroupPlace place(builder);
+  const Int stored = builder.parameter("stored");
+  const Int frames = builder.parameter("frames");
+  const PaddedSignal signal(builder, plan.framing, signal_type, limits, place.clip,
+                            {stored, stored, frames, frames});
+  const Slot slot(builder, bins, place);
+  const Floats sums = tile.allocate(bins);
+  for_each_item(builder, bins, [&](Int bin) { sums.store(bin, 0); });
+
+  const Int begin = place.part * frames_in_run(shape, plan.framing.hop);
+  const Int end = min(begin + frames_in_run(shape, plan.framing.hop), frames);
+  builder.loop("first_frame", begin, end, shape.frames, [&](Int first_frame) {
+    const Sheet powers = ForwardTransform(tile, plan.framing, signal, first_frame, frames)
+                             .finish_in_workspace(
+                                 [](const Complex& z) {
+                                   return Complex{squared_magnitude(z), 0};
+                                 },
+                                 1);
+    builder.comment("Each bin's sum over the tile");
+    for_each_item(builder, bins, [&](Int bin) {
+      std::vector<Float> terms(shape.frames);
+      for (int frame = 0; frame < shape.frames; ++frame) {
+        terms[frame] = powers.load(frame, bin).re;
+      }
+      sums.store(bin, sums[bin] + sum_of(terms));
+    });
+    tile.barrier();
+  });
+  for_each_item(builder, bins, [&](Int bin) { slot.add(bin, sums[bin]); });
+  return tile.finish();
+}
+
+ir::Kernel power_sum_kernel(int bins, SpectraType spectra_type, const Limits& limits) {
+  Builder builder("sum_spectra", std::min(detail::round_up(bins, kLanes), 256));
+  const GroupPlace place(builder);
+  const SpectraTensor spectra(builder, spectra_type, limits);
+  const Slot slot(builder, bins, place);
+  const Int begin = place.part * kSpectraInRun;
+  const Int end = min(begin + kSpectraInRun, builder.parameter("frames"));
+  for_each_item(builder, bins, [&](Int bin) {
+    const RunningSum sum(builder);
+    builder.loop("frame", begin, end, 1, [&](Int frame) {
+      sum.add(squared_magnitude(spectra.load(place.clip, frame, bin)));
+    });
+    slot.add(bin, sum.total());
+  });
+  return builder.finish();
+}
+
+ir::Kernel psd_kernel(const detail::WelchPlan& plan, const Limits& limits) {
+  Builder builder("average_slots", kBinsInPsdGroup * kLanes);
+  const int bins = plan.framing.bins();
+  const GroupPlace place(builder);
+  const Int count = builder.parameter("slots_per_clip");
+  const Floats slots =
+      builder.binding<float>("slots", ir::Space::input) + place.clip * count * bins;
+  const Tensor psd(builder, "psd", ir::Space::output, {}, limits);
+  const Float reciprocal_frames = builder.parameter<float>("reciprocal_frames");
+  const Floats scale = builder.table(plan.bin_scale);
+  const Floats sums = builder.shared<float>("sums", kBinsInPsdGroup * (kLanes + 1));
+
+  const Int own_bin = builder.thread_id() % kBinsInPsdGroup;
+  const Int lane = (builder.thread_id() / kBinsInPsdGroup).named("lane");
+  const Int bin = (place.part * kBinsInPsdGroup + own_bin).named("bin");
+  const RunningSum sum(builder);
+  builder.loop("slot", lane, select(bin < bins, count, 0), kLanes,
+               [&](Int slot) { sum.add(slots[slot * bins + bin]); });
+  sums.store(own_bin * (kLanes + 1) + lane, sum.total());
+  builder.shared_barrier();
+  builder.when(equal(lane, 0) && bin < bins, [&] {
+    std::vector<Float> terms(kLanes);
+    for (int other = 0; other < kLanes; ++other) {
+      terms[other] = sums[own_bin * (kLanes + 1) + other];
+    }
+    psd.store(psd.index(place.clip, 0, bin), sum_of(terms) * reciprocal_frames * scale[bin]);
+  });
+  return builder.finish();
+}
+
+}  // namespace hopsize::gpu

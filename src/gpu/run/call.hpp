@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <string_view>
+
+#include "gpu/run/context.hpp"
+
+namespace hopsize::gpu {
+
+/// An array as a kernel is given it.
+struct Placed {
+  Binding binding;
+  int offset = 0;
+  std::array<int, 3> strides = {};
+};
+
+class Call;
+
+/// Scratch memory that the pieces of one call use in turn.
+class Staging {
+ public:
+  explicit Staging(Call& call) : call_(call) {}
+
+  Binding reserve(std::int64_t bytes);
+  /// A dense array whose fastest axis is `unit_axis`, 1 or 2.
+  View reserve(DataType type, const Shape& shape, int unit_axis);
+
+ private:
+  Call& call_;
+  Address start_;
+  std::int64_t capacity_ = 0;
+};
+
+/// One job's commands.
+class Call {
+ public:
+  Call(Context& context, const RunOptions& how)
+      : context(context), queue(context.driver->open_queue(how.stream)), workspace(*this) {}
+
+  /// The most consecutive clips of a device array that one binding and 32-bit indices can cover,
+  /// when each has the view's last two extents.
+  [[nodiscard]] std::int64_t clips_in_binding(const ConstView& view) const;
+  [[nodiscard]] Placed place(const ConstView& view) const;
+  /// Between device arrays of one shape, with any strides.
+  void copy(const ConstView& source, const View& target);
+
+  Context& context;
+  const std::unique_ptr<Queue> queue;
+  Staging workspace;
+};
+
+/// A kernel's arguments, by name.
+class Launch {
+ public:
+  Launch(Call& call, const LoadedKernel& kernel);
+
+  Launch& bind(std::string_view name, const Placed& tensor);
+  Launch& bind(std::string_view name, const Binding& binding) {
+    return bind(name, Placed{binding});
+  }
+  Launch& set(std::string_view name, std::int64_t value) {
+    return set_word(name, static_cast<std::uint32_t>(value));
+  }
+  Launch& set_float(std::string_view name, double value) {
+    return set_word(name, std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+  }
+
+  /// In as many launches as the device and the workspace need.
+  void run(std::int64_t groups);
+  void run(std::int64_t clips, std::int64_t groups_per_clip) {
+    set("groups_per_clip", groups_per_clip).run(clips * groups_per_clip);
+  }
+
+ private:
+  Launch& set_word(std::string_view name, std::uint32_t word);
+
+  Call& call_;
+  const LoadedKernel& kernel_;
+  std::array<Binding, 8> bindings_ = {};
+  std::array<std::uint32_t, 32> parameters_ = {};
+};
+
+/// The part of an array that starts at `origin`.
+template <class Pointer>
+BasicView<Pointer> part_of(BasicView<Pointer> view, const Shape& origin, const Shape& shape) {
+  for (int axis = 0; axis < 3; ++axis) {
+    view.byte_offset += origin[axis] * view.strides[axis] * size_of(view.type);
+  }
+  view.shape = shape;
+  return view;
+}
+
+/// From {1, clips, values} to {clips, 1, values}: here the first axis always counts clips.
+template <class Pointer>
+BasicView<Pointer> rows_as_clips(BasicView<Pointer> view) {
+  std::swap(view.shape[0], view.shape[1]);
+  std::swap(view.strides[0], view.strides[1]);
+  return view;
+}
+
+}  // namespace hopsize::gpu

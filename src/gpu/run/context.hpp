@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "gpu/run/loaded_kernel.hpp"
+
+namespace hopsize::gpu {
+
+/// What all plans on one device share.
+struct Context {
+  std::shared_ptr<Driver> driver;
+  Limits limits;
+  std::optional<TileShape> forced_shape;
+  /// Stands in for a read-only binding that a launch does not read, or that is empty.
+  std::shared_ptr<void> placeholder;
+  KernelVariants<std::pair<DataType, DataType>> copy_kernels = {};
+  KernelVariants<std::tuple<DataType, bool, bool>> decibel_kernels = {};
+
+  /// The size that work is cut to, which bounds scratch memory. Half a binding leaves room for
+  /// the samples or frames that neighbouring pieces share.
+  [[nodiscard]] std::int64_t piece_bytes() const {
+    return std::min(limits.max_binding_bytes / 2, std::int64_t{256} << 20);
+  }
+
+  [[nodiscard]] TileKernel fit(const TileRequest& request,
+                               const std::function<TileKernel(const TileShape&)>& build) const {
+    return first_that_fits(forced_shape ? std::vector{*forced_shape} : tile_shapes(request, limits),
+                           limits, build);
+  }
+};
+
+/// Refuses double precision, which no GPU back end computes in.
+void require_single_precision(const Context& context, DataType type);
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "gpu/kernels/elementwise.hpp"
+#include "gpu/run/operands.hpp"
+#include "gpu/run/runners.hpp"
+#include "plan/arithmetic.hpp"
+
+namespace hopsize::gpu {
+
+void run_decibels(Context& context, const detail::DecibelJob& job) {
+  using std::int64_t;
+  require_single_precision(context, job.values.type);
+  Call call(context, job.how);
+  const DecibelOptions& options = job.options;
+  const int64_t length = job.out.shape[2];
+  const Shape piece = {1, 1, std::min(length, context.piece_bytes() / 8)};
+  Input values(call, rows_as_clips(job.values), 2, piece, share_buffer(job.values, job.out));
+  Output out(call, rows_as_clips(job.out), 2, piece);
+  Staging maxima_memory(call);
+  const double amin = std::max<double>(options.amin, std::numeric_limits<float>::min());
+
+  const auto run_rows = [&](int64_t first_row, int64_t rows) {
+    const Binding maxima = maxima_memory.reserve(4 * rows);
+    call.queue->zero(maxima.start, maxima.bytes);
+    const auto sweep = [&](bool measures) {
+      const LoadedKernel& kernel = context.decibel_kernels.get(
+          *context.driver, {job.values.type, options.absolute, measures}, [&] {
+            return decibel_kernel(job.values.type, options.absolute, measures, context.limits);
+          });
+      for_each_range(length, {piece[2]}, [&](int64_t first, int64_t count) {
+        Launch launch(call, kernel);
+        launch.bind("values", values.fetch({first_row, 0, first}, {rows, 1, count}));
+        launch.bind("maxima", maxima).set("count", count).set_float("amin", amin);
+        launch.set_float("scale", options.multiplier * std::log10(2.0));
+        if (!measures) {
+          launch.bind("out", out.target({first_row, 0, first}, {rows, 1, count}));
+          launch.set_float("reference", options.multiplier *
+                                            std::log10(std::max(options.ref.value_or(1), amin)));
+          launch.set("relative", options.ref ? 0 : 1)
+              .set_float("range", options.top_db.value_or(-1));
+        }
+        launch.run(rows, detail::ceil_div(count, kElementsInGroup));
+        if (!measures) {
+          out.commit();
+        }
+      });
+    };
+    if (options.top_db || !options.ref) {
+      sweep(true);
+    }
+    sweep(false);
+  };
+  for_each_range(job.out.shape[1], {values.max_clips(), out.max_clips(), context.piece_bytes() / 4},
+                 run_rows);
+  call.queue->submit();
+}
+
+}  // namespace hopsize::gpu

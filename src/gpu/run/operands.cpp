@@ -1,0 +1,141 @@
+#include "gpu/run/operands.hpp"
+
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <vector>
+
+namespace hopsize::gpu {
+namespace {
+
+bool is_contiguous(const ConstView& view, int axis) {
+  return view.shape[axis] == 1 || view.strides[axis] == 1;
+}
+
+bool same_layout(const ConstView& a, const ConstView& b) {
+  return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
+    return a.shape[axis] == 1 || a.strides[axis] == b.strides[axis];
+  });
+}
+
+std::span<std::byte> host_bytes(const ConstView& dense) {
+  return {static_cast<std::byte*>(const_cast<void*>(dense.data)) + dense.byte_offset,
+          static_cast<std::size_t>(element_count(dense.shape) * size_of(dense.type))};
+}
+
+/// Host memory laid out as a staged array is.
+struct HostMirror {
+  std::vector<std::byte> bytes;
+  View view;
+
+  explicit HostMirror(const View& staged)
+      : bytes(element_count(staged.shape) * size_of(staged.type)),
+        view{bytes.data(), staged.type, staged.shape, staged.strides} {}
+};
+
+void copy_on_host(const ConstView& source, const View& target, int inner) {
+  const int outer = 3 - inner;
+  const bool whole_rows = is_contiguous(source, inner) && is_contiguous(target, inner);
+  const std::int64_t run = whole_rows ? source.shape[inner] : 1;
+  Shape at = {};
+  for (at[0] = 0; at[0] < source.shape[0]; ++at[0]) {
+    for (at[outer] = 0; at[outer] < source.shape[outer]; ++at[outer]) {
+      for (at[inner] = 0; at[inner] < source.shape[inner]; at[inner] += run) {
+        const std::span from = host_bytes(part_of(source, at, {1, 1, run}));
+        std::memcpy(host_bytes(part_of(target, at, {1, 1, run})).data(), from.data(), from.size());
+      }
+    }
+  }
+}
+
+std::int64_t direct_clips(const Call& call, const ConstView& whole, int unit_axis,
+                          const Shape& piece) {
+  const bool is_usable = whole.memory == Memory::device && is_contiguous(whole, unit_axis);
+  return is_usable ? call.clips_in_binding(part_of(whole, {}, piece)) : 0;
+}
+
+std::int64_t staged_clips(const Call& call, DataType type, const Shape& piece) {
+  return call.context.piece_bytes() /
+         std::max<std::int64_t>(element_count(piece) * size_of(type), 1);
+}
+
+}  // namespace
+
+int unit_axis_of(const ConstView& view, int preferred) {
+  return !is_contiguous(view, preferred) && view.strides[3 - preferred] == 1 ? 3 - preferred
+                                                                             : preferred;
+}
+
+Input::Input(Call& call, const ConstView& whole, int unit_axis, const Shape& piece, bool needs_copy)
+    : call_(call), whole_(whole), unit_axis_(unit_axis), staging_(call) {
+  max_clips_ = needs_copy ? 0 : direct_clips(call, whole, unit_axis, piece);
+  is_direct_ = max_clips_ > 0;
+  if (!is_direct_) {
+    max_clips_ = staged_clips(call, whole.type, piece);
+  }
+}
+
+Placed Input::fetch(const Shape& origin, const Shape& shape) {
+  const ConstView part = part_of(whole_, origin, shape);
+  if (is_direct_ || element_count(shape) == 0) {
+    return call_.place(part);
+  }
+  const View staged = staging_.reserve(part.type, shape, unit_axis_);
+  if (part.memory == Memory::device) {
+    call_.copy(part, staged);
+  } else if (same_layout(part, staged)) {
+    call_.queue->upload({staged.data, staged.byte_offset}, host_bytes(part));
+  } else {
+    const HostMirror mirror(staged);
+    copy_on_host(part, mirror.view, unit_axis_);
+    call_.queue->upload({staged.data, staged.byte_offset}, mirror.bytes);
+  }
+  return call_.place(staged);
+}
+
+Output::Output(Call& call, const View& whole, int unit_axis, const Shape& piece)
+    : call_(call), whole_(whole), unit_axis_(unit_axis), staging_(call), narrowed_(call) {
+  const DataType type = kernel_type(call.context.limits, whole.type);
+  max_clips_ = type == whole.type ? direct_clips(call, whole, unit_axis, piece) : 0;
+  is_direct_ = max_clips_ > 0;
+  if (!is_direct_) {
+    max_clips_ = staged_clips(call, type, piece);
+  }
+}
+
+DataType Output::kernel_type(const Limits& limits, DataType type) {
+  return size_of(type) == 2 && !limits.narrow_stores ? DataType::float32 : type;
+}
+
+Placed Output::target(const Shape& origin, const Shape& shape) {
+  part_ = part_of(whole_, origin, shape);
+  if (is_direct_) {
+    return call_.place(part_);
+  }
+  staged_ = staging_.reserve(kernel_type(call_.context.limits, part_.type), shape, unit_axis_);
+  return call_.place(staged_);
+}
+
+void Output::commit() {
+  if (is_direct_) {
+    return;
+  }
+  if (part_.memory == Memory::device) {
+    call_.copy(staged_, part_);
+    return;
+  }
+  View ready = staged_;
+  if (ready.type != part_.type) {
+    ready = narrowed_.reserve(part_.type, part_.shape, unit_axis_);
+    call_.copy(staged_, ready);
+  }
+  if (same_layout(part_, ready)) {
+    call_.queue->download(host_bytes(part_), {ready.data, ready.byte_offset});
+    return;
+  }
+  HostMirror mirror(ready);
+  call_.queue->download(mirror.bytes, {ready.data, ready.byte_offset});
+  copy_on_host(mirror.view, part_, unit_axis_);
+}
+
+}  // namespace hopsize::gpu
