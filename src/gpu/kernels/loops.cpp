@@ -28,8 +28,8 @@ void for_each_cell(Builder& builder, const Grid& grid,
     const int workers = threads / grid.frames;
     const Int frame = (thread % grid.frames).named("frame");
     builder.when(thread < workers * grid.frames && frame < grid.used_frames, [&] {
-      builder.loop("value", thread / grid.frames, grid.values, workers,
-                   [&](Int value) { body(frame, value); });
+      for_each_step(builder, thread / grid.frames, grid.values, workers, 12,
+                    [&](Int value) { body(frame, value); });
     });
   } else if (grid.values < 2 * kLanes || threads < kLanes) {
     builder.loop("cell", thread, grid.used_frames * grid.values, threads,

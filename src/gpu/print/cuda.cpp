@@ -112,6 +112,8 @@ class CudaDialect final : public Dialect {
     }
   }
 
+  [[nodiscard]] std::string_view keep_rolled() const override { return "#pragma unroll 1"; }
+
   [[nodiscard]] std::string barrier(ir::Action /*action*/) const override {
     return "__syncthreads();";
   }

@@ -54,6 +54,8 @@ class Dialect {
   /// What stands before the equals sign of a definition.
   [[nodiscard]] virtual std::string declarator(ir::Type type, int width, std::string_view name,
                                                bool variable) const;
+  /// A line before a loop. Builders unroll what pays; a compiler would bloat the rare paths too.
+  [[nodiscard]] virtual std::string_view keep_rolled() const { return {}; }
 
  protected:
   [[nodiscard]] const Interface& interface() const { return interface_; }

@@ -91,6 +91,8 @@ class OpenClDialect final : public Dialect {
     }
   }
 
+  [[nodiscard]] std::string_view keep_rolled() const override { return "#pragma unroll 1"; }
+
   [[nodiscard]] std::string barrier(ir::Action action) const override {
     return action == ir::Action::shared_barrier
                ? "barrier(CLK_LOCAL_MEM_FENCE);"

@@ -167,6 +167,9 @@ class Printer {
     const ir::Node& node = kernel_.nodes[loop.values[0]];
     const Expression& counter =
         values_[loop.values[0]] = {names_.claim(node.name.empty() ? "i" : node.name)};
+    if (!dialect_->keep_rolled().empty()) {
+      line({dialect_->keep_rolled()});
+    }
     line({"for (", dialect_->declarator(node.type, 1, counter.text, true), " = ",
           value(loop.operand).text, "; ", infix(Op::less, counter, value(loop.values[1])).text,
           "; ", counter.text, " += ", value(loop.values[2]).text, ") {"});
