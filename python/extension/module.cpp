@@ -43,12 +43,7 @@ View to_view(const nb::tuple& record) {
                .shape = last_axes(nb::borrow<nb::tuple>(record[2]), 1),
                .memory = nb::cast<bool>(record[4]) ? Memory::device : Memory::host};
   if (!record[3].is_none()) {
-    const auto strides = nb::borrow<nb::tuple>(record[3]);
-    view.strides = last_axes(strides, 0);
-    // The added axes look as they would in a dense array.
-    for (auto axis = static_cast<int>(view.shape.size() - strides.size()) - 1; axis >= 0; --axis) {
-      view.strides[axis] = axis == 2 ? 1 : view.strides[axis + 1] * view.shape[axis + 1];
-    }
+    view.strides = last_axes(nb::borrow<nb::tuple>(record[3]), 0);
   }
   return view;
 }
