@@ -1,0 +1,34 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "commands.hpp"
+#include "hopsize/analysis.hpp"
+
+namespace hopsize::cli {
+namespace {
+
+void list_presets() {
+  constexpr const char* kRow = "{:<16} {:>6} {:>6} {:>4}  {}\n";
+  std::cout << fmt::format(kRow, "preset", "rate", "n_fft", "hop", "result");
+  for (const std::string& name : presets()) {
+    const AnalysisOptions options = preset(name);
+    const int mels = options.mel.value().n_mels;
+    const std::string frames =
+        options.fixed_frames ? std::to_string(*options.fixed_frames) : "frames";
+    std::cout << fmt::format(
+        kRow, name, options.sr, options.framing.n_fft, options.framing.hop_length.value(),
+        options.layout == Layout::frames_last ? fmt::format("[{}, {}]", mels, frames)
+                                              : fmt::format("[{}, {}]", frames, mels));
+  }
+}
+
+}  // namespace
+
+void add_presets(CLI::App& app) {
+  app.add_subcommand("presets", "List the model front ends that --preset accepts")
+      ->footer("Example:\n  hopsize presets")
+      ->callback(list_presets);
+}
+
+}  // namespace hopsize::cli

@@ -1,0 +1,25 @@
+# Declares HOPSIZE_CLI, on by default when FFmpeg, fmt and CLI11 are all found.
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET
+    libavformat>=58.76 libavcodec libavutil libswresample)
+endif()
+find_package(fmt 8 QUIET)
+find_package(CLI11 2 QUIET)
+find_package(Threads REQUIRED)
+
+set(missing "")
+foreach(dependency FFMPEG fmt CLI11)
+  if(NOT ${dependency}_FOUND)
+    list(APPEND missing ${dependency})
+  endif()
+endforeach()
+list(JOIN missing ", " missing)
+
+string(COMPARE EQUAL "${missing}" "" all_found)
+option(HOPSIZE_CLI "Build the command line and its audio reader" ${all_found})
+if(HOPSIZE_CLI AND missing)
+  message(FATAL_ERROR "HOPSIZE_CLI needs ${missing}; see docs/building.md")
+elseif(missing)
+  message(STATUS "The command line is not built: ${missing} not found")
+endif()

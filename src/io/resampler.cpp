@@ -1,0 +1,70 @@
+#include "io/resampler.hpp"
+
+#include <stdexcept>
+
+namespace hopsize::io {
+namespace {
+
+int checked(int status) {
+  if (status < 0) {
+    throw std::runtime_error("cannot resample: " + error_text(status));
+  }
+  return status;
+}
+
+}  // namespace
+
+Resampler::Resampler(int from, int to) : from_(from), to_(to) {
+  if (from == to) {
+    return;
+  }
+  context_ = own(swr_alloc());
+  SwrContext* context = context_.get();
+  for (const char* option : kMonoOptions) {
+    checked(av_opt_set(context, option, "mono", 0));
+  }
+  av_opt_set_sample_fmt(context, "in_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
+  av_opt_set_sample_fmt(context, "out_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
+  av_opt_set_int(context, "in_sample_rate", from, 0);
+  av_opt_set_int(context, "out_sample_rate", to, 0);
+  av_opt_set_int(context, "resampler", SWR_ENGINE_SOXR, 0);
+  if (swr_init(context) < 0) {
+    // An FFmpeg built without libsoxr: its own filter, made about as steep and as deep.
+    checked(av_opt_set_from_string(
+        context, "resampler=swr:filter_size=192:cutoff=0.955:kaiser_beta=13", nullptr, "=", ":"));
+    checked(swr_init(context));
+  }
+}
+
+void Resampler::push(std::span<const float> samples, std::vector<float>& out) {
+  if (!context_) {
+    out.insert(out.end(), samples.begin(), samples.end());
+  } else if (!samples.empty()) {
+    const auto* input = reinterpret_cast<const std::uint8_t*>(samples.data());
+    taken_ += std::ssize(samples);
+    convert(&input, static_cast<int>(samples.size()), out);
+  }
+}
+
+void Resampler::finish(std::vector<float>& out) {
+  while (owed() > 0 && convert(nullptr, 0, out) > 0) {
+  }
+  out.resize(out.size() + owed());
+}
+
+int Resampler::convert(const std::uint8_t** input, int count, std::vector<float>& out) {
+  const std::size_t start = out.size();
+  const int room = static_cast<int>(owed());
+  out.resize(start + room);
+  auto* output = reinterpret_cast<std::uint8_t*>(out.data() + start);
+  const int made = checked(swr_convert(context_.get(), &output, room, input, count));
+  out.resize(start + made);
+  given_ += made;
+  return made;
+}
+
+std::int64_t Resampler::owed() const {
+  return av_rescale_rnd(taken_, to_, from_, AV_ROUND_UP) - given_;
+}
+
+}  // namespace hopsize::io

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "io/ffmpeg.hpp"
+
+namespace hopsize::io {
+
+/// Changes the rate of one channel as librosa does: by SoX's resampler at its high quality, to
+/// ceil(samples * to / from) samples. Equal rates pass samples through untouched.
+class Resampler {
+ public:
+  Resampler(int from, int to);
+
+  [[nodiscard]] int input_rate() const { return from_; }
+  /// Both append to `out`.
+  void push(std::span<const float> samples, std::vector<float>& out);
+  void finish(std::vector<float>& out);
+
+ private:
+  int convert(const std::uint8_t** input, int count, std::vector<float>& out);
+  [[nodiscard]] std::int64_t owed() const;
+
+  int from_;
+  int to_;
+  Owned<SwrContext> context_;
+  std::int64_t taken_ = 0;
+  std::int64_t given_ = 0;
+};
+
+}  // namespace hopsize::io
