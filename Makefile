@@ -1,0 +1,50 @@
+# make                   build the library and build/bin/hopsize
+# make demo [FILE=PATH]  compute Whisper's features of a recording
+# make test | lint | bench
+# All but plain `make` first install what they are missing. See docs/building.md.
+
+BUILD ?= build
+JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+export CMAKE_GENERATOR ?= Ninja
+export HOPSIZE_BUILD := $(abspath $(BUILD))
+
+# The name reaches the demo as it was typed, past make's expansion and the shell's.
+unexport FILE
+export DEMO_FILE := $(value FILE)
+
+CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
+COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
+
+.PHONY: all demo configure-all test lint bench clean
+
+all:
+	$(CONFIGURE)
+	$(COMPILE)
+
+demo:
+	@scripts/install-packages.sh build $(if $(DEMO_FILE),,speech)
+	$(CONFIGURE) -DHOPSIZE_CLI=ON
+	$(COMPILE) --target hopsize_cli
+	@scripts/demo.sh "$$DEMO_FILE"
+
+# One build folder serves the C++ tests, the Python tests and the linters.
+configure-all:
+	@scripts/install-packages.sh build speech test
+	@scripts/make-venv.sh
+	$(CONFIGURE) -DHOPSIZE_CLI=ON -DHOPSIZE_TESTS=ON -DHOPSIZE_PYTHON=ON \
+	  -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
+
+test: configure-all
+	$(COMPILE)
+	@scripts/test.sh $(JOBS)
+
+lint: configure-all
+	@scripts/install-packages.sh lint
+	@scripts/lint.sh $(JOBS)
+
+bench: configure-all
+	$(COMPILE) --target hopsize_python
+	PYTHONPATH="$$HOPSIZE_BUILD/python" .venv/bin/python -m bench $(ARGS)
+
+clean:
+	cmake --build "$(BUILD)" --target clean

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# install-packages.sh GROUP...: installs those of the groups' Debian packages that are missing.
+set -euo pipefail
+
+packages=()
+for group in "$@"; do
+  case $group in
+    build)
+      packages+=(g++ cmake ninja-build pkg-config libhwy-dev
+        libavformat-dev libavcodec-dev libswresample-dev libcli11-dev libfmt-dev)
+      ;;
+    speech) packages+=(pocketsphinx-testdata) ;;
+    test)
+      packages+=(libgtest-dev libgmock-dev ffmpeg python3-dev python3-venv
+        opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd)
+      ;;
+    lint)
+      [[ -n ${CLANG_FORMAT:-} ]] || packages+=(clang-format-14)
+      [[ -n ${CLANG_TIDY:-} ]] || packages+=(clang-tidy-22)
+      packages+=(git shellcheck)
+      ;;
+    *)
+      echo "$0: unknown group: $group" >&2
+      exit 2
+      ;;
+  esac
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "This is not Debian or Ubuntu. Assuming that you have the like of: ${packages[*]}"
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  if [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+    missing+=("$package")
+  fi
+done
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing missing packages: ${missing[*]}"
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  apt=(sudo "${apt[@]}")
+fi
+# One unreachable source, of another program, should not stop the installation.
+"${apt[@]}" update || true
+"${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
