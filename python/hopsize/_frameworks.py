@@ -74,7 +74,8 @@ class SequenceArray(NumpyArray):
     __slots__ = ()
 
     def __init__(self, native: Any, name: str) -> None:
-        values = np.asarray(native)
+        # A memory map stays itself, so that it can be `out`.
+        values = native if isinstance(native, np.memmap) else np.asarray(native)
         if values.dtype.kind == "i" and isinstance(native, (int, list, tuple)):
             values = values.astype(np.float64)
         super().__init__(values, name)

@@ -5,9 +5,18 @@ import numpy as np
 import pytest
 import scipy.fft
 import scipy.signal
+import torch
 
 import hopsize as hs
-from accuracy import assert_accurate, assert_same, error, wide
+from accuracy import assert_accurate, assert_as_accurate, assert_same, error, wide
+
+
+def magnitudes(y, n_fft):
+    """At hop 512, in the precision of y; librosa's transform is always in float64."""
+    y = torch.tensor(y)
+    window = torch.hann_window(n_fft, dtype=y.dtype)
+    spectra = torch.stft(y, n_fft, 512, window=window, pad_mode="constant", return_complex=True)
+    return spectra.abs().numpy()
 
 
 @pytest.mark.parametrize(
@@ -97,10 +106,14 @@ def test_melspectrogram(device, recording, options, step):
 def test_mfcc_of_a_loud_and_a_quiet_clip(device, speech, options):
     clips = np.stack([speech, speech / 100])
     actual = hs.mfcc(y=clips, sr=16000, device=device, **options)
+    n_fft = options.get("n_fft", 2048)
+    mel = {"n_mels": options.get("n_mels", 128), "norm": options.get("mel_norm", "slaney")}
+    decibels = {name: options[name] for name in options.keys() & {"ref", "top_db"}}
     for clip, result in zip(clips, actual, strict=True):
-        assert_accurate(
-            result, librosa.feature.mfcc(y=wide(clip), sr=16000, dtype=float, **options)
-        )
+        exact = librosa.feature.mfcc(y=wide(clip), sr=16000, dtype=float, **options)
+        mels = librosa.feature.melspectrogram(S=magnitudes(clip, n_fft) ** 2, sr=16000, **mel)
+        plain = librosa.feature.mfcc(S=librosa.power_to_db(mels, **decibels), **options)
+        assert_as_accurate(result, plain, exact)
 
 
 def test_float64_is_computed_in_float64(speech):
@@ -160,20 +173,28 @@ def test_rfft_and_irfft_cut_pad_and_take_any_axis(speech, options):
     assert_accurate(hs.irfft(spectra, **options), scipy.fft.irfft(wide(spectra), **options))
 
 
-@pytest.mark.parametrize("measure", ["dbfs", "magnitude", "magnitude_db"])
-def test_bands(device, music, measure):
-    magnitudes = abs(librosa.stft(wide(music), n_fft=1024, hop_length=512))
+def band_levels(y, measure):
+    S = magnitudes(y, 1024)
     hertz = np.fft.rfftfreq(1024, 1 / 44100)
-    inside = np.array([(a < hertz) & (hertz <= b) for a, b in [(0, 200), (200, 2e3), (2e3, 16e3)]])
-    sums = inside @ magnitudes
+    bands = [(a < hertz) & (hertz <= b) for a, b in [(0, 200), (200, 2000), (2000, 16000)]]
+    inside = np.array(bands, y.dtype)
     # No band holds DC or Nyquist, so every bin is doubled; a Hann window's squares sum to 3N/8.
     levels = {
-        "dbfs": 10 * np.log10(2 * (2 * inside @ magnitudes**2) / (1024 * 384)),
-        "magnitude": sums,
-        "magnitude_db": 10 * np.log10(sums**2 / (1024 * inside.sum(1, keepdims=True))) + 20,
+        "dbfs": 10 * np.log10(2 * (2 * inside @ S**2) / (1024 * 384)),
+        "magnitude": inside @ S,
+        "magnitude_db": 10 * np.log10((inside @ S) ** 2 / (1024 * inside.sum(1)[:, None])) + 20,
     }
+    return np.maximum(levels[measure], -120)
+
+
+@pytest.mark.parametrize("measure", ["dbfs", "magnitude", "magnitude_db"])
+def test_bands(device, music, measure):
     actual = hs.bands(music, sr=44100, measure=measure, device=device)
-    assert_accurate(actual, np.maximum(levels[measure], -120))
+    exact = band_levels(wide(music), measure)
+    if measure == "magnitude":
+        assert_accurate(actual, exact)
+    else:
+        assert_as_accurate(actual, band_levels(music, measure), exact)
 
 
 def test_a_full_scale_sine_reads_zero_and_silence_the_floor(device):

@@ -11,7 +11,7 @@ import torchaudio
 import transformers
 
 import hopsize as hs
-from accuracy import assert_accurate, assert_same, error, wide
+from accuracy import assert_accurate, assert_as_accurate, assert_same, error, wide
 from front_ends import MELS_FIRST, PRESETS, stated
 
 # AST's 128 Kaldi filters include an empty one, which its own code warns of.
@@ -87,14 +87,14 @@ def test_every_preset_is_stated():
 
 @pytest.mark.parametrize("preset", JUDGES)
 def test_the_statement_is_the_models_own_code(clip, preset):
-    assert error(JUDGES[preset](clip), stated(wide(clip), preset)) < 1e-4
+    exact = stated(wide(clip), preset)
+    assert error(JUDGES[preset](clip), exact) <= 2 * error(stated(clip, preset), exact)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_error_is_at_most_twice_the_models_own(device, clip, preset):
-    exact = stated(wide(clip), preset)
-    limit = 2 * error(own_float32(clip, preset), exact)
-    assert_accurate(hs.features(clip, preset, device=device), exact, limit)
+    ours = hs.features(clip, preset, device=device)
+    assert_as_accurate(ours, own_float32(clip, preset), stated(wide(clip), preset))
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -108,7 +108,7 @@ def test_pad_to_is_whispers_padding(device, speech):
     theirs = transformers.WhisperFeatureExtractor()(speech, sampling_rate=16000).input_features[0]
     exact = stated(np.pad(wide(speech), (0, WHISPER_SAMPLES - len(speech))), "whisper-80")
     ours = hs.features(speech, "whisper-80", pad_to=WHISPER_SAMPLES, device=device)
-    assert_accurate(ours, exact, 2 * error(theirs, exact))
+    assert_as_accurate(ours, theirs, exact)
 
 
 @pytest.mark.parametrize("preset", ["whisper-128", "nemo-80", "lfm2-audio", "sherpa-fbank"])
@@ -209,8 +209,9 @@ def test_overrides_turn_steps_off_and_on(speech):
     filtered = hs.features(speech, "vocos", filters=chroma, log_base=None, fixed_frames=50)
     assert_accurate(filtered, chroma @ abs(wide(spectra))[:, :50])
 
-    cepstra = hs.features(speech, "vocos", n_mfcc=13, orthonormal=False, lifter=22)
-    logs = stated(wide(speech), "vocos")
+    y = wide(speech)
+    cepstra = hs.features(y, "vocos", n_mfcc=13, orthonormal=False, lifter=22)
+    logs = stated(y, "vocos")
     assert_accurate(cepstra, librosa.feature.mfcc(S=logs, n_mfcc=13, norm=None, lifter=22))
 
 
