@@ -135,6 +135,9 @@ class TwoPassAnalysis {
     runs_.for_each(slot, clip.frames, [&](const Range& run) {
       int index = 0;
       for_each_tile(clip.index, run, lanes_, [&](const Tile& tile) {
+        if (in_place_) {
+          writer.prefetch(tile, worker.prefetcher());
+        }
         const T* values = compute(worker, tile);
         peak = std::max(peak, worker.peak());
         kernels_.update_moments(values, measured, tile.frames, index++, means, squares);

@@ -44,6 +44,8 @@ class FeatureWorker {
   /// The DCT of bands, or the bands themselves if the plan has none.
   const T* cepstrum(const T* bands);
 
+  Prefetcher& prefetcher() { return framer_.prefetcher(); }
+
  private:
   T* compress(T* power);
 

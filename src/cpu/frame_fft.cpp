@@ -126,6 +126,17 @@ Split<T> FrameFft<T>::row_of(const Workspace& workspace, int index) const {
 }
 
 template <class T>
+ColumnPass<T> FrameFft<T>::column_group(int column, T* samples, int stride,
+                                        const Workspace& workspace) const {
+  return {samples,
+          stride * kernels_.lanes,
+          workspace.rows + column * kernels_.lanes,
+          row_stride_,
+          &column_factors_[column * column_factor_count(column_radix_->size)],
+          std::min(kGroup, row_fft_.size() - column)};
+}
+
+template <class T>
 Destination<T> FrameFft<T>::destination(T* bins, int row) const {
   const int first = row * row_fft_.size();
   return {bins, form_ == BinForm::complex ? bins + kernels_.lanes : nullptr, &offsets_[first],
@@ -143,7 +154,8 @@ void FrameFft<T>::make_ends_real(T* bins) const {
 }
 
 template <class T>
-void FrameFft<T>::convolve(const Split<T>& input, int count, const Workspace& workspace) const {
+void FrameFft<T>::convolve(const Split<T>& input, int count, Workspace& workspace) const {
+  workspace.upcoming.clear();
   const Split<T>& row = workspace.row;
   kernels_.modulate(input, chirp_in_.data(), count, row);
   for (T* part : {row.re, row.im}) {
@@ -154,20 +166,25 @@ void FrameFft<T>::convolve(const Split<T>& input, int count, const Workspace& wo
 }
 
 template <class T>
-void FrameFft<T>::finish_rows(const Workspace& workspace, T* bins) const {
-  for (int row = 0; row <= column_radix_->size / 2; ++row) {
+void FrameFft<T>::finish_rows(Workspace& workspace, T* bins) const {
+  for (int row = 0; row < row_count(); ++row) {
+    workspace.upcoming.step();
     row_fft_.run(row_of(workspace, row), destination(bins, row));
   }
+  workspace.upcoming.clear();
   make_ends_real(bins);
 }
 
 template <class T>
-void FrameFft<T>::forward(T* frame, const Workspace& workspace, T* bins) const {
+void FrameFft<T>::forward(T* frame, Workspace& workspace, T* bins) const {
   const int lanes = kernels_.lanes;
   if (column_radix_ != nullptr) {
     const int columns = row_fft_.size();
-    column_radix_->forward(
-        {frame, columns * lanes, workspace.rows, row_stride_, column_factors_.data(), columns});
+    workspace.upcoming.spread_over(group_count() + row_count());
+    for (int column = 0; column < columns; column += kGroup) {
+      workspace.upcoming.step();
+      column_radix_->forward(column_group(column, frame + column * lanes, columns, workspace));
+    }
     finish_rows(workspace, bins);
     return;
   }
@@ -188,22 +205,21 @@ bool FrameFft<T>::can_gather() const {
 }
 
 template <class T>
-void FrameFft<T>::forward(const T* const* sources, const Workspace& workspace, T* bins) const {
-  const int lanes = kernels_.lanes;
+void FrameFft<T>::forward(const T* const* sources, Workspace& workspace, T* bins) const {
   const int radix = column_radix_->size;
   const int columns = row_fft_.size();
+  workspace.upcoming.spread_over(group_count() + row_count());
   for (int column = 0; column < columns; column += kGroup) {
     kernels_.gather(sources, window_length_, column - window_offset_, columns, radix,
                     workspace.columns);
-    column_radix_->forward({workspace.columns, kGroup * lanes, workspace.rows + column * lanes,
-                            row_stride_, &column_factors_[column * column_factor_count(radix)],
-                            std::min(kGroup, columns - column)});
+    workspace.upcoming.step();
+    column_radix_->forward(column_group(column, workspace.columns, kGroup, workspace));
   }
   finish_rows(workspace, bins);
 }
 
 template <class T>
-void FrameFft<T>::inverse(T* bins, const Workspace& workspace, T* frame) const {
+void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
   const int lanes = kernels_.lanes;
   make_ends_real(bins);
   if (column_radix_ == nullptr) {
@@ -213,13 +229,18 @@ void FrameFft<T>::inverse(T* bins, const Workspace& workspace, T* frame) const {
     return;
   }
   const int columns = row_fft_.size();
-  for (int row = 0; row <= column_radix_->size / 2; ++row) {
+  workspace.upcoming.spread_over(group_count() + row_count());
+  for (int row = 0; row < row_count(); ++row) {
+    workspace.upcoming.step();
     kernels_.collect(bins, &offsets_[row * columns], &signs_[row * columns], columns,
                      workspace.row);
     row_fft_.run(workspace.row.swapped(), row_of(workspace, row).swapped());
   }
-  column_radix_->inverse(
-      {frame, columns * lanes, workspace.rows, row_stride_, column_factors_.data(), columns});
+  for (int column = 0; column < columns; column += kGroup) {
+    workspace.upcoming.step();
+    column_radix_->inverse(column_group(column, frame + column * lanes, columns, workspace));
+  }
+  workspace.upcoming.clear();
 }
 
 template class FrameFft<float>;

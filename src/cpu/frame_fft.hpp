@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "cpu/prefetcher.hpp"
 #include "cpu/row_fft.hpp"
 
 namespace hopsize::cpu {
@@ -26,6 +27,8 @@ class FrameFft {
     T* columns = nullptr;
     Split<T> row;
     Split<T> other_row;
+    /// What the caller will need after the next transform.
+    Prefetcher upcoming = {};
   };
 
   /// Neither direction is normalised. The window lies at `offset` in the frame.
@@ -36,15 +39,15 @@ class FrameFft {
   /// The scalars that `forward` needs for its result, with a spare bin for duplicates.
   [[nodiscard]] int result_size() const { return (bins_ + 1) * bin_stride_; }
 
-  void forward(T* frame, const Workspace& workspace, T* bins) const;
+  void forward(T* frame, Workspace& workspace, T* bins) const;
 
   /// Whether `forward` can also read each lane's window of samples where it lies. It then takes a
   /// few columns at a time, and the frame is never stored.
   [[nodiscard]] bool can_gather() const;
-  void forward(const T* const* sources, const Workspace& workspace, T* bins) const;
+  void forward(const T* const* sources, Workspace& workspace, T* bins) const;
 
   /// Overwrites the bins.
-  void inverse(T* bins, const Workspace& workspace, T* frame) const;
+  void inverse(T* bins, Workspace& workspace, T* frame) const;
 
  private:
   void plan_columns(std::span<const double> window, Direction direction);
@@ -53,9 +56,14 @@ class FrameFft {
 
   [[nodiscard]] Split<T> row_of(const Workspace& workspace, int index) const;
   [[nodiscard]] Destination<T> destination(T* bins, int row) const;
-  void finish_rows(const Workspace& workspace, T* bins) const;
+  [[nodiscard]] int row_count() const { return column_radix_->size / 2 + 1; }
+  [[nodiscard]] int group_count() const { return detail::ceil_div(row_fft_.size(), kGroup); }
+  /// The pass over up to kGroup columns from `column`, whose samples lie `stride` vectors apart.
+  [[nodiscard]] ColumnPass<T> column_group(int column, T* samples, int stride,
+                                           const Workspace& workspace) const;
+  void finish_rows(Workspace& workspace, T* bins) const;
   /// Leaves the product of spectra in workspace.row, one inverse transform short of the result.
-  void convolve(const Split<T>& input, int count, const Workspace& workspace) const;
+  void convolve(const Split<T>& input, int count, Workspace& workspace) const;
   void make_ends_real(T* bins) const;
 
   const Kernels<T>& kernels_;

@@ -110,6 +110,12 @@ void Framer<T>::locate(const Signal& signal, const Tile& tile) {
     }
   }
   std::fill(sources_.begin() + lane, sources_.end(), sources_[0]);
+  const Range next =
+      Range{0, signal.extent(tile.clip).stored}.within({span.end, span.end + tile.frames * hop});
+  if (signal.samples.strides[2] == 1 && hop <= window) {
+    prefetcher().add(element(signal.samples, 0, tile.clip, next.begin), 1,
+                     next.size() * size_of(signal.samples.type), 0);
+  }
 }
 
 template <class T>
@@ -131,6 +137,7 @@ T* Framer<T>::frames(const Signal& signal, const Tile& tile) {
 template <class T>
 T* Framer<T>::spectra(const Signal& signal, const Tile& tile) {
   if (is_silent(signal, tile)) {
+    prefetcher().clear();
     std::fill_n(spectra_, fft_->result_size(), 0);
   } else if (fft_->can_gather() && plan_.detrend == Detrend::none && plan_.frame_preemphasis == 0) {
     locate(signal, tile);

@@ -40,6 +40,9 @@ class Framer {
   [[nodiscard]] T* frames(const Signal& signal, const Tile& tile);
   [[nodiscard]] T* spectra(const Signal& signal, const Tile& tile);
 
+  /// Works through its queue during the next transform.
+  Prefetcher& prefetcher() { return workspace_.upcoming; }
+
  private:
   void locate(const Signal& signal, const Tile& tile);
   void stage(const Signal& signal, std::int64_t clip, const Range& wanted, T* to) const;

@@ -121,7 +121,7 @@ class Synthesizer {
     const int hop = plan_.hop;
     const int overhang = plan_.win_length() - hop;
     Scratch scratch;
-    const auto workspace = fft_.take_workspace(scratch);
+    auto workspace = fft_.take_workspace(scratch);
     T* frame = scratch.take<T>(plan_.n_fft * lanes);
     const SpectraReader<T> reader(kernels_, spectra, scratch);
     T* staging = scratch.take<T>(hop * lanes);
@@ -139,13 +139,18 @@ class Synthesizer {
         {positions.begin / hop - earlier_frames_, detail::ceil_div(positions.end, hop)});
     Range done;
     for_each_tile(clip, needed, lanes, [&](const Tile& tile) {
+      done = {tile.first * hop, (tile.first + lanes) * hop};
+      const bool direct = done.within(positions).size() == done.size();
+      reader.prefetch_after(tile, workspace.upcoming);
+      if (direct) {
+        workspace.upcoming.add(out + (done.begin - positions.begin), 1, done.size() * sizeof(T), 0);
+      }
       fft_.inverse(reader.read(tile), workspace, frame);
       T* sums = frame + plan_.window_offset * lanes;
       if (overhang > 0) {
         kernels_.overlap_add(sums, plan_.win_length(), hop, tile.frames, carry);
       }
-      done = {tile.first * hop, (tile.first + lanes) * hop};
-      const bool direct = done.within(positions).size() == done.size();
+
       std::array<T*, kMaxLanes> targets = {};
       for (int lane = 0; lane < lanes; ++lane) {
         targets[lane] = (direct ? out + (done.begin - positions.begin) : staging) + lane * hop;

@@ -9,6 +9,24 @@ namespace hopsize::cpu {
 
 using detail::SpectraForm;
 
+namespace {
+
+void prefetch_frames(const ConstView& array, std::int64_t clip, const Range& frames,
+                     Prefetcher& prefetcher) {
+  const int size = size_of(array.type);
+  if (frames.size() == 0) {
+    return;
+  }
+  const void* first = element(array, clip, frames.begin, 0);
+  if (array.strides[1] == 1) {
+    prefetcher.add(first, array.shape[2], frames.size() * size, array.strides[2] * size);
+  } else if (array.strides[2] == 1) {
+    prefetcher.add(first, frames.size(), array.shape[2] * size, array.strides[1] * size);
+  }
+}
+
+}  // namespace
+
 template <class T>
 TileWriter<T>::TileWriter(const Kernels<T>& kernels, const View& out, Scratch& scratch)
     : kernels_(kernels),
@@ -16,6 +34,11 @@ TileWriter<T>::TileWriter(const Kernels<T>& kernels, const View& out, Scratch& s
       parts_(parts_of(out.type)),
       width_(static_cast<int>(out.shape[2]) * parts_),
       staging_(scratch.take<T>(width_ * kernels.lanes)) {}
+
+template <class T>
+void TileWriter<T>::prefetch(const Tile& tile, Prefetcher& prefetcher) const {
+  prefetch_frames(out_, tile.clip, {tile.first, tile.first + tile.frames}, prefetcher);
+}
 
 template <class T>
 void TileWriter<T>::write(const Tile& tile, const T* values) const {
@@ -110,6 +133,16 @@ T* SpectraReader<T>::read(const Tile& tile) const {
     kernels_.from_polar(first_, second_, bins_, spectra_.form == SpectraForm::log_polar, result_);
   }
   return result_;
+}
+
+template <class T>
+void SpectraReader<T>::prefetch_after(const Tile& tile, Prefetcher& prefetcher) const {
+  const Range next = Range{0, spectra_.first.shape[1]}.within(
+      {tile.first + tile.frames, tile.first + 2 * tile.frames});
+  prefetch_frames(spectra_.first, tile.clip, next, prefetcher);
+  if (spectra_.form != SpectraForm::interleaved) {
+    prefetch_frames(spectra_.second, tile.clip, next, prefetcher);
+  }
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 // Between tiles and {clips, frames, values} arrays of any type and strides.
 
 #include "cpu/kernels.hpp"
+#include "cpu/prefetcher.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/scratch.hpp"
 #include "engine/jobs.hpp"
@@ -15,6 +16,7 @@ class TileWriter {
   /// One of the array's last two axes is contiguous.
   TileWriter(const Kernels<T>& kernels, const View& out, Scratch& scratch);
 
+  void prefetch(const Tile& tile, Prefetcher& prefetcher) const;
   void write(const Tile& tile, const T* values) const;
   void fill(std::int64_t clip, const Range& frames, T value) const;
 
@@ -37,6 +39,8 @@ class SpectraReader {
 
   /// The tile's bins, each a real and then an imaginary vector. Spare lanes repeat a frame.
   [[nodiscard]] T* read(const Tile& tile) const;
+  /// Queues the frames that follow the tile.
+  void prefetch_after(const Tile& tile, Prefetcher& prefetcher) const;
 
  private:
   void load(const ConstView& array, const Tile& tile, T* values) const;
