@@ -83,6 +83,11 @@ class Builder {
   /// A loop in the printed kernel, unlike a C++ loop in the builder, which unrolls.
   void loop(std::string_view name, Int begin, Int end, Int step,
             const std::function<void(Int)>& body);
+  /// A loop from 0 that runs at least once. Barriers belong only in these: PoCL miscompiles a
+  /// barrier that a whole group may skip.
+  void repeat(std::string_view name, Int count, const std::function<void(Int)>& body) {
+    loop(name, 0, max(count, 1), 1, body);
+  }
   void exit_loop() { append({.action = Action::exit_loop}); }
   void shared_barrier() { append({.action = Action::shared_barrier}); }
   void memory_barrier() { append({.action = Action::memory_barrier}); }

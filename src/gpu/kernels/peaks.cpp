@@ -127,7 +127,8 @@ ir::Kernel peaks_kernel(const detail::WelchPlan& plan, PeakOptions options, cons
   const Best previous(builder, {std::numeric_limits<int>::max(), 0});
   builder.when(first_rank > 0, [&] { previous.set({cursor[0], cursor[1]}); });
   builder.memory_barrier();
-  builder.loop("rank", first_rank, end_rank, 1, [&](Int rank) {
+  builder.repeat("turn", end_rank - first_rank, [&](Int turn) {
+    const Int rank = first_rank + turn;
     const Candidate above = previous.get();
     const Best best(builder, {-1, 0});
     for_each_item(builder, bins, [&](Int bin) {

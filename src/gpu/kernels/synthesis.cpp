@@ -178,7 +178,7 @@ TileKernel synthesis_kernel(const SynthesisPlan& plan, SpectraType spectra_type,
   const OverlapAdd overlap_add(tile, plan, out);
 
   const Int tiles_left = (out.hops_left(first_hop) + (overlap + shape.frames - 1)) / shape.frames;
-  builder.loop("tile_number", 0, min(tiles, tiles_left), 1, [&](Int tile_number) {
+  builder.repeat("tile_number", min(tiles, tiles_left), [&](Int tile_number) {
     const Int first_frame = (first_hop + tile_number * shape.frames - overlap).named("first_frame");
     inverse_transform(
         tile, plan,

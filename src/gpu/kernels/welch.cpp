@@ -50,23 +50,25 @@ TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal_type, con
 
   const Int begin = place.part * frames_in_run(shape, plan.framing.hop);
   const Int end = min(begin + frames_in_run(shape, plan.framing.hop), frames);
-  builder.loop("first_frame", begin, end, shape.frames, [&](Int first_frame) {
-    const Sheet powers = ForwardTransform(tile, plan.framing, signal, first_frame, frames)
-                             .finish_in_workspace(
-                                 [](const Complex& z) {
-                                   return Complex{squared_magnitude(z), 0};
-                                 },
-                                 1);
-    builder.comment("Each bin's sum over the tile");
-    for_each_item(builder, bins, [&](Int bin) {
-      std::vector<Float> terms(shape.frames);
-      for (int frame = 0; frame < shape.frames; ++frame) {
-        terms[frame] = powers.load(frame, bin).re;
-      }
-      sums.store(bin, sums[bin] + sum_of(terms));
-    });
-    tile.barrier();
-  });
+  builder.repeat(
+      "tile_number", (end - begin + (shape.frames - 1)) / shape.frames, [&](Int tile_number) {
+        const Int first_frame = (begin + tile_number * shape.frames).named("first_frame");
+        const Sheet powers = ForwardTransform(tile, plan.framing, signal, first_frame, frames)
+                                 .finish_in_workspace(
+                                     [](const Complex& z) {
+                                       return Complex{squared_magnitude(z), 0};
+                                     },
+                                     1);
+        builder.comment("Each bin's sum over the tile");
+        for_each_item(builder, bins, [&](Int bin) {
+          std::vector<Float> terms(shape.frames);
+          for (int frame = 0; frame < shape.frames; ++frame) {
+            terms[frame] = powers.load(frame, bin).re;
+          }
+          sums.store(bin, sums[bin] + sum_of(terms));
+        });
+        tile.barrier();
+      });
   for_each_item(builder, bins, [&](Int bin) { slot.add(bin, sums[bin]); });
   return tile.finish();
 }
