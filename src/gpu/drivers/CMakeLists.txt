@@ -24,3 +24,26 @@ if(HOPSIZE_OPENCL)
   hopsize_backend(OPENCL opencl/api.cpp opencl/driver.cpp opencl/queue.cpp)
   target_include_directories(hopsize_core SYSTEM PRIVATE ${HOPSIZE_OPENCL_INCLUDE_DIR})
 endif()
+
+find_path(HOPSIZE_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include)
+if(HOPSIZE_VULKAN_INCLUDE_DIR AND (NOT DEFINED HOPSIZE_VULKAN OR HOPSIZE_VULKAN))
+  find_package(glslang CONFIG QUIET)
+endif()
+cmake_dependent_option(HOPSIZE_VULKAN "Build the Vulkan back end" ON "TARGET glslang::SPIRV" OFF)
+if(HOPSIZE_VULKAN)
+  hopsize_backend(VULKAN vulkan/api.cpp vulkan/context.cpp vulkan/driver.cpp
+    vulkan/glsl_compiler.cpp vulkan/hardware.cpp vulkan/memory.cpp vulkan/pipeline.cpp
+    vulkan/queue.cpp)
+  target_include_directories(hopsize_core SYSTEM PRIVATE ${HOPSIZE_VULKAN_INCLUDE_DIR})
+  target_link_libraries(hopsize_core PRIVATE glslang::SPIRV glslang::glslang)
+endif()
+
+# PyPI's wgpu keeps the headers beside the library.
+get_filename_component(wgpu_folder "$ENV{HOPSIZE_WGPU_LIBRARY}" DIRECTORY)
+find_path(HOPSIZE_WGPU_INCLUDE_DIR wgpu.h
+  HINTS ${wgpu_folder} ${CMAKE_PREFIX_PATH} PATH_SUFFIXES webgpu wgpu/resources)
+cmake_dependent_option(HOPSIZE_WEBGPU "Build the WebGPU back end" ON HOPSIZE_WGPU_INCLUDE_DIR OFF)
+if(HOPSIZE_WEBGPU)
+  hopsize_backend(WEBGPU webgpu/api.cpp webgpu/driver.cpp webgpu/queue.cpp)
+  target_include_directories(hopsize_core SYSTEM PRIVATE ${HOPSIZE_WGPU_INCLUDE_DIR})
+endif()

@@ -27,8 +27,17 @@ constexpr std::array kBackends = {
 #else
     Backend{"opencl"},
 #endif
+
+#ifdef HOPSIZE_WITH_VULKAN
+    Backend{"vulkan", describe_vulkan_devices, open_vulkan},
+#else
     Backend{"vulkan"},
+#endif
+#ifdef HOPSIZE_WITH_WEBGPU
+    Backend{"webgpu", describe_webgpu_devices, open_webgpu},
+#else
     Backend{"webgpu"},
+#endif
 };
 
 std::vector<std::string> describe(const Backend& backend) {
@@ -43,6 +52,18 @@ std::vector<std::string> describe(const Backend& backend) {
 }
 
 }  // namespace
+
+#ifndef HOPSIZE_WITH_OPENCL
+std::shared_ptr<Driver> adopt_opencl(_cl_command_queue* /*queue*/) {
+  throw DeviceError("this build of hopsize leaves OpenCL out");
+}
+#endif
+
+#ifndef HOPSIZE_WITH_VULKAN
+std::shared_ptr<Driver> adopt_vulkan(const VulkanHost& /*host*/) {
+  throw DeviceError("this build of hopsize leaves Vulkan out");
+}
+#endif
 
 std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> devices;

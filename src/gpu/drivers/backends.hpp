@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "gpu/drivers/driver.hpp"
+#include "hopsize/opencl.hpp"
+#include "hopsize/vulkan.hpp"
 
 namespace hopsize::gpu {
 
@@ -16,5 +18,15 @@ std::shared_ptr<Driver> open_cuda(int index);
 
 std::vector<std::string> describe_opencl_devices();
 std::shared_ptr<Driver> open_opencl(int index);
+
+std::vector<std::string> describe_vulkan_devices();
+std::shared_ptr<Driver> open_vulkan(int index);
+
+std::vector<std::string> describe_webgpu_devices();
+std::shared_ptr<Driver> open_webgpu(int index);
+
+// Drivers on a host program's device.
+std::shared_ptr<Driver> adopt_opencl(_cl_command_queue* queue);
+std::shared_ptr<Driver> adopt_vulkan(const VulkanHost& host);
 
 }  // namespace hopsize::gpu

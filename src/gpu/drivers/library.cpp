@@ -13,18 +13,16 @@
 namespace hopsize::gpu {
 
 Library::Library(const std::vector<std::string>& files, const char* remedy) {
-  std::string first_failure;
+  std::string failure;
   for (const std::string& file : files) {
     handle_ = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
     if (handle_ != nullptr) {
       file_ = file;
       return;
     }
-    if (first_failure.empty()) {
-      first_failure = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.
-    }
+    failure = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.
   }
-  throw DeviceError(detail::message(remedy, " (", first_failure, ")"));
+  throw DeviceError(detail::message(remedy, " (", failure, ")"));
 }
 
 Library::Symbol Library::operator[](const char* name) const {

@@ -123,11 +123,11 @@ class CudaDialect final : public Dialect {
     return concat({"atomicMax(&", element, ", ", value, ");"});
   }
 
-  [[nodiscard]] std::string wide_element(int array, std::string_view index,
+  [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     return concat({"*(", is_read_only(kernel().arrays[array]) ? "const " : "",
                    element_name(kernel().arrays[array], width), "*)&", interface().arrays[array],
-                   "[", index, "]"});
+                   "[", index.text, "]"});
   }
 
   [[nodiscard]] std::string vector_maker(Type type, int width) const override {

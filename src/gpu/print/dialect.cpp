@@ -14,6 +14,16 @@ std::string Dialect::declarator(ir::Type type, int width, std::string_view name,
   return concat({variable ? "" : "const ", type_name(type, width), " ", name});
 }
 
+int Dialect::declared_width(int array) const {
+  const unsigned widths = interface_.usage.access_widths[array];
+  return widths == 2 || widths == 4 ? static_cast<int>(widths) : 1;
+}
+
+std::string Dialect::vector_at(std::string_view array, const Expression& index, int width) {
+  const Expression shift = literal(ir::Type::u32, width / 2);
+  return concat({array, "[", infix(ir::Op::shift_right, index, shift).text, "]"});
+}
+
 std::string Dialect::element_name(const ir::Array& array, int width) const {
   return array.element == ir::Element::u16 ? "ushort" : type_name(value_type(array.element), width);
 }
@@ -33,6 +43,29 @@ std::string Dialect::arguments(std::vector<std::string> bindings) const {
     bindings.push_back(declarator(kernel().parameters[i].type, 1, interface_.parameters[i], false));
   }
   return concat({"(\n    ", join(bindings, ",\n    "), ")"});
+}
+
+Function overloaded_function(ir::Op op) {
+  switch (op) {
+    case ir::Op::fma:
+      return {"fma"};
+    case ir::Op::min:
+      return {"min"};
+    case ir::Op::max:
+      return {"max"};
+    case ir::Op::abs:
+      return {"abs"};
+    case ir::Op::floor:
+      return {"floor"};
+    case ir::Op::sqrt:
+      return {"sqrt"};
+    case ir::Op::log2:
+      return {"log2"};
+    case ir::Op::exp2:
+      return {"exp2"};
+    default:
+      return {};
+  }
 }
 
 ir::Type value_type(ir::Element element) {

@@ -8,6 +8,7 @@
 
 #include "gpu/ir/kernel.hpp"
 #include "gpu/limits.hpp"
+#include "gpu/print/expression.hpp"
 #include "gpu/print/usage.hpp"
 
 namespace hopsize::gpu::printing {
@@ -45,11 +46,21 @@ class Dialect {
   [[nodiscard]] virtual std::string atomic_max(std::string_view element,
                                                std::string_view value) const = 0;
   /// `width` elements as one vector, or empty if the language must move them one by one.
-  [[nodiscard]] virtual std::string wide_element(int array, std::string_view index,
+  [[nodiscard]] virtual std::string wide_element(int array, const Expression& index,
                                                  int width) const = 0;
-  /// What is called to make a vector.
-  [[nodiscard]] virtual std::string vector_maker(ir::Type type, int width) const = 0;
 
+  /// What is called to make a vector.
+  [[nodiscard]] virtual std::string vector_maker(ir::Type type, int width) const {
+    return type_name(type, width);
+  }
+  /// Gives an operation its operands in the order and the types that it wants.
+  virtual void adapt(const ir::Node& /*node*/, std::vector<Expression>& /*operands*/) const {}
+  /// Between a u32 and a 16-bit element, on a load or a store.
+  [[nodiscard]] virtual Expression resize(const Expression& value, ir::Action /*access*/) const {
+    return value;
+  }
+  /// Whether float arithmetic is safe from contraction only inside a definition.
+  [[nodiscard]] virtual bool defines_float_results() const { return false; }
   [[nodiscard]] virtual std::string type_name(ir::Type type, int width) const;
   /// What stands before the equals sign of a definition.
   [[nodiscard]] virtual std::string declarator(ir::Type type, int width, std::string_view name,
@@ -60,6 +71,12 @@ class Dialect {
  protected:
   [[nodiscard]] const Interface& interface() const { return interface_; }
   [[nodiscard]] const ir::Kernel& kernel() const { return interface_.kernel; }
+  /// For languages without casts of pointers: 2 or 4 if all accesses are that wide, so that the
+  /// array can be declared as vectors; else 1.
+  [[nodiscard]] int declared_width(int array) const;
+  /// The vector at an element's `index` in an array of vectors.
+  [[nodiscard]] static std::string vector_at(std::string_view array, const Expression& index,
+                                             int width);
   /// As C spells it.
   [[nodiscard]] std::string element_name(const ir::Array& array, int width = 1) const;
   /// A C pointer's declaration, with all the promises that the array allows.
@@ -73,6 +90,11 @@ class Dialect {
 
 std::unique_ptr<Dialect> cuda_dialect(const Interface& interface);
 std::unique_ptr<Dialect> opencl_dialect(const Interface& interface);
+std::unique_ptr<Dialect> glsl_dialect(const Interface& interface);
+std::unique_ptr<Dialect> wgsl_dialect(const Interface& interface);
+
+/// The functions that the shading languages name alike for every type; empty for the rest.
+Function overloaded_function(ir::Op op);
 
 /// Of a loaded element.
 ir::Type value_type(ir::Element element);

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <stdexcept>
 
@@ -69,7 +70,12 @@ std::string literal_text(ir::Type type, std::uint32_t bits) {
                                                                : digits(value);
     }
     default: {
-      const std::string text = digits(std::bit_cast<float>(bits));
+      const auto value = std::bit_cast<float>(bits);
+      // The shortest form of the largest float lies above it, which WGSL refuses.
+      if (std::abs(value) == std::numeric_limits<float>::max()) {
+        return value < 0 ? "-3.4028234e+38f" : "3.4028234e+38f";
+      }
+      const std::string text = digits(value);
       return text + (text.find_first_of(".e") == std::string::npos ? ".0f" : "f");
     }
   }

@@ -38,7 +38,7 @@ constexpr std::string_view kReservedWords =
     "convert_uint exp2 fabs fabsf fast_exp2 fast_log2 fast_sqrt float_to_half floor floorf fma "
     "fmaf fmax fmaxf fmin fminf get_group_id get_local_id group_id half_to_float log2 make_float "
     "make_int make_uint max min modulo native_exp2 native_log2 native_sqrt parameters quotient "
-    "select shared_memory sqrt thread_id";
+    "round select shared_memory sqrt thread_id";
 
 bool is_reserved(std::string_view name) {
   static const auto kWords = [] {

@@ -104,13 +104,13 @@ class OpenClDialect final : public Dialect {
     return concat({"atomic_max(&", element, ", ", value, ");"});
   }
 
-  [[nodiscard]] std::string wide_element(int array, std::string_view index,
+  [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     // Unlike vload and vstore, a cast tells the compiler of the alignment.
     const ir::Array& declared = kernel().arrays[array];
     return concat({"*(", declared.space == ir::Space::shared ? "__local " : "__global ",
                    is_read_only(declared) ? "const " : "", element_name(declared, width), "*)&",
-                   interface().arrays[array], "[", index, "]"});
+                   interface().arrays[array], "[", index.text, "]"});
   }
 
   [[nodiscard]] std::string vector_maker(Type type, int width) const override {

@@ -1,6 +1,7 @@
 #include "gpu/print/print.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "gpu/print/dialect.hpp"
@@ -18,7 +19,8 @@ using ir::Op;
 constexpr std::size_t kLongestInlined = 36;
 
 std::unique_ptr<Dialect> make_dialect(Language language, const Interface& interface) {
-  return language == Language::cuda ? cuda_dialect(interface) : opencl_dialect(interface);
+  constexpr std::array kDialects = {cuda_dialect, opencl_dialect, glsl_dialect, wgsl_dialect};
+  return kDialects.at(static_cast<std::size_t>(language))(interface);
 }
 
 class Printer {
@@ -102,8 +104,15 @@ class Printer {
         operands.push_back(value(operand));
       }
     }
+    // WGSL refuses a constant expression that overflows or gives an infinity.
+    if (std::ranges::all_of(operands, [](const Expression& e) { return e.op == Op::constant; })) {
+      operands[0] = {define("", kernel_.nodes[node.operands[0]].type, 1, operands[0].text)};
+    }
+    dialect_->adapt(node, operands);
     Expression result = operation(node, operands);
-    const bool inlined = usage(id).movable && result.text.size() <= kLongestInlined;
+    const bool must_define = node.type == ir::Type::f32 && usage(id).leaves_float_arithmetic &&
+                             dialect_->defines_float_results();
+    const bool inlined = usage(id).movable && !must_define && result.text.size() <= kLongestInlined;
     bind(id, std::move(result), inlined);
   }
 
@@ -127,7 +136,7 @@ class Printer {
     const std::string vector = wide_element(load);
     if (vector.empty()) {
       for (int i = 0; i < width; ++i) {
-        bind(load.values[i], {element(load, i)}, false);
+        bind(load.values[i], resized({element(load, i)}, load), false);
       }
       return;
     }
@@ -149,7 +158,7 @@ class Printer {
       return line({vector, " = ", call(dialect_->vector_maker(type, width), parts).text, ";"});
     }
     for (int i = 0; i < width; ++i) {
-      line({element(store, i), " = ", parts[i].text, ";"});
+      line({element(store, i), " = ", resized(parts[i], store).text, ";"});
     }
   }
 
@@ -188,8 +197,12 @@ class Printer {
 
   [[nodiscard]] std::string wide_element(const ir::Statement& access) const {
     const int width = static_cast<int>(access.values.size());
-    return width == 1 ? ""
-                      : dialect_->wide_element(access.target, value(access.operand).text, width);
+    return width == 1 ? "" : dialect_->wide_element(access.target, value(access.operand), width);
+  }
+
+  [[nodiscard]] Expression resized(const Expression& word, const ir::Statement& access) const {
+    const bool narrow = kernel_.arrays[access.target].element == ir::Element::u16;
+    return narrow ? dialect_->resize(word, access.action) : word;
   }
 
   [[nodiscard]] Expression value(ir::ValueId id) const {
@@ -249,7 +262,10 @@ std::string print(const ir::Kernel& kernel, Language language, const Limits& lim
   return printing::Printer(kernel, language, limits).source();
 }
 
-std::string entry_point(const ir::Kernel& kernel, Language /*language*/) {
+std::string entry_point(const ir::Kernel& kernel, Language language) {
+  if (language == Language::glsl) {
+    return "main";
+  }
   // The prefix keeps it apart from built-in functions.
   return "hopsize_" + printing::identifier(kernel.name);
 }

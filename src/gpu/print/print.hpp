@@ -7,6 +7,11 @@
 //           and launch with dynamic_shared_bytes().
 //   opencl  Arguments: a buffer and a ulong offset in bytes for each binding, then the parameters.
 //           Build with -cl-fp32-correctly-rounded-divide-sqrt where the device has it.
+//   glsl    For Vulkan 1.1. Binding i is storage buffer i of set 0, and the parameters are push
+//           constants, 4 bytes each. 16-bit elements need storageBuffer16BitAccess.
+//   wgsl    Binding i is storage buffer i of group 0, read-only for tables and inputs. The
+//           parameters, if any, follow as one uniform buffer, 4 bytes each. Some bindings may be
+//           unused, so a host gives the layout itself. There are no 16-bit elements.
 
 #include <cstdint>
 #include <string>
@@ -16,7 +21,7 @@
 
 namespace hopsize::gpu {
 
-enum class Language : std::uint8_t { cuda, opencl };
+enum class Language : std::uint8_t { cuda, opencl, glsl, wgsl };
 
 /// Stand-alone source. `limits` only picks a vendor's faster spelling of an operation.
 std::string print(const ir::Kernel& kernel, Language language, const Limits& limits = {});

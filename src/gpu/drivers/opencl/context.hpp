@@ -30,7 +30,4 @@ struct Kernel final : Program {
 
 std::unique_ptr<Queue> open_queue(std::shared_ptr<Context> context);
 
-/// A driver that works on an in-order queue, which it retains.
-std::shared_ptr<Driver> adopt_queue(cl_command_queue queue);
-
 }  // namespace hopsize::gpu::opencl

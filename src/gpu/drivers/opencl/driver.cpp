@@ -251,14 +251,6 @@ class OpenClDriver final : public Driver {
 
 }  // namespace
 
-std::shared_ptr<Driver> adopt_queue(cl_command_queue queue) {
-  detail::require(queue != nullptr, "the OpenCL queue is null");
-  const auto properties = queue_info<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES);
-  detail::require((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
-                  "the OpenCL queue runs out of order, and hopsize needs one that runs in order");
-  return std::make_shared<OpenClDriver>("opencl:host", queue);
-}
-
 }  // namespace opencl
 
 std::vector<std::string> describe_opencl_devices() {
@@ -280,6 +272,15 @@ std::shared_ptr<Driver> open_opencl(int index) {
                                  cl.clReleaseCommandQueue);
   opencl::check(status, "create a queue");
   return std::make_shared<opencl::OpenClDriver>("opencl:" + std::to_string(index), queue.get());
+}
+
+std::shared_ptr<Driver> adopt_opencl(cl_command_queue queue) {
+  detail::require(queue != nullptr, "the OpenCL queue is null");
+  const auto properties =
+      opencl::queue_info<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES);
+  detail::require((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
+                  "the OpenCL queue runs out of order, and hopsize needs one that runs in order");
+  return std::make_shared<opencl::OpenClDriver>("opencl:host", queue);
 }
 
 }  // namespace hopsize::gpu

@@ -1,0 +1,158 @@
+#include "gpu/drivers/vulkan/hardware.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <string_view>
+
+#include "plan/message.hpp"
+
+namespace hopsize::gpu::vulkan {
+namespace {
+
+VkInstance create_instance() {
+  auto application = typed<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
+  application.pEngineName = "hopsize";
+  application.apiVersion = VK_API_VERSION_1_1;
+  auto info = typed<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
+  info.pApplicationInfo = &application;
+  VkInstance instance = VK_NULL_HANDLE;
+  check(api().vkCreateInstance(&info, nullptr, &instance), "start");
+  return instance;
+}
+
+/// `extension` is a structure to fill as well.
+VkPhysicalDeviceProperties properties(VkPhysicalDevice device, void* extension = nullptr) {
+  auto all = typed<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+  all.pNext = extension;
+  api().vkGetPhysicalDeviceProperties2(device, &all);
+  return all.properties;
+}
+
+std::vector<std::uint32_t> compute_families(VkPhysicalDevice device) {
+  std::uint32_t count = 0;
+  api().vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  api().vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+  std::vector<std::uint32_t> indices;
+  for (std::uint32_t index = 0; index < count; ++index) {
+    if ((families[index].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) {
+      indices.push_back(index);
+    }
+  }
+  return indices;
+}
+
+bool has_extension(VkPhysicalDevice device, std::string_view name) {
+  std::uint32_t count = 0;
+  check(api().vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr),
+        "describe a device");
+  std::vector<VkExtensionProperties> extensions(count);
+  check(api().vkEnumerateDeviceExtensionProperties(device, nullptr, &count, extensions.data()),
+        "describe a device");
+  return std::ranges::any_of(
+      extensions, [&](const auto& extension) { return name == extension.extensionName; });
+}
+
+int nvidia_architecture(VkPhysicalDevice device) {
+  // VkPhysicalDeviceCudaKernelLaunchPropertiesNV, which only recent headers have.
+  struct {
+    std::uint32_t type = 1000307004;
+    void* next = nullptr;
+    std::uint32_t minor = 0;
+    std::uint32_t major = 0;
+  } capability;
+  if (has_extension(device, "VK_NV_cuda_kernel_launch")) {
+    properties(device, &capability);
+  }
+  return static_cast<int>(10 * capability.major + capability.minor);
+}
+
+int rank(VkPhysicalDevice device) {
+  const VkPhysicalDeviceType type = properties(device).deviceType;
+  return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 0
+         : type == VK_PHYSICAL_DEVICE_TYPE_CPU        ? 2
+                                                      : 1;
+}
+
+}  // namespace
+
+std::vector<VkPhysicalDevice> find_devices() {
+  api().process.check();
+  // Never destroyed, which would unload the drivers.
+  static VkInstance instance = create_instance();
+  std::uint32_t count = 0;
+  check(api().vkEnumeratePhysicalDevices(instance, &count, nullptr), "list its devices");
+  std::vector<VkPhysicalDevice> devices(count);
+  check(api().vkEnumeratePhysicalDevices(instance, &count, devices.data()), "list its devices");
+  std::erase_if(devices, [](VkPhysicalDevice device) {
+    return properties(device).apiVersion < VK_API_VERSION_1_1 || compute_families(device).empty();
+  });
+  std::ranges::stable_sort(devices, {}, rank);
+  return devices;
+}
+
+std::string describe(VkPhysicalDevice device) { return properties(device).deviceName; }
+
+VulkanHost create_device(VkPhysicalDevice physical_device) {
+  auto narrow = typed<VkPhysicalDevice16BitStorageFeatures>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
+  auto features = typed<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+  features.pNext = &narrow;
+  api().vkGetPhysicalDeviceFeatures2(physical_device, &features);
+  VulkanHost host = {.physical_device = physical_device,
+                     .queue_family = compute_families(physical_device).front(),
+                     .storage_buffer_16bit_access = narrow.storageBuffer16BitAccess != 0};
+
+  const float priority = 1;
+  auto queue = typed<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
+  queue.queueFamilyIndex = host.queue_family;
+  queue.queueCount = 1;
+  queue.pQueuePriorities = &priority;
+  auto info = typed<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  info.pNext = &narrow;
+  info.queueCreateInfoCount = 1;
+  info.pQueueCreateInfos = &queue;
+  check(api().vkCreateDevice(physical_device, &info, nullptr, &host.device), "open the device");
+  api().vkGetDeviceQueue(host.device, host.queue_family, 0, &host.queue);
+  return host;
+}
+
+void require_usable(const VulkanHost& host) {
+  detail::require(
+      host.physical_device != nullptr && host.device != nullptr && host.queue != nullptr,
+      "the Vulkan host's physical_device, device and queue must not be null");
+  const std::uint32_t version = properties(host.physical_device).apiVersion;
+  detail::require(version >= VK_API_VERSION_1_1, "the device has Vulkan 1.0, and 1.1 is needed");
+  detail::require(std::ranges::count(compute_families(host.physical_device), host.queue_family) > 0,
+                  "queue_family is ", host.queue_family, ", and must be a family that can compute");
+}
+
+Limits read_limits(const VulkanHost& host) {
+  auto subgroups = typed<VkPhysicalDeviceSubgroupProperties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+  const VkPhysicalDeviceLimits device = properties(host.physical_device, &subgroups).limits;
+  const std::int64_t alignment = std::max<std::int64_t>(device.minStorageBufferOffsetAlignment, 16);
+  const std::int64_t range = std::min<std::int64_t>(device.maxStorageBufferRange,
+                                                    max_allocation_bytes(host.physical_device));
+  return {.max_threads = static_cast<int>(
+              std::min(device.maxComputeWorkGroupInvocations, device.maxComputeWorkGroupSize[0])),
+          .max_shared_bytes = static_cast<int>(device.maxComputeSharedMemorySize),
+          .max_groups = std::min<std::int64_t>(device.maxComputeWorkGroupCount[0],
+                                               std::numeric_limits<std::int32_t>::max()),
+          .max_binding_bytes = range / alignment * alignment,
+          .binding_alignment = static_cast<int>(alignment),
+          .subgroup_size = static_cast<int>(subgroups.subgroupSize),
+          .wide_access = true,
+          .narrow_stores = host.storage_buffer_16bit_access,
+          .nvidia_architecture = nvidia_architecture(host.physical_device)};
+}
+
+std::int64_t max_allocation_bytes(VkPhysicalDevice device) {
+  auto sizes = typed<VkPhysicalDeviceMaintenance3Properties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES);
+  properties(device, &sizes);
+  return static_cast<std::int64_t>(std::min<std::uint64_t>(
+      sizes.maxMemoryAllocationSize, std::numeric_limits<std::int64_t>::max()));
+}
+
+}  // namespace hopsize::gpu::vulkan

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <array>
+
+#include "gpu/print/dialect.hpp"
+
+namespace hopsize::gpu::printing {
+namespace {
+
+using ir::Op;
+using ir::Type;
+
+constexpr Function kQuotient = {"quotient",
+                                "int quotient(int a, int b) { return int(uint(a) / uint(b)); }"};
+constexpr Function kModulo = {"modulo",
+                              "int modulo(int a, int b) { return int(uint(a) % uint(b)); }"};
+// The built-in conversions may flush subnormals, and round as they like.
+constexpr Function kHalfToFloat = {"half_to_float", R"(float half_to_float(uint bits) {
+  const uint magnitude = bits & 0x7fffu;
+  const uint subnormal = floatBitsToUint(float(magnitude) * 5.9604645e-08f);
+  const uint normal = (magnitude << 13) + (magnitude < 0x7c00u ? 0x38000000u : 0x70000000u);
+  return uintBitsToFloat((magnitude < 0x400u ? subnormal : normal) | ((bits & 0x8000u) << 16));
+})"};
+constexpr Function kFloatToHalf = {"float_to_half", R"(uint float_to_half(float x) {
+  const uint bits = floatBitsToUint(x);
+  const uint magnitude = bits & 0x7fffffffu;
+  const uint subnormal = uint(roundEven(min(abs(x), 1.0f) * 16777216.0f));
+  const uint normal = min((magnitude - 0x37fff001u + ((magnitude >> 13) & 1u)) >> 13, 0x7c00u);
+  const uint number = magnitude < 0x38800000u ? subnormal : normal;
+  return (magnitude <= 0x7f800000u ? number : 0x7e00u) | ((bits >> 16) & 0x8000u);
+})"};
+
+class GlslDialect final : public Dialect {
+ public:
+  using Dialect::Dialect;
+
+  [[nodiscard]] std::string preamble() const override {
+    const bool narrow = std::ranges::any_of(
+        kernel().arrays, [](const ir::Array& array) { return array.element == ir::Element::u16; });
+    return concat(
+        {"#version 450\n", narrow ? "#extension GL_EXT_shader_16bit_storage : require\n" : ""});
+  }
+
+  [[nodiscard]] std::string opening() const override {
+    std::string text =
+        concat({"layout(local_size_x = ", std::to_string(kernel().threads), ") in;\n"});
+    int binding = 0;
+    for (int i = 0; i < std::ssize(kernel().arrays); ++i) {
+      text += kernel().arrays[i].space == ir::Space::shared ? shared(i) : buffer(i, binding++);
+    }
+    if (!kernel().parameters.empty()) {
+      text += "layout(push_constant) uniform Parameters {\n";
+      for (std::size_t i = 0; i < kernel().parameters.size(); ++i) {
+        text += concat({"  ", type_name(kernel().parameters[i].type, 1), " ",
+                        interface().parameters[i], ";\n"});
+      }
+      text += "};\n";
+    }
+    return text +
+           "\nvoid main() {\n"
+           "  const int thread_id = int(gl_LocalInvocationID.x);\n"
+           "  const int group_id = int(gl_WorkGroupID.x);\n";
+  }
+
+  [[nodiscard]] Function function(Op op, Type result, Type operand) const override {
+    switch (op) {
+      case Op::divide:
+        return result == Type::i32 ? kQuotient : Function{};
+      case Op::remainder:
+        return result == Type::i32 ? kModulo : Function{};
+      case Op::bitcast:
+        if (result == Type::f32) {
+          return {operand == Type::i32 ? "intBitsToFloat" : "uintBitsToFloat"};
+        }
+        if (operand == Type::f32) {
+          return {result == Type::i32 ? "floatBitsToInt" : "floatBitsToUint"};
+        }
+        [[fallthrough]];
+      case Op::convert:
+        return {result == Type::f32 ? "float" : result == Type::i32 ? "int" : "uint"};
+      case Op::half_to_float:
+        return kHalfToFloat;
+      case Op::float_to_half:
+        return kFloatToHalf;
+      default:
+        return overloaded_function(op);
+    }
+  }
+
+  [[nodiscard]] std::string barrier(ir::Action action) const override {
+    return action == ir::Action::shared_barrier ? "barrier();" : "groupMemoryBarrier(); barrier();";
+  }
+
+  [[nodiscard]] std::string atomic_max(std::string_view element,
+                                       std::string_view value) const override {
+    return concat({"atomicMax(", element, ", ", value, ");"});
+  }
+
+  [[nodiscard]] std::string wide_element(int array, const Expression& index,
+                                         int width) const override {
+    if (kernel().arrays[array].space != ir::Space::shared) {
+      return vector_at(view_name(array, width), index, width);
+    }
+    return declared_width(array) == width ? vector_at(interface().arrays[array], index, width) : "";
+  }
+
+  [[nodiscard]] Expression resize(const Expression& value, ir::Action access) const override {
+    return call(access == ir::Action::load ? "uint" : "uint16_t", {&value, 1});
+  }
+
+  [[nodiscard]] bool defines_float_results() const override { return true; }
+
+  [[nodiscard]] std::string type_name(Type type, int width) const override {
+    constexpr std::array kVectors = {"bvec", "ivec", "uvec", "vec"};
+    return width == 1 ? Dialect::type_name(type, 1)
+                      : kVectors[static_cast<int>(type)] + std::to_string(width);
+  }
+
+  [[nodiscard]] std::string declarator(Type type, int width, std::string_view name,
+                                       bool variable) const override {
+    return type == Type::f32 && !variable ? concat({"precise ", type_name(type, width), " ", name})
+                                          : Dialect::declarator(type, width, name, variable);
+  }
+
+ private:
+  /// Names that come from the kernel have no capitals.
+  [[nodiscard]] std::string view_name(int array, int width) const {
+    const std::string& name = interface().arrays[array];
+    return width == 1 ? name : concat({"Vec", std::to_string(width), "_", name});
+  }
+
+  [[nodiscard]] std::string shared(int array) const {
+    const ir::Array& declared = kernel().arrays[array];
+    const int width = declared_width(array);
+    return concat({"shared ", element_name(declared, width), " ", interface().arrays[array], "[",
+                   std::to_string((declared.size + width - 1) / width), "];\n"});
+  }
+
+  /// One view of the buffer for each width at which it is accessed.
+  [[nodiscard]] std::string buffer(int array, int binding) const {
+    const ir::Array& declared = kernel().arrays[array];
+    const char* access = is_read_only(declared)                 ? "readonly "
+                         : interface().usage.has_memory_barrier ? "coherent "
+                                                                : "";
+    std::string text;
+    for (const int width : {1, 2, 4}) {
+      if (width == 1 || (interface().usage.access_widths[array] & width) != 0) {
+        const std::string name = view_name(array, width);
+        const bool narrow = declared.element == ir::Element::u16;
+        text +=
+            concat({"layout(std430, binding = ", std::to_string(binding), ") ", access,
+                    "buffer Block_", name, " { ",
+                    narrow ? "uint16_t" : element_name(declared, width), " ", name, "[]; };\n"});
+      }
+    }
+    return text;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Dialect> glsl_dialect(const Interface& interface) {
+  return std::make_unique<GlslDialect>(interface);
+}
+
+}  // namespace hopsize::gpu::printing
