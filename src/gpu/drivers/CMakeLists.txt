@@ -3,7 +3,7 @@ include(CMakeDependentOption)
 
 find_package(Threads REQUIRED)
 target_sources(hopsize_core PRIVATE
-  backends.cpp disk_cache.cpp library.cpp process_guard.cpp scratch_pool.cpp)
+  backends.cpp disk_cache.cpp host_devices.cpp library.cpp process_guard.cpp scratch_pool.cpp)
 target_link_libraries(hopsize_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 function(hopsize_backend name)
@@ -26,7 +26,9 @@ if(HOPSIZE_OPENCL)
 endif()
 
 find_path(HOPSIZE_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include)
-if(HOPSIZE_VULKAN_INCLUDE_DIR AND (NOT DEFINED HOPSIZE_VULKAN OR HOPSIZE_VULKAN))
+# Debian's glslang package stops CMake with an error unless the tools are installed too.
+find_program(HOPSIZE_GLSLANG_TOOL NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin)
+if(HOPSIZE_VULKAN_INCLUDE_DIR AND HOPSIZE_GLSLANG_TOOL)
   find_package(glslang CONFIG QUIET)
 endif()
 cmake_dependent_option(HOPSIZE_VULKAN "Build the Vulkan back end" ON "TARGET glslang::SPIRV" OFF)

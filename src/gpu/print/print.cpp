@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <utility>
 
 #include "gpu/print/dialect.hpp"
@@ -23,6 +25,10 @@ std::unique_ptr<Dialect> make_dialect(Language language, const Interface& interf
   return kDialects.at(static_cast<std::size_t>(language))(interface);
 }
 
+bool is_special_constant(const ir::Node& node) {
+  return node.op == Op::constant && node.type == ir::Type::f32 && !std::isfinite(std::bit_cast<float>(node.payload));
+}
+
 class Printer {
  public:
   Printer(const ir::Kernel& kernel, Language language, const Limits& limits)
@@ -40,6 +46,7 @@ class Printer {
   }
 
   std::string source() && {
+ define_special_constants();
     print_block(kernel_.body);
     std::string text = dialect_->preamble();
     for (const std::string_view helper : helpers_) {
@@ -49,6 +56,20 @@ class Printer {
   }
 
  private:
+  /// No language has a literal for an infinity or a NaN.
+  void define_special_constants() {
+    indent_ += 2;
+    for (ir::ValueId id = 0; id < std::ssize(kernel_.nodes); ++id) {
+      const ir::Node& node = kernel_.nodes[id];
+      if (is_special_constant(node) && usage(id).uses > 0) {
+        const Expression bits = {define("", ir::Type::u32, 1, literal(ir::Type::u32, node.payload).text)};
+        const Function cast = dialect_->function(Op::bitcast, ir::Type::f32, ir::Type::u32);
+        bind(id, call(cast.name, {&bits, 1}), false);
+      }
+    }
+    indent_ -= 2;
+  }
+
   void print_block(const std::vector<ir::Statement>& block) {
     indent_ += 2;
     for (const ir::Statement& statement : block) {
@@ -209,7 +230,7 @@ class Printer {
     const ir::Node& node = kernel_.nodes[id];
     switch (node.op) {
       case Op::constant:
-        return literal(node.type, node.payload);
+        return is_special_constant(node) ? values_[id] : literal(node.type, node.payload);
       case Op::parameter:
         return {interface_.parameters[node.payload]};
       case Op::thread_id:
