@@ -29,9 +29,11 @@ static_assert(cuda::kWarpSize == CU_DEVICE_ATTRIBUTE_WARP_SIZE);
 static_assert(cuda::kCapabilityMajor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 static_assert(cuda::kCapabilityMinor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 static_assert(cuda::kMaxSharedBytesOptIn == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-static_assert(cuda::kUsesHostPageTables == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES);
+static_assert(cuda::kUsesHostPageTables ==
+              CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES);
 static_assert(cuda::kMemoryPoolsSupported == CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
-static_assert(cuda::kFunctionMaxDynamicSharedBytes == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+static_assert(cuda::kFunctionMaxDynamicSharedBytes ==
+              CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 static_assert(cuda::kPointerMemoryType == CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
 static_assert(cuda::kPoolReleaseThreshold == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
 static_assert(cuda::kCaptureModeRelaxed == CU_STREAM_CAPTURE_MODE_RELAXED);
@@ -60,7 +62,8 @@ class CudaCompiler : public testing::Test {
 };
 
 TEST_F(CudaCompiler, CompilesEveryOperationWithoutACard) {
-  for (const ir::Kernel& kernel : all_kernels({.max_threads = 1024, .max_shared_bytes = 227 << 10})) {
+  for (const ir::Kernel& kernel :
+       all_kernels({.max_threads = 1024, .max_shared_bytes = 227 << 10})) {
     const std::vector<std::byte> cubin = compile_cuda(print(kernel, Language::cuda), 90);
     const std::string_view text(reinterpret_cast<const char*>(cubin.data()), cubin.size());
     EXPECT_TRUE(text.starts_with("\177ELF"));

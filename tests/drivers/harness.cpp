@@ -53,7 +53,8 @@ Words DriverTest::run(const ir::Kernel& kernel, std::int64_t groups,
     if (array.space != ir::Space::shared) {
       const bool table = array.space == ir::Space::table;
       const Words& contents = table ? array.contents : arrays.at(given++);
-      bindings.push_back({{memory.emplace_back(allocate(contents)).get()}, 4 * std::ssize(contents)});
+      bindings.push_back(
+          {{memory.emplace_back(allocate(contents)).get()}, 4 * std::ssize(contents)});
       last = table ? last : bindings.back().start;
     }
   }

@@ -40,7 +40,7 @@ class DriverTest : public testing::TestWithParam<const char*> {
   std::shared_ptr<Driver> driver_;
 };
 
-#define HOPSIZE_ON_EVERY_DRIVER(Suite)                                                        \
+#define HOPSIZE_ON_EVERY_DRIVER(Suite)                                                            \
   INSTANTIATE_TEST_SUITE_P(Drivers, Suite, testing::Values("cuda", "opencl", "vulkan", "webgpu"), \
                            [](const auto& backend) { return std::string(backend.param); })
 

@@ -188,7 +188,8 @@ ir::Kernel memory_barrier_kernel() {
 ir::Kernel atomic_kernel() {
   Builder builder("atomic", kThreads);
   const UInt value = builder.binding<Word>("source", Space::input)[global_id(builder)];
-  builder.atomic_max(builder.binding<Word>("maxima", Space::atomic), builder.thread_id() & 1, value);
+  builder.atomic_max(builder.binding<Word>("maxima", Space::atomic), builder.thread_id() & 1,
+                     value);
   return builder.finish();
 }
 

@@ -30,7 +30,8 @@ ir::Kernel control_flow_kernel();
 std::vector<std::uint32_t> control_flow(int thread, int limit);
 /// Reverses each group's words through shared arrays of `shared_bytes` in all.
 ir::Kernel shared_kernel(int threads, int shared_bytes);
-/// Each thread writes its index, and after a barrier copies its mirror's to the group's second half.
+/// Each thread writes its index, and after a barrier copies its mirror's to the group's second
+/// half.
 ir::Kernel memory_barrier_kernel();
 /// The maxima of the words at even and at odd places.
 ir::Kernel atomic_kernel();

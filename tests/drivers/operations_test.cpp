@@ -63,7 +63,8 @@ TEST_P(Operations, FloatsAreNeitherContractedNorReassociated) {
 
 TEST_P(Operations, RoundedFunctionsAreAsAccurateAsTheirApiPromises) {
   const Words source = random_floats(3 * kCases);
-  const Words got = run(formula_kernel(rounded_float_formulas), kGroups, {source, Words(5 * kCases)});
+  const Words got =
+      run(formula_kernel(rounded_float_formulas), kGroups, {source, Words(5 * kCases)});
   const std::string_view backend = GetParam();
   const bool shader = backend == "vulkan" || backend == "webgpu";
   const auto ulp = [](double value) { return std::ldexp(1.0, std::ilogb(value) - 23); };

@@ -67,7 +67,8 @@ TEST_P(Commands, CopiesRowsUpToTheEndOfABuffer) {
   const std::int64_t unit = limits().narrow_stores ? 2 : 4;
   for (const std::int64_t source_pitch : {0, 3, 7}) {
     const Rows rows = {3 * unit, 5, source_pitch * unit, 4 * unit};
-    const Words source = count_from(0x01020304, (unit + 4 * rows.source_pitch + rows.bytes + 3) / 4);
+    const Words source =
+        count_from(0x01020304, (unit + 4 * rows.source_pitch + rows.bytes + 3) / 4);
     Words expected((9 * unit + 4 * rows.target_pitch + rows.bytes) / 4, 7);
     const auto from = allocate(source);
     const auto to = allocate(expected);

@@ -26,7 +26,8 @@ std::unique_ptr<Dialect> make_dialect(Language language, const Interface& interf
 }
 
 bool is_special_constant(const ir::Node& node) {
-  return node.op == Op::constant && node.type == ir::Type::f32 && !std::isfinite(std::bit_cast<float>(node.payload));
+  return node.op == Op::constant && node.type == ir::Type::f32 &&
+         !std::isfinite(std::bit_cast<float>(node.payload));
 }
 
 class Printer {
@@ -46,7 +47,7 @@ class Printer {
   }
 
   std::string source() && {
- define_special_constants();
+    define_special_constants();
     print_block(kernel_.body);
     std::string text = dialect_->preamble();
     for (const std::string_view helper : helpers_) {
@@ -62,7 +63,8 @@ class Printer {
     for (ir::ValueId id = 0; id < std::ssize(kernel_.nodes); ++id) {
       const ir::Node& node = kernel_.nodes[id];
       if (is_special_constant(node) && usage(id).uses > 0) {
-        const Expression bits = {define("", ir::Type::u32, 1, literal(ir::Type::u32, node.payload).text)};
+        const Expression bits = {
+            define("", ir::Type::u32, 1, literal(ir::Type::u32, node.payload).text)};
         const Function cast = dialect_->function(Op::bitcast, ir::Type::f32, ir::Type::u32);
         bind(id, call(cast.name, {&bits, 1}), false);
       }
