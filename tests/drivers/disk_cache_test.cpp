@@ -102,8 +102,8 @@ TEST_F(Cache, AReadOnlyFolderStillServesItsEntries) {
   if (child == 0) {
     // Permissions do not bind root, so the child becomes nobody, with the files as its own.
     constexpr uid_t kNobody = 65534;
-    fs::permissions(root(), fs::perms::others_exec, fs::perm_options::add);
-    fs::permissions(root() / "new", fs::perms::others_exec, fs::perm_options::add);
+    fs::permissions(root(), static_cast<fs::perms>(0711));
+    fs::permissions(root() / "new", static_cast<fs::perms>(0711));
     fs::permissions(folder(), static_cast<fs::perms>(0555));
     if (geteuid() == 0 && (chown(files()[0].c_str(), kNobody, -1) != 0 || setuid(kNobody) != 0)) {
       _exit(2);
@@ -166,6 +166,9 @@ TEST_P(DriverCache, ASecondCompileIsAHitAndADamagedEntryIsReplaced) {
     return;
   }
   driver->compile(add_kernel());
+  if (std::string_view(GetParam()) == "opencl" && !fs::exists(folder())) {
+    GTEST_SKIP() << "only the kernels of OpenCL's GPUs are cached";
+  }
   const fs::path entry = files().at(0);
   // A store would put a new file in its place, and so part it from this link.
   fs::create_hard_link(entry, root() / "link");
@@ -176,7 +179,7 @@ TEST_P(DriverCache, ASecondCompileIsAHitAndADamagedEntryIsReplaced) {
   EXPECT_FALSE(fs::equivalent(entry, root() / "link"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, DriverCache, testing::Values("cuda", "vulkan"),
+INSTANTIATE_TEST_SUITE_P(Drivers, DriverCache, testing::Values("cuda", "opencl", "vulkan"),
                          [](const auto& backend) { return std::string(backend.param); });
 
 }  // namespace

@@ -27,7 +27,7 @@ TEST(GlslCompiler, CompilesEveryOperationWithoutADevice) {
 // A driver that happens not to contract would hide a missing `precise` from the other tests.
 TEST(GlslCompiler, AllFloatArithmeticIsMarkedAgainstContraction) {
   const std::vector<std::uint32_t> words =
-      compile_glsl(print(formula_kernel(exact_float_formulas), Language::glsl));
+      compile_glsl(print(formula_kernel(ordered_float_formulas), Language::glsl));
   std::set<std::uint32_t> marked;
   int operations = 0;
   for (std::size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {

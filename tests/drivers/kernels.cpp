@@ -46,8 +46,7 @@ std::vector<UInt> integer_formulas(UInt a, UInt b, UInt c) {
           word((x >> count) + (count << 3) + (Int(1) << count)),
           word(min(x, y) - max(x, Int(-5))),
           word(ir::bitcast<int>(a) ^ std::numeric_limits<int>::min()),
-          word(Int(x.is_literal() ? Int(std::abs(x.literal()))
-                                  : Int(apply(ir::Op::abs, ir::Type::i32, {x.operand()})))),
+          word(ir::unary<int>(ir::Op::abs, x, [](int value) { return std::abs(value); })),
           word(a < b),
           word(x <= y),
           word(count < (y >> 9)),
@@ -65,13 +64,10 @@ std::vector<UInt> exact_float_formulas(UInt a, UInt b, UInt c) {
   const Float y = ir::bitcast<float>(ir::bitcast<int>(b));
   const Float z = ir::bitcast<float>(c);
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  return {word(x * y + z),
-          word(z - x * z),
-          word(x + (y + z)),
-          word((x + 1e8F) - 1e8F),
-          word(x * (y * z)),
-          word(-(x - y) * -0.1F),
-          word(x * 1.17549435e-30F + y * 3.1415927e-30F),
+  return {word(x + y),
+          word(-(x - z)),
+          word(x * -0.1F),
+          word(y * 3.1415927e-30F),
           word(min(x, y) + max(y, z)),
           word(min(x, Float(std::numeric_limits<float>::max()))),
           word(select(x < y, Float(-kInfinity), 16777216.0F)),
@@ -79,8 +75,18 @@ std::vector<UInt> exact_float_formulas(UInt a, UInt b, UInt c) {
           word(ir::convert<int>(x * 1000.0F)),
           ir::convert<Word>(abs(y) * 1e8F),
           word(ir::bitcast<int>(z) >> 3),
-          word(y * y - z <= x),
+          word(y <= x),
           word(equal(floor(x), floor(z)))};
+}
+
+std::vector<UInt> ordered_float_formulas(UInt a, UInt b, UInt c) {
+  const Float x = ir::bitcast<float>(a);
+  const Float y = ir::bitcast<float>(b);
+  const Float z = ir::bitcast<float>(c);
+  return {word(x * y + z),      word(z - x * z),
+          word(x + (y + z)),    word((x + 1e8F) - 1e8F),
+          word(x * (y * z)),    word(-(x - y) * -0.1F),
+          word(y * y - z <= x), word(select(x < y, x * 3.0F + y, z * 7.0F))};
 }
 
 std::vector<UInt> rounded_float_formulas(UInt a, UInt b, UInt c) {
@@ -253,6 +259,7 @@ ir::Kernel add_kernel() {
 std::vector<ir::Kernel> all_kernels(const Limits& limits) {
   return {formula_kernel(integer_formulas),
           formula_kernel(exact_float_formulas),
+          formula_kernel(ordered_float_formulas),
           formula_kernel(rounded_float_formulas),
           half_kernel(ir::Op::half_to_float),
           half_kernel(ir::Op::float_to_half),

@@ -18,6 +18,8 @@ using Formulas = std::vector<ir::UInt> (*)(ir::UInt a, ir::UInt b, ir::UInt c);
 std::vector<ir::UInt> integer_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
 /// Those that every device must get right to the bit.
 std::vector<ir::UInt> exact_float_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
+/// Those whose bits change if a compiler contracts or reassociates them.
+std::vector<ir::UInt> ordered_float_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
 /// Quotient, fma, sqrt, log2 and exp2.
 std::vector<ir::UInt> rounded_float_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
 

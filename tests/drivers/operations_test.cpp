@@ -57,8 +57,15 @@ TEST_P(Operations, IntegersMatchTheHost) {
   expect_host_results(integer_formulas, random_words(3 * kCases));
 }
 
-TEST_P(Operations, FloatsAreNeitherContractedNorReassociated) {
+TEST_P(Operations, FloatsMatchTheHost) {
   expect_host_results(exact_float_formulas, random_floats(3 * kCases));
+}
+
+TEST_P(Operations, FloatsAreNeitherContractedNorReassociated) {
+  if (std::string_view(GetParam()) == "webgpu") {
+    GTEST_SKIP() << "WGSL allows both, and has no way to forbid them";
+  }
+  expect_host_results(ordered_float_formulas, random_floats(3 * kCases));
 }
 
 TEST_P(Operations, RoundedFunctionsAreAsAccurateAsTheirApiPromises) {

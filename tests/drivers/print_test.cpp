@@ -44,6 +44,7 @@ extern "C" __global__ void __launch_bounds__(32, 4) hopsize_row_sums(
   // Add up the row.
   float sum = 0.1f;
   const int v1 = row * length;
+  #pragma unroll 1
   for (int column = 0; column < length; column += 1) {
     const float sample_ = input_[v1 + column];
     sum = sum + (sample_ - 1234.5f) * 2.0f;

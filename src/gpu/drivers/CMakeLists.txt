@@ -44,7 +44,11 @@ endif()
 get_filename_component(wgpu_folder "$ENV{HOPSIZE_WGPU_LIBRARY}" DIRECTORY)
 find_path(HOPSIZE_WGPU_INCLUDE_DIR wgpu.h
   HINTS ${wgpu_folder} ${CMAKE_PREFIX_PATH} PATH_SUFFIXES webgpu wgpu/resources)
-cmake_dependent_option(HOPSIZE_WEBGPU "Build the WebGPU back end" ON HOPSIZE_WGPU_INCLUDE_DIR OFF)
+if(EXISTS ${HOPSIZE_WGPU_INCLUDE_DIR}/wgpu.h)
+  # The header states no version; older ones, with other structures, lack this one.
+  file(STRINGS ${HOPSIZE_WGPU_INCLUDE_DIR}/wgpu.h wgpu_is_recent REGEX WGPUNativeDisplayHandle)
+endif()
+cmake_dependent_option(HOPSIZE_WEBGPU "Build the WebGPU back end" ON wgpu_is_recent OFF)
 if(HOPSIZE_WEBGPU)
   hopsize_backend(WEBGPU webgpu/api.cpp webgpu/driver.cpp webgpu/queue.cpp)
   target_include_directories(hopsize_core SYSTEM PRIVATE ${HOPSIZE_WGPU_INCLUDE_DIR})

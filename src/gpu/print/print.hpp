@@ -11,7 +11,8 @@
 //           constants, 4 bytes each. 16-bit elements need storageBuffer16BitAccess.
 //   wgsl    Binding i is storage buffer i of group 0, read-only for tables and inputs. The
 //           parameters, if any, follow as one uniform buffer, 4 bytes each. Some bindings may be
-//           unused, so a host gives the layout itself. There are no 16-bit elements.
+//           unused, so a host gives the layout itself. There are no 16-bit elements. WGSL
+//           cannot forbid contraction or reassociation, and its compilers do both.
 
 #include <cstdint>
 #include <string>
