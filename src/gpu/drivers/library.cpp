@@ -15,9 +15,9 @@ namespace hopsize::gpu {
 Library::Library(const std::vector<std::string>& files, const char* remedy) {
   std::string failure;
   for (const std::string& file : files) {
-    handle_ = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    handle_ = dlopen(file.empty() ? nullptr : file.c_str(), RTLD_LAZY | RTLD_LOCAL);
     if (handle_ != nullptr) {
-      file_ = file;
+      file_ = file.empty() ? "the program's own driver" : file;
       return;
     }
     failure = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.

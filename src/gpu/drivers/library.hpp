@@ -9,7 +9,8 @@ namespace hopsize::gpu {
 /// A shared library. It stays loaded for good, because drivers start threads of their own.
 class Library {
  public:
-  /// Loads the first of `files` that loads; `remedy` ends the error if none does.
+  /// Loads the first of `files` that loads; `remedy` ends the error if none does. An empty name
+  /// stands for all that the program has linked or preloaded.
   Library(const std::vector<std::string>& files, const char* remedy);
 
   /// Converts to any function pointer, so that a member's type is written once.

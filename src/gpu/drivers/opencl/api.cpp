@@ -1,9 +1,17 @@
 #include "gpu/drivers/opencl/api.hpp"
 
+#include <dlfcn.h>
+
 #include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
 namespace hopsize::gpu::opencl {
+
+Library load_library() {
+  // A host's handles belong to the OpenCL that it has linked, or that a debugger has preloaded.
+  const bool present = dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != nullptr;
+  return {{present ? "" : "libOpenCL.so.1"}, "no OpenCL loader is installed"};
+}
 
 const Api& api() {
   // Never destroyed: static objects of the host program may hold a device.

@@ -12,8 +12,10 @@
 
 namespace hopsize::gpu::opencl {
 
+Library load_library();
+
 struct Api {
-  Library library{{"libOpenCL.so.1"}, "no OpenCL loader is installed"};
+  Library library = load_library();
   ProcessGuard process{"OpenCL"};
 
 #define HOPSIZE_FUNCTION(name) decltype(&::name) name = library[#name]
