@@ -18,7 +18,7 @@ if(HOPSIZE_OPENCL)
   find_program(HOPSIZE_OCLGRIND oclgrind)
   if(HOPSIZE_OCLGRIND)
     add_test(NAME drivers_oclgrind COMMAND ${HOPSIZE_OCLGRIND} --data-races --check-api
-      $<TARGET_FILE:drivers_test> --gtest_filter=*/opencl-*Half*:*Outlives*:*Failures*:*Threads*)
+      $<TARGET_FILE:drivers_test> --gtest_filter=*/opencl-*Half*:*Longer*:*QueuedWork*:*Failures*:*Threads*)
     set_tests_properties(drivers_oclgrind PROPERTIES
       FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence;Oclgrind - OpenCL runtime error")
   endif()
