@@ -95,7 +95,7 @@ struct Api {
   Call<Handle, int, void*> set_pool_attribute = library["cuMemPoolSetAttribute"];
   Call<Pointer*, std::size_t, Handle, Handle> allocate_async = library["cuMemAllocFromPoolAsync"];
   Call<Pointer, Handle> free_async = library["cuMemFreeAsync"];
-  Call<void*, int, Pointer> pointer_attribute = library["cuPointerGetAttribute"];
+  Call<unsigned, int*, void**, Pointer> pointer_attributes = library["cuPointerGetAttributes"];
 
   Call<Pointer, const void*, std::size_t, Handle> upload = library["cuMemcpyHtoDAsync_v2"];
   Call<void*, Pointer, std::size_t, Handle> download = library["cuMemcpyDtoHAsync_v2"];

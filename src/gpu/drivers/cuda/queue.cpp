@@ -14,6 +14,15 @@ Pointer pointer(Address address) {
   return reinterpret_cast<Pointer>(address.buffer) + static_cast<Pointer>(address.offset);
 }
 
+bool is_known(const void* memory) {
+  // Unlike the call for one attribute, this does not fail, and alarm debuggers, on plain memory.
+  int name = kPointerMemoryType;
+  unsigned type = 0;
+  void* value = &type;
+  check(api().pointer_attributes(1, &name, &value, reinterpret_cast<Pointer>(memory)), "upload");
+  return type != 0;
+}
+
 class StreamQueue final : public Queue {
  public:
   StreamQueue(std::shared_ptr<Context> context, Handle stream)
@@ -63,10 +72,7 @@ class StreamQueue final : public Queue {
     }
     check(api_.upload(pointer(target), source.data(), source.size(), stream_), "upload");
     // Memory that CUDA does not know is copied aside at once. Pinned memory is read later.
-    unsigned type = 0;
-    if (context_->reads_pageable_memory() ||
-        api_.pointer_attribute(&type, kPointerMemoryType,
-                               reinterpret_cast<Pointer>(source.data())) == kSuccess) {
+    if (context_->reads_pageable_memory() || is_known(source.data())) {
       finish();
     }
   }
