@@ -1,0 +1,21 @@
+add_library(hopsize_test_support STATIC
+  array.cpp
+  backends.cpp
+  compare.cpp
+  elements.cpp
+  heap_meter.cpp
+  metered_driver.cpp
+  reference_analysis.cpp
+  reference_dft.cpp
+  reference_levels.cpp
+  reference_presets.cpp
+  reference_steps.cpp
+  reference_synthesis.cpp
+  refusal.cpp
+  signals.cpp
+  staged.cpp)
+target_include_directories(hopsize_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(hopsize_test_support PUBLIC hopsize_core GTest::gtest)
+target_compile_options(hopsize_test_support PRIVATE -O2)
+set_property(SOURCE signals.cpp PROPERTY COMPILE_DEFINITIONS
+  HOPSIZE_USUAL_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "gpu/drivers/driver.hpp"
+
+namespace hopsize::test {
+
+/// What an engine has asked of its driver.
+struct DriverUse {
+  int compiles = 0;
+  std::int64_t allocated_bytes = 0;
+  /// The most scratch memory that one call took.
+  std::int64_t scratch_bytes = 0;
+};
+
+/// Passes everything on to `driver`, and counts it in `use`, which must outlive the result.
+std::shared_ptr<gpu::Driver> metered(std::shared_ptr<gpu::Driver> driver, DriverUse& use);
+
+}  // namespace hopsize::test
