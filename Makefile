@@ -27,6 +27,8 @@ demo:
 	$(COMPILE) --target hopsize_cli
 	@scripts/demo.sh "$$DEMO_FILE"
 
+configure-all test bench: export HOPSIZE_WGPU_LIBRARY ?= $(CURDIR)/.venv/wgpu/libwgpu_native-release.so
+
 # One build folder serves the C++ tests, the Python tests and the linters.
 configure-all:
 	@scripts/install-packages.sh build speech test

@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cmp --silent pyproject.toml .venv/installed.toml && exit 0
+wanted=$(cat pyproject.toml scripts/make-venv.sh | cksum)
+[[ $(cat .venv/installed 2>/dev/null) != "$wanted" ]] || exit 0
 
 echo "Installing the Python test packages into .venv (about 7 GB, most of it PyTorch's)"
 # The tests' judges need a newer Python than some distributions have, and uv finds or downloads one.
@@ -16,5 +17,7 @@ if [[ ! -e .venv/bin/python ]]; then
   PATH=$PATH$pyenv_pythons "$tools/bin/uv" venv --no-project --seed --python "${PYTHON:->=3.12}" .venv
 fi
 "$tools/bin/uv" pip install --python .venv --requirements pyproject.toml --extra test --extra lint \
-  nanobind 'nvidia-cuda-nvrtc; sys_platform == "linux"'
-cp pyproject.toml .venv/installed.toml
+  nanobind 'wgpu==0.33.*' 'nvidia-cuda-nvrtc; sys_platform == "linux"'
+# A place for wgpu-native and its headers that does not depend on Python's version.
+(cd .venv && ln -sfn lib/python*/site-packages/wgpu/resources wgpu)
+echo "$wanted" >.venv/installed

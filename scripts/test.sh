@@ -14,7 +14,7 @@ echo "== Devices"
 
 ctest --test-dir "$HOPSIZE_BUILD" --parallel "$1" --output-on-failure --no-tests=error >"$log" 2>&1 &
 ctest=$!
-trap 'kill "$ctest"; exit 130' INT TERM
+trap 'kill "$ctest" 2>/dev/null; exit 130' INT TERM
 
 echo "== pytest"
 .venv/bin/python -m pytest -q -ra tests/cli tests/python
