@@ -19,7 +19,7 @@ std::uint32_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value);
 
 Words random_words(std::size_t count) {
   Words words(count);
-  std::ranges::generate(words, std::mt19937(1));
+  std::ranges::generate(words, std::mt19937(1));  // NOLINT(bugprone-random-generator-seed)
   return words;
 }
 

@@ -173,6 +173,7 @@ class Printer {
   void print_store(const ir::Statement& store) {
     const int width = static_cast<int>(store.values.size());
     std::vector<Expression> parts;
+    parts.reserve(width);
     for (const ir::ValueId id : store.values) {
       parts.push_back(value(id));
     }

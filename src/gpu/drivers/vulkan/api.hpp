@@ -75,7 +75,7 @@ void check(VkResult result, const char* action);
 /// A structure of zeros but for its type.
 template <class Structure>
 Structure typed(VkStructureType type) {
-  Structure structure = {};
+  Structure structure = {};  // NOLINT(bugprone-invalid-enum-default-initialization)
   structure.sType = type;
   return structure;
 }

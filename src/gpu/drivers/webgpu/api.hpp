@@ -18,6 +18,7 @@ struct Api {
   Library library = load_library();
   ProcessGuard process{"WebGPU"};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declared name.
 #define HOPSIZE_FUNCTION(name) decltype(&::name) name = library[#name]
   HOPSIZE_FUNCTION(wgpuAdapterGetInfo);
   HOPSIZE_FUNCTION(wgpuAdapterGetLimits);
