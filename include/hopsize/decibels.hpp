@@ -12,7 +12,7 @@ namespace hopsize {
 struct DecibelOptions {
   /// 10 for powers, 20 for amplitudes.
   double multiplier = 10;
-  /// Empty takes each row's own largest |x|.
+  /// Empty takes each row's own largest value.
   std::optional<double> ref = 1.0;
   double amin = 1e-10;
   std::optional<double> top_db = 80.0;

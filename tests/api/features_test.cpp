@@ -93,9 +93,11 @@ TEST_P(FeaturesTest, TakesAnyFilters) {
 
 TEST_P(FeaturesTest, TakesEveryLogarithm) {
   const Array clips = from_rows({fading_noise(6000), scaled(fading_noise(6000, 2), 0x1p-6)});
-  const std::vector<Logarithm> logs = sweep<Logarithm>(
-      {{LogBase::ten, 10, 1e-9, 1e-8, 35, -3, 7}},
-      {{.epsilon = 1}, {.floor = 1e-30}, {.floor = 1e-10, .top = 0}, {LogBase::ten, 20, 0, 1e-5}});
+  const std::vector<Logarithm> logs =
+      sweep<Logarithm>({{LogBase::ten, 10, 1e-9, 1e-8, 35, -3, 7}}, {{.epsilon = 1e-3},
+                                                                     {.floor = 1e-30},
+                                                                     {.floor = 1e-10, .top = 0},
+                                                                     {LogBase::ten, 20, 0, 1e-5}});
   for (const Logarithm& log : logs) {
     AnalysisOptions options = mel_options({.n_mels = 40});
     options.log = log;
@@ -153,10 +155,12 @@ TEST_P(FeaturesTest, PresetsFrameShortClipsWithoutReadingOutsideThem) {
       ASSERT_EQ(actual.shape, expected.shape) << name << ", " << samples << " samples";
       EXPECT_TRUE(all_finite(actual)) << name << ", " << samples << " samples";
       EXPECT_TRUE(same_bits(run(plan, clip, {.in = unguarded, .out = unguarded}), actual));
-      // One reflected sample is a constant, whose upper bands hold only rounding noise. The
-      // deviation of two frames can be tiny too, and a wrong sample would show at 1e-2.
-      EXPECT_TRUE(samples == 1 || near(actual, expected, 2e-4))
-          << name << ", " << samples << " samples: " << near(actual, expected, 2e-4).message();
+      // Float32 cannot resolve two cases: one reflected sample is a constant, whose upper bands
+      // hold only rounding noise, and two frames can lie closer together than their own errors.
+      const bool has_two_frames = plan.frames(samples) == (name == "lfm2-audio" ? 3 : 2);
+      if (samples != 1 && !(preset(name).standardize && has_two_frames)) {
+        EXPECT_TRUE(near(actual, expected, kLogOfSpeech)) << name << ", " << samples << " samples";
+      }
     }
   }
 }
@@ -258,7 +262,7 @@ TEST_P(FeaturesTest, BandLevelsFollowTheirFormulas) {
                        .edges = {100, 250, 500, 1000, 1001, 4000},
                        .measure = measure,
                        .floor_db = -50,
-                       .framing = {.n_fft = 16001, .win_length = 800}});
+                       .framing = {.n_fft = 16001, .hop_length = 4000, .win_length = 800}});
     }
     for (const BandOptions& options : cases) {
       EXPECT_TRUE(

@@ -111,9 +111,11 @@ TEST_P(ResourcesTest, ScratchDoesNotGrowWithLength) {
       {"nemo", features("nemo-80", DataType::float32)},
       {"welch", welch},
       {"inverse", inverse}};
+  // Long enough to fill the bounded memory that each engine allows itself.
+  const std::int64_t samples = 5'000'000;
   for (const auto& [name, workload] : workloads) {
-    const std::int64_t for_short = scratch_bytes(workload, 1'200'000);
-    EXPECT_LE(scratch_bytes(workload, 4'800'000), for_short + (64 << 10)) << name;
+    const std::int64_t for_short = scratch_bytes(workload, samples);
+    EXPECT_LE(scratch_bytes(workload, 2 * samples), for_short + (64 << 10)) << name;
   }
 }
 

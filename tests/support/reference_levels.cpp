@@ -108,18 +108,20 @@ Array decibels(const DecibelOptions& options, const Array& values, bool is_compl
   const auto level = [&](double x) {
     return options.multiplier * std::log10(std::max(x, options.amin));
   };
+  const auto size = [&](Complex x) {
+    return options.absolute || is_complex ? std::abs(x) : x.real();
+  };
   Array out{values.shape};
   for (std::int64_t row = 0; row < values.shape[1]; ++row) {
     const std::span in(&values.at(0, row, 0), values.shape[2]);
     double largest = 0;
     for (const Complex& x : in) {
-      largest = std::fmax(largest, std::abs(x));
+      largest = std::fmax(largest, size(x));
     }
     Samples levels;
     double top = -HUGE_VAL;
     for (const Complex& x : in) {
-      levels.push_back(level(options.absolute || is_complex ? std::abs(x) : x.real()) -
-                       level(options.ref.value_or(largest)));
+      levels.push_back(level(size(x)) - level(options.ref.value_or(largest)));
       top = std::fmax(top, levels.back());
     }
     for (std::int64_t i = 0; i < values.shape[2]; ++i) {
