@@ -11,7 +11,7 @@ for group in "$@"; do
       ;;
     speech) packages+=(pocketsphinx-testdata) ;;
     test)
-      packages+=(libgtest-dev libgmock-dev ffmpeg python3-dev python3-venv
+      packages+=(libgtest-dev libgmock-dev librapidcheck-dev ffmpeg python3-dev python3-venv
         opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd oclgrind
         libvulkan-dev glslang-dev glslang-tools spirv-tools
         mesa-vulkan-drivers vulkan-validationlayers)
