@@ -1,4 +1,6 @@
-add_executable(hopsize_cli main.cpp devices.cpp features.cpp presets.cpp)
+add_executable(hopsize_cli
+  command.cpp main.cpp options.cpp values.cpp
+  devices.cpp features.cpp presets.cpp)
 target_link_libraries(hopsize_cli PRIVATE hopsize::hopsize hopsize_io CLI11::CLI11)
 target_compile_definitions(hopsize_cli PRIVATE HOPSIZE_VERSION="${PROJECT_VERSION}")
 # The work is done in the libraries, and CLI11 is slow to optimise.

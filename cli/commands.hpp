@@ -3,17 +3,14 @@
 #include <iostream>
 #include <string_view>
 
-namespace CLI {  // NOLINT(readability-identifier-naming)
-class App;
-}  // namespace CLI
+#include "command.hpp"
 
 namespace hopsize::cli {
 
-// Each adds one command, with its options and its action. An action fails by throwing:
-// std::invalid_argument for a bad option, DeviceError for a device, anything else for a file.
-void add_features(CLI::App& app);
-void add_devices(CLI::App& app);
-void add_presets(CLI::App& app);
+// Each adds one command, with its options and its action.
+void add_features(Command& program);
+void add_devices(Command& program);
+void add_presets(Command& program);
 
 inline void warn(std::string_view text) { std::cerr << "hopsize: warning: " << text << '\n'; }
 

@@ -1,4 +1,3 @@
-#include <CLI/CLI.hpp>
 #include <iostream>
 #include <new>
 #include <stdexcept>
@@ -18,40 +17,21 @@ Status fail(Status status, std::string_view cause) {
   return status;
 }
 
-Status run(int argc, char** argv) {
-  CLI::App app("Spectral analysis of audio files, on the CPU or a GPU.", "hopsize");
-  app.set_version_flag("--version", "hopsize " HOPSIZE_VERSION);
-  app.require_subcommand(0, 1);
-  add_features(app);
-  add_devices(app);
-  add_presets(app);
-  // Set last, or the commands would inherit it.
-  app.footer(
-      "Example:\n"
-      "  hopsize features talk.mp3 --preset whisper-128 -o talk.npy\n\n"
-      "`hopsize COMMAND --help` describes a command.");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    app.exit(request);
-    return Status::success;
-  } catch (const CLI::ParseError& error) {
-    const auto commands = app.get_subcommands();
-    const std::string command = commands.empty() ? "" : commands.front()->get_name() + " ";
-    return fail(Status::usage,
-                std::string(error.what()) + "\nSee `hopsize " + command + "--help`.");
-  }
-  if (app.get_subcommands().empty()) {
-    std::cerr << app.help();
-    return Status::usage;
-  }
-  return Status::success;
+void add_commands(Command& program) {
+  add_features(program);
+  add_devices(program);
+  add_presets(program);
 }
 
 Status run_and_report(int argc, char** argv) {
   try {
-    const Status status = run(argc, argv);
-    return std::cout.flush() ? status : fail(Status::failure, "cannot write to standard output");
+    run_program("Spectral analysis of audio files, on the CPU or a GPU.",
+                "Example:\n"
+                "  hopsize features talk.mp3 --preset whisper-128 -o talk.npy\n\n"
+                "`hopsize COMMAND --help` describes a command.",
+                add_commands, {argv + 1, argv + argc});
+    return std::cout.flush() ? Status::success
+                             : fail(Status::failure, "cannot write to standard output");
   } catch (const std::invalid_argument& error) {
     return fail(Status::usage, error.what());
   } catch (const DeviceError& error) {

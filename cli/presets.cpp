@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
-
 #include "commands.hpp"
 #include "hopsize/analysis.hpp"
 
@@ -25,10 +23,9 @@ void list_presets() {
 
 }  // namespace
 
-void add_presets(CLI::App& app) {
-  app.add_subcommand("presets", "List the model front ends that --preset accepts")
-      ->footer("Example:\n  hopsize presets")
-      ->callback(list_presets);
+void add_presets(Command& program) {
+  program.add_command("presets", "List the model front ends for --preset",
+                      "Example:\n  hopsize presets", list_presets);
 }
 
 }  // namespace hopsize::cli

@@ -110,7 +110,7 @@ def test_a_name_is_only_a_name(hopsize, folder, name):
         ("in.wav --preset whisper-80", 2, "--output"),
         ("in.wav --preset whisper-80 -o out.npy --colour", 2, "--colour"),
         ("in.wav notes.txt --preset whisper-80 -o out.npy", 2, "notes.txt"),
-        ("in.wav --preset whisper-80 -o out.npy --threads -1", 2, '--threads.*"-1"'),
+        ("in.wav --preset whisper-80 -o out.npy --threads -1", 2, '--threads "-1"'),
         ("in.wav --preset whisper-80 -o out.npy --pad-to 30s", 2, '--pad-to.*"30s"'),
         ("in.wav --preset whisper-80 -o out.npy --pad-to 99999999999", 2, "to 4000000000"),
         ("in.wav --preset whisper-80 -o out.npy --device abacus", 2, "abacus"),

@@ -1,0 +1,117 @@
+#include "command.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace hopsize::cli {
+namespace {
+
+/// CLI11 would split a name such as "[2020] Live [FLAC]" as a list. No argument can end in this.
+constexpr char kGuard = '\0';
+
+std::string unguarded(std::string text) {
+  std::erase(text, kGuard);
+  return text;
+}
+
+/// "--n_fft" for "--n-fft", or nothing if there is no second spelling.
+std::string with_underscores(const std::string& names) {
+  std::string name = names.substr(names.rfind("--"));
+  std::replace(name.begin() + 2, name.end(), '-', '_');
+  return names.ends_with(name) ? "" : name;
+}
+
+/// "hopsize export mel".
+std::string chosen_command(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  return app.get_name() + (chosen.empty() ? "" : " " + chosen_command(*chosen.front()));
+}
+
+}  // namespace
+
+Command Command::add_command(const std::string& name, const std::string& summary,
+                             const std::string& footer, std::function<void()> action) {
+  CLI::App& command = *app_->add_subcommand(name, summary)->footer(footer)->group("Commands");
+  if (action) {
+    command.callback(std::move(action));
+  } else {
+    command.require_subcommand(1);
+  }
+  return Command(command);
+}
+
+void Command::heading(const std::string& title) { app_->option_defaults()->group(title); }
+
+void Command::add(const Option& option) {
+  const auto read = [option](const CLI::results_t& values) {
+    const std::string text = unguarded(values.front());
+    try {
+      option.read(text);
+    } catch (const std::invalid_argument& rule) {
+      throw CLI::ValidationError(option.names.substr(option.names.rfind("--")) + " \"" + text +
+                                 "\" " + rule.what());
+    }
+    return true;
+  };
+  CLI::Option* added = app_->add_option(option.names, read, option.help);
+  added->option_text(option.placeholder + (option.required ? " (required)" : ""));
+  if (const std::string other = with_underscores(option.names); !other.empty()) {
+    app_->add_option(other, read)->group("");
+  }
+  added->required(option.required);
+}
+
+void Command::add_flag(const std::string& name, const std::string& help,
+                       std::function<void()> set) {
+  app_->add_flag_callback(name, set, help);
+  if (const std::string other = with_underscores(name); !other.empty()) {
+    app_->add_flag_callback(other, std::move(set))->group("");
+  }
+}
+
+void Command::add_files(const std::string& help, std::vector<std::string>& files) {
+  const auto read = [&files](const CLI::results_t& values) {
+    std::ranges::transform(values, std::back_inserter(files), unguarded);
+    return true;
+  };
+  app_->add_option("FILE", read, help)
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->required()
+      ->option_text("...");
+}
+
+void run_program(const std::string& summary, const std::string& footer,
+                 const std::function<void(Command&)>& add_commands,
+                 std::vector<std::string> arguments) {
+  CLI::App app(summary, "hopsize");
+  app.set_version_flag("--version", "hopsize " HOPSIZE_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer(footer);
+  app.get_formatter()->label("Positionals", "Input");
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  Command program(app);
+  add_commands(program);
+
+  for (std::string& argument : arguments) {
+    if (argument.starts_with('[') && argument.ends_with(']')) {
+      argument += kGuard;
+    }
+  }
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw std::invalid_argument(error.what() + ("\nSee `" + chosen_command(app) + " --help`."));
+  }
+  if (app.get_subcommands().empty()) {
+    throw std::invalid_argument("a command is needed\n\n" + app.help());
+  }
+}
+
+}  // namespace hopsize::cli
