@@ -12,33 +12,64 @@ import hopsize as hs
 from .extras import EXTRAS
 from .peers import PEERS
 from .settings import Settings
+from .sweep import SAMPLE_SIZES, SMOOTH_SIZES
 from .throughput import measure_device
 from .workloads import WORKLOADS
 
 
-def subset_of(known: Iterable[str]) -> Callable[[str], list[str]]:
+def subset_of(known: Iterable[str], **groups: list[str]) -> Callable[[str], list[str]]:
+    """Parses names and groups of names. One that starts with "no-" is left out again."""
     names = list(known)
+    groups |= {"all": names, "none": [], **{name: [name] for name in names}}
 
     def parse(text: str) -> list[str]:
-        chosen = {"all": names, "none": []}.get(text, text.split(","))
-        for name in chosen:
-            if name not in names:
-                raise argparse.ArgumentTypeError(f"{name!r} is not one of: {', '.join(names)}")
-        return chosen
+        chosen: dict[str, None] = {}
+        for word in text.split(","):
+            name = word.removeprefix("no-")
+            if name not in groups:
+                raise argparse.ArgumentTypeError(f"{name!r} is not one of: {', '.join(groups)}")
+            if name == word:
+                chosen |= dict.fromkeys(groups[name])
+            else:
+                chosen = {other: None for other in chosen if other not in groups[name]}
+        return list(chosen)
 
     return parse
 
 
+def sizes(text: str) -> list[int]:
+    return {"all": SMOOTH_SIZES, "sample": SAMPLE_SIZES}.get(text) or [
+        int(size) for size in text.split(",")
+    ]
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    for option, known in (("workloads", WORKLOADS), ("peers", PEERS), ("extras", EXTRAS)):
+    by_target = {
+        "targets": [name for name, workload in WORKLOADS.items() if workload.targets],
+        "further": [name for name, workload in WORKLOADS.items() if not workload.targets],
+    }
+    choices: list[tuple[str, Iterable[str], dict[str, list[str]]]] = [
+        ("workloads", WORKLOADS, by_target),
+        ("peers", PEERS, {}),
+        ("extras", EXTRAS, {}),
+    ]
+    for option, known, groups in choices:
         parser.add_argument(
             f"--{option}",
-            type=subset_of(known),
+            type=subset_of(known, **groups),
             default="all",
             metavar="LIST",
-            help=f"all (the default), none, or some of: {', '.join(known)}",
+            help=f"all (the default), none, or some of: {', '.join([*groups, *known])}; "
+            "all,no-NAME leaves one out",
         )
+    parser.add_argument(
+        "--sizes",
+        type=sizes,
+        default=[],
+        metavar="LIST",
+        help="for the sweep: values of N, all (the CPU's default) or sample (a GPU's)",
+    )
     parser.add_argument(
         "--devices",
         metavar="LIST",
@@ -73,6 +104,7 @@ def main() -> int:
             workloads=arguments.workloads,
             peers=arguments.peers,
             extras=arguments.extras,
+            sizes=arguments.sizes,
         )
         records.append(measure_device(settings))
         if arguments.json:

@@ -1,4 +1,4 @@
-"""Figures other than throughput, all of whisper-128. Each prints a line and returns a record."""
+"""Figures other than throughput, here of whisper-128. Each prints and returns a record."""
 
 import os
 import tempfile
@@ -12,8 +12,10 @@ import numpy as np
 import hopsize as hs
 
 from . import audio
+from .growth import growth
 from .rig import Rig, isolated
 from .settings import Settings
+from .sweep import sweep
 
 _PRESET = "whisper-128"
 
@@ -81,4 +83,6 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "latency": latency,
     "first-call": first_call,
     "threads": thread_scaling,
+    "sweep": sweep,
+    "growth": growth,
 }

@@ -38,6 +38,9 @@ class Numpy:
     def magnitude(self, z: Tensor) -> Tensor:
         return abs(z)
 
+    def from_polar(self, magnitude: Tensor, phase: Tensor) -> Tensor:
+        return magnitude * self.xp.cos(phase) + 1j * (magnitude * self.xp.sin(phase))
+
     def project(self, x: Tensor, matrix: Tensor) -> Tensor:
         """x @ matrix as one product, not one for each clip."""
         return (x.reshape(-1, x.shape[-1]) @ matrix).reshape(*x.shape[:-1], -1)
@@ -157,6 +160,12 @@ class Torch(Numpy):
     def magnitude(self, z: Tensor) -> Tensor:
         # abs is one kernel on a GPU, but a slow hypot on the CPU.
         return self.power(z).sqrt_() if self.device == "cpu" else z.abs()
+
+    def from_polar(self, magnitude: Tensor, phase: Tensor) -> Tensor:
+        # polar is one kernel on a GPU, but is not vectorised on the CPU.
+        if self.device != "cpu":
+            return self.xp.polar(magnitude, phase)
+        return self.xp.complex(magnitude * phase.cos(), magnitude * phase.sin())
 
     def clip_maximum(self, x: Tensor) -> Tensor:
         return x.amax(dim=(1, 2), keepdim=True)

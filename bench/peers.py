@@ -90,4 +90,6 @@ PEERS = {
     "librosa": Peer(("cpu",), partial(_packaged, "librosa")),
     "scipy-fft": Peer(("cpu",), _scipy),
     "scipy-signal": Peer(("cpu",), partial(_packaged, "scipy.signal")),
+    "kaldi-native": Peer(("cpu",), partial(_packaged, "kaldi_native_fbank")),
+    "audioflux": Peer(("cpu",), partial(_packaged, "audioflux")),
 }

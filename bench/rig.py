@@ -20,6 +20,8 @@ from .settings import Settings
 _Result = TypeVar("_Result")
 
 _FEWEST_REPEATS = 5
+# A call so slow that this many periods pass is not repeated further.
+_PATIENCE = 3
 _MOST_REPEATS = 2000
 
 
@@ -41,6 +43,11 @@ def to_host(x: Tensor) -> Tensor:
 
 def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+
+
+def _peak_resident_bytes() -> int:
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
 
 
 class Rig:
@@ -70,21 +77,30 @@ class Rig:
     def release_memory(self) -> None:
         """Lets the next library have what this one's allocator holds."""
 
-    def time(self, call: Callable[[], Any]) -> float:
+    def time(self, call: Callable[[], Any], share: float = 1) -> float:
         """The median, in seconds, from the call to its finished result."""
         call()
         self.wait()
         times: list[float] = []
-        deadline = time.perf_counter() + self.settings.seconds
-        while len(times) < _FEWEST_REPEATS or (
-            len(times) < _MOST_REPEATS and time.perf_counter() < deadline
+        period, began, spent = self.settings.seconds * share, time.perf_counter(), 0.0
+        while len(times) < _MOST_REPEATS and spent <= period * (
+            _PATIENCE if len(times) < _FEWEST_REPEATS else 1
         ):
             start = time.perf_counter()
             result = call()
             self.wait()
             times.append(time.perf_counter() - start)
             del result
+            spent = time.perf_counter() - began
         return statistics.median(times)
+
+    def memory_of(self, call: Callable[[], Any]) -> int:
+        """The most bytes that a call adds, its result included."""
+        # Resets the peak to what is resident now.
+        Path("/proc/self/clear_refs").write_text("5")
+        before = _peak_resident_bytes()
+        call()
+        return _peak_resident_bytes() - before
 
     def copy_rate(self) -> float:
         """Bytes read and written in a second."""
@@ -123,6 +139,15 @@ class CudaRig(Rig):
         self._torch.cuda.empty_cache()
         if cupy := sys.modules.get("cupy"):
             cupy.get_default_memory_pool().free_all_blocks()
+
+    def memory_of(self, call: Callable[[], Any]) -> int:
+        # torch and hopsize both keep what they have allocated, so the peak is still there.
+        self.release_memory()
+        before: int = self._torch.cuda.mem_get_info()[0]
+        call()
+        self.wait()
+        after: int = self._torch.cuda.mem_get_info()[0]
+        return before - after
 
 
 def make_rig(settings: Settings) -> Rig:

@@ -13,6 +13,8 @@ class Settings:
     workloads: list[str]
     peers: list[str]
     extras: list[str]
+    sizes: list[int]
+    """For the sweep; empty for the device's default."""
 
     @property
     def backend(self) -> str:

@@ -20,7 +20,16 @@ from .workloads import WORKLOADS, Workload
 _LINEAR_LIMIT = 1e-6
 # Peers keep their defaults, such as TF32 products; this only catches a wrong formula.
 _PEER_LIMIT = 2e-3
-_LIBRARIES = ("numpy", "scipy", "torch", "jax", "cupy", "librosa")
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "torch",
+    "jax",
+    "cupy",
+    "librosa",
+    "kaldi_native_fbank",
+    "audioflux",
+)
 
 
 def _checked_array(result: Any) -> Tensor:

@@ -1,13 +1,16 @@
 """What is timed. To add a workload, add an entry to WORKLOADS."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 import hopsize as hs
 
-from . import formulas
+from . import formulas, packaged
 from .audio import CLIP_SAMPLES
 from .libraries import Function, Numpy, Tensor
 
@@ -28,7 +31,7 @@ class Workload:
     ours: Callable[..., Any]
     """Takes the input, `device` and `threads`. Of a pair, the second array is checked."""
     formula: Callable[[Numpy], Function]
-    targets: dict[str, float]
+    targets: dict[str, float] = field(default_factory=dict)
     """By back end: times the best peer's speed, or the share of the floor if there is no FFT."""
     n_fft: int | None = None
     frames: int = 0
@@ -46,22 +49,44 @@ class Workload:
     """A library's own function for this, from its module, in the formula's layout."""
 
 
-def _librosa_whisper(librosa: Any) -> Function:
-    def run(y: Tensor) -> Tensor:
-        mels = librosa.feature.melspectrogram(
-            y=y, sr=16000, n_fft=400, hop_length=160, pad_mode="reflect"
-        )
-        return (librosa.power_to_db(mels[..., :-1]).mT + 40) / 40
+def _vocoder(n_fft: int, hop: int, frames_last: bool) -> Workload:
+    """The inverse from log magnitude and phase, laid out as the model's last layer leaves them."""
+    bins, frames = n_fft // 2 + 1, 1 + CLIP_SAMPLES // hop
 
-    return run
+    def prepare(clips: Tensor) -> Tensor:
+        xp = np if isinstance(clips, np.ndarray) else sys.modules["torch"]
+        spectra = hs.stft(clips, n_fft=n_fft, hop_length=hop).mT
+        halves = xp.concatenate([xp.log(abs(spectra) + 1e-7), xp.angle(spectra)], axis=-1)
+        return halves.mT.flatten().reshape(halves.mT.shape).mT if frames_last else halves
+
+    def ours(x: Tensor, **how: Any) -> Tensor:
+        halves = x[..., :bins].mT, x[..., bins:].mT
+        return hs.istft_polar(*halves, log_magnitude=True, hop_length=hop, **how)
+
+    return Workload(
+        f"inverse STFT from log magnitude and phase, {n_fft}/{hop}",
+        ours,
+        lambda lib: formulas.istft_polar(lib, n_fft, hop, frames),
+        n_fft=n_fft,
+        frames=frames,
+        prepare=prepare,
+        frames_last=False,
+    )
 
 
-def _torch_istft(torch: Any) -> Function:
-    return lambda z: torch.istft(z.mT, 1024, 256, window=torch.hann_window(1024, device=z.device))
+def _preset(name: str, formula: Callable[[Numpy], Function], **fields: Any) -> Workload:
+    return Workload(name, partial(hs.features, preset=name), formula, is_model=True, **fields)
 
 
-def _scipy_peaks(signal: Any) -> Function:
-    return lambda x: Numpy().largest(signal.welch(x, detrend=False)[1], 5)
+def _magnitude(n_fft: int, hop: int, **fields: Any) -> Workload:
+    return Workload(
+        f"magnitude, {n_fft}/{hop}",
+        partial(hs.spectrogram, power=1.0, n_fft=n_fft, hop_length=hop),
+        lambda lib: formulas.magnitude(lib, n_fft, hop),
+        n_fft=n_fft,
+        frames=1 + (CLIP_SAMPLES - n_fft % 2) // hop,
+        **fields,
+    )
 
 
 def _col2im(kernel: int, channels: int, full_steps: int, stride: int) -> Workload:
@@ -73,13 +98,6 @@ def _col2im(kernel: int, channels: int, full_steps: int, stride: int) -> Workloa
         picked = clips[:, :row][[index % len(clips) for index in range(rows)]]
         return picked.reshape(1, -1, channels * kernel)
 
-    def fold(torch: Any) -> Function:
-        def run(columns: Tensor) -> Tensor:
-            size = (1, (columns.shape[1] - 1) * stride + kernel)
-            return torch.nn.functional.fold(columns.mT, size, (1, kernel), stride=stride)[:, :, 0]
-
-        return run
-
     return Workload(
         f"col2im_1d, K {kernel}, {channels} channels, stride {stride}",
         partial(hs.col2im_1d, stride=stride, channels=channels),
@@ -89,7 +107,7 @@ def _col2im(kernel: int, channels: int, full_steps: int, stride: int) -> Workloa
         frames_last=False,
         input_excerpt=lambda columns: columns[:, -checked_steps:],
         result_excerpt=lambda result: result[..., -checked_steps * stride :],
-        packaged={"torch": fold},
+        packaged={"torch": partial(packaged.torch_fold, kernel=kernel, stride=stride)},
     )
 
 
@@ -102,7 +120,7 @@ WORKLOADS = {
         n_fft=400,
         frames=CLIP_SAMPLES // 160,
         is_model=True,
-        packaged={"librosa": _librosa_whisper},
+        packaged={"librosa": packaged.librosa_whisper},
     ),
     "mel": Workload(
         "mel, 2048/512, 128 mels",
@@ -111,16 +129,21 @@ WORKLOADS = {
         {"cuda": 5, "cpu": 6},
         n_fft=2048,
         frames=1 + CLIP_SAMPLES // 512,
-        packaged={"librosa": lambda librosa: lambda y: librosa.feature.melspectrogram(y=y).mT},
+        packaged={
+            "librosa": lambda librosa: lambda y: librosa.feature.melspectrogram(y=y).mT,
+            "audioflux": lambda af: packaged.audioflux_spectrogram(
+                af, 2048, 512, formulas.slaney_filters(22050, 2048, 128)
+            ),
+        },
     ),
-    "magnitude": Workload(
-        "magnitude, 1024/256",
-        partial(hs.spectrogram, power=1.0, n_fft=1024),
-        lambda lib: formulas.magnitude(lib, 1024, 256),
-        {"cuda": 4, "cpu": 5},
-        n_fft=1024,
-        frames=1 + CLIP_SAMPLES // 256,
-        packaged={"librosa": lambda librosa: lambda y: abs(librosa.stft(y, n_fft=1024)).mT},
+    "magnitude": _magnitude(
+        1024,
+        256,
+        targets={"cuda": 4, "cpu": 5},
+        packaged={
+            "librosa": lambda librosa: lambda y: abs(librosa.stft(y, n_fft=1024)).mT,
+            "audioflux": lambda af: packaged.audioflux_spectrogram(af, 1024, 256),
+        },
     ),
     "stft": Workload(
         "complex STFT, 1024/256",
@@ -129,7 +152,10 @@ WORKLOADS = {
         {"cuda": 2, "cpu": 2},
         n_fft=1024,
         frames=1 + CLIP_SAMPLES // 256,
-        packaged={"librosa": lambda librosa: lambda y: librosa.stft(y, n_fft=1024).mT},
+        packaged={
+            "librosa": lambda librosa: lambda y: librosa.stft(y, n_fft=1024).mT,
+            "audioflux": lambda af: packaged.audioflux_stft(af, 1024, 256),
+        },
     ),
     "istft": Workload(
         "inverse STFT, 1024/256",
@@ -140,7 +166,11 @@ WORKLOADS = {
         frames=1 + CLIP_SAMPLES // 256,
         prepare=lambda clips: hs.stft(clips, n_fft=1024).mT,
         frames_last=False,
-        packaged={"librosa": lambda librosa: lambda z: librosa.istft(z.mT), "torch": _torch_istft},
+        packaged={
+            "librosa": lambda librosa: lambda z: librosa.istft(z.mT),
+            "torch": packaged.torch_istft,
+            "audioflux": lambda af: packaged.audioflux_istft(af, 1024, 256),
+        },
     ),
     "welch": Workload(
         "Welch 256/128, no detrend, top 5 bins",
@@ -150,7 +180,7 @@ WORKLOADS = {
         n_fft=256,
         frames=CLIP_SAMPLES // 128 - 1,
         frames_last=False,
-        packaged={"scipy.signal": _scipy_peaks},
+        packaged={"scipy.signal": packaged.scipy_peaks},
     ),
     "bands": Workload(
         "three bands, 1024/512",
@@ -162,4 +192,20 @@ WORKLOADS = {
     ),
     "col2im-16": _col2im(16, 512, 32768, 8),
     "col2im-4": _col2im(4, 128, 524288, 2),
+    "nemo": _preset(
+        "nemo-128", lambda lib: formulas.nemo(lib, 128), n_fft=512, frames=CLIP_SAMPLES // 160
+    ),
+    "kaldi": _preset(
+        "kaldi-fbank",
+        lambda lib: formulas.kaldi_fbank(lib, 80),
+        n_fft=512,
+        frames=1 + (CLIP_SAMPLES - 400) // 160,
+        frames_last=False,
+        packaged={"kaldi_native_fbank": packaged.kaldi_fbank},
+    ),
+    "hifigan": _preset("hifigan", formulas.hifigan, n_fft=1024, frames=CLIP_SAMPLES // 256),
+    "istft-1280": _vocoder(1280, 320, frames_last=False),
+    "istft-20": _vocoder(20, 5, frames_last=True),
+    "size-1764": _magnitude(1764, 441),
+    "size-1103": _magnitude(1103, 441),
 }

@@ -12,11 +12,23 @@ from bench.workloads import WORKLOADS
 
 @pytest.mark.usefixtures("speech")
 def test_every_workload_agrees_with_float64_and_a_peer(tmp_path):
-    options = "--devices cpu --clips 2 --seconds 0 --peers torch --extras latency --json"
-    command = [sys.executable, "-m", "bench", *options.split(), tmp_path / "figures.json"]
+    options = "--devices cpu --clips 2 --seconds 0 --peers torch --json"
+    extras = "--extras latency,sweep,growth --sizes 21,400"
+    command = [
+        sys.executable,
+        "-m",
+        "bench",
+        *extras.split(),
+        *options.split(),
+        tmp_path / "figures.json",
+    ]
     subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
     (cpu,) = json.loads((tmp_path / "figures.json").read_text())["devices"]
     assert list(cpu["workloads"]) == list(WORKLOADS)
     for row in cpu["workloads"].values():
         assert row["error"] <= row["limit"]
         assert row["best_peer"] == "torch"
+    assert list(cpu["extras"]["sweep"]["sizes"]) == ["16", "21", "400", "512"]
+    short, long = cpu["extras"]["growth"]["whisper"]
+    assert long["input_bytes"] == 10 * short["input_bytes"]
+    assert long["bytes"] >= 30_000 * 128 * 4 / 2
