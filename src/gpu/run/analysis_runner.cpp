@@ -5,6 +5,7 @@
 #include "gpu/kernels/analysis.hpp"
 #include "gpu/kernels/clip.hpp"
 #include "gpu/kernels/normalise.hpp"
+#include "gpu/run/launch_rules.hpp"
 #include "gpu/run/operands.hpp"
 #include "gpu/run/runners.hpp"
 #include "plan/arithmetic.hpp"
@@ -42,19 +43,19 @@ class AnalysisCall {
         call_(context, job.how),
         out_type_{Output::kernel_type(context.limits, job.out.type),
                   unit_axis_of(job.out, plan.layout == Layout::frames_last ? 1 : 2)},
-        in_place_(!needs_whole_clip() ||
-                  (out_type_.type == DataType::float32 && (!clamps(plan) || plan.dct.empty()))),
+        in_place_(works_in_place(plan, out_type_.type)),
         piece_frames_(std::min(frames_in_piece(), job.out.shape[1])),
         signal_(call_, rows_as_clips(job.signal), 2,
                 {1, 1, std::min(job.signal.shape[2], samples_in_piece())},
                 share_buffer(job.signal, job.out)),
         out_(call_, job.out, out_type_.unit_axis, {1, piece_frames_, plan.values()}),
         main_(load_main(kernels)),
-        normalise_(needs_whole_clip() ? &load_normalise(kernels) : nullptr) {}
+        normalise_(needs_whole_clip(plan_) ? &load_normalise(kernels) : nullptr) {}
 
   void run() {
-    const int64_t scratch_per_clip = 4 * std::max({in_place_ ? 0 : piece_frames_ * feature_rows(),
-                                                   statistic_words(), int64_t{4}});
+    const int64_t scratch_per_clip =
+        4 * std::max({in_place_ ? 0 : piece_frames_ * feature_rows(plan_), statistic_words(),
+                      int64_t{4}});
     for_each_range(
         job_.out.shape[0],
         {signal_.max_clips(), out_.max_clips(), call_.context.piece_bytes() / scratch_per_clip},
@@ -63,9 +64,6 @@ class AnalysisCall {
   }
 
  private:
-  [[nodiscard]] bool needs_whole_clip() const { return clamps(plan_) || plan_.standardize; }
-  /// What the main kernel stores for each frame.
-  [[nodiscard]] int feature_rows() const { return clamps(plan_) ? plan_.bands() : plan_.values(); }
   [[nodiscard]] int64_t statistic_words() const {
     return plan_.standardize ? kMomentWords * plan_.values() : 1;
   }
@@ -74,7 +72,7 @@ class AnalysisCall {
   [[nodiscard]] int64_t frames_in_piece() const {
     const int words = plan_.bands() * (plan_.spectrum == Spectrum::complex ? 2 : 1);
     const int64_t frames = call_.context.piece_bytes() / 4 / std::max(framing_.hop, words);
-    return std::clamp<int64_t>(frames, 1, plan_.standardize ? 1 << 18 : 1 << 24);
+    return std::clamp<int64_t>(frames, 1, max_frames_in_launch(plan_));
   }
 
   /// How far back from a frame's start its samples can lie, by reflection at the clip's end.
@@ -91,11 +89,8 @@ class AnalysisCall {
   const LoadedKernel& load_main(Kernels& kernels) const {
     const Context& context = call_.context;
     const TensorType type{in_place_ ? out_type_.type : DataType::float32, out_type_.unit_axis};
-    return kernels.main.get(*context.driver, {job_.signal.type, type}, [&] {
-      return context.fit(tile_request(plan_, type), [&](const TileShape& shape) {
-        return analysis_kernel(plan_, job_.signal.type, type, shape, context.limits);
-      });
-    });
+    return kernels.main.get(*context.driver, {job_.signal.type, type},
+                            [&] { return fit_analysis(context, plan_, job_.signal.type, type); });
   }
 
   const LoadedKernel& load_normalise(Kernels& kernels) const {
@@ -108,7 +103,7 @@ class AnalysisCall {
   }
 
   void run_clips(int64_t first_clip, int64_t clips) {
-    if (needs_whole_clip()) {
+    if (needs_whole_clip(plan_)) {
       statistics_ = statistics_memory_.reserve(4 * statistic_words() * clips);
     }
     if (clamps(plan_)) {
@@ -124,7 +119,7 @@ class AnalysisCall {
       });
     };
     // A clip of several pieces is swept once for its statistics, and again to apply them.
-    const bool two_sweeps = needs_whole_clip() && piece_frames_ < job_.out.shape[1];
+    const bool two_sweeps = needs_whole_clip(plan_) && piece_frames_ < job_.out.shape[1];
     if (two_sweeps) {
       for_each_piece([&] {
         analyse();
@@ -179,7 +174,7 @@ class AnalysisCall {
                           {piece.clips, piece.frames, plan_.values()});
     features_ = in_place_ ? result_
                           : call_.place(feature_memory_.reserve(
-                                DataType::float32, {piece.clips, piece.frames, feature_rows()},
+                                DataType::float32, {piece.clips, piece.frames, feature_rows(plan_)},
                                 out_type_.unit_axis));
   }
 
@@ -231,7 +226,6 @@ class AnalysisCall {
   const AnalysisJob& job_;
   Call call_;
   TensorType out_type_;
-  /// Whether the main kernel stores into the result itself.
   bool in_place_;
   int64_t piece_frames_;
   Input signal_;

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "gpu/kernels/elementwise.hpp"
+#include "gpu/run/launch_rules.hpp"
 #include "plan/arithmetic.hpp"
 #include "plan/message.hpp"
 
@@ -14,9 +15,6 @@ namespace {
 using detail::ceil_div;
 using detail::message;
 using detail::round_up;
-
-/// Leaves 32-bit indices room for complex words and for a tile's overshoot.
-constexpr std::int64_t kMaxElements = (std::int64_t{1} << 30) - (1 << 26);
 
 std::int64_t reach(const ConstView& view, int axis) {
   return (view.shape[axis] - 1) * std::abs(view.strides[axis]);
@@ -49,12 +47,12 @@ View Staging::reserve(DataType type, const Shape& shape, int unit_axis) {
 std::int64_t Call::clips_in_binding(const ConstView& view) const {
   const std::int64_t bytes =
       context.limits.max_binding_bytes - context.limits.binding_alignment - 4;
-  const std::int64_t room =
-      std::min(bytes / size_of(view.type), kMaxElements) - (reach(view, 1) + reach(view, 2) + 1);
+  const std::int64_t room = std::min(bytes / size_of(view.type), kMaxBoundElements) -
+                            (reach(view, 1) + reach(view, 2) + 1);
   if (room < 0) {
     return 0;
   }
-  return view.strides[0] == 0 ? kMaxElements : 1 + room / std::abs(view.strides[0]);
+  return view.strides[0] == 0 ? kMaxBoundElements : 1 + room / std::abs(view.strides[0]);
 }
 
 Placed Call::place(const ConstView& view) const {

@@ -1,8 +1,7 @@
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "gpu/kernels/elementwise.hpp"
+#include "gpu/run/launch_rules.hpp"
 #include "gpu/run/operands.hpp"
 #include "gpu/run/runners.hpp"
 #include "plan/arithmetic.hpp"
@@ -19,7 +18,7 @@ void run_decibels(Context& context, const detail::DecibelJob& job) {
   Input values(call, rows_as_clips(job.values), 2, piece, share_buffer(job.values, job.out));
   Output out(call, rows_as_clips(job.out), 2, piece);
   Staging maxima_memory(call);
-  const double amin = std::max<double>(options.amin, std::numeric_limits<float>::min());
+  const DecibelParameters decibels(options);
 
   const auto run_rows = [&](int64_t first_row, int64_t rows) {
     const Binding maxima = maxima_memory.reserve(4 * rows);
@@ -32,14 +31,12 @@ void run_decibels(Context& context, const detail::DecibelJob& job) {
       for_each_range(length, {piece[2]}, [&](int64_t first, int64_t count) {
         Launch launch(call, kernel);
         launch.bind("values", values.fetch({first_row, 0, first}, {rows, 1, count}));
-        launch.bind("maxima", maxima).set("count", count).set_float("amin", amin);
-        launch.set_float("scale", options.multiplier * std::log10(2.0));
+        launch.bind("maxima", maxima).set("count", count).set_float("amin", decibels.amin);
+        launch.set_float("scale", decibels.scale);
         if (!measures) {
           launch.bind("out", out.target({first_row, 0, first}, {rows, 1, count}));
-          launch.set_float("reference", options.multiplier *
-                                            std::log10(std::max(options.ref.value_or(1), amin)));
-          launch.set("relative", options.ref ? 0 : 1)
-              .set_float("range", options.top_db.value_or(-1));
+          launch.set_float("reference", decibels.reference).set_float("range", decibels.range);
+          launch.set("relative", options.ref ? 0 : 1);
         }
         launch.run(rows, detail::ceil_div(count, kElementsInGroup));
         if (!measures) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "gpu/kernels/synthesis.hpp"
+#include "gpu/run/launch_rules.hpp"
 #include "gpu/run/runners.hpp"
 #include "gpu/run/spectra_input.hpp"
 #include "plan/arithmetic.hpp"
@@ -11,16 +12,6 @@ namespace {
 using detail::ceil_div;
 using detail::floor_div;
 using std::int64_t;
-
-/// Long walks recompute few frames; short ones keep a device busy on little work.
-int64_t groups_for_clip(int64_t clips, int64_t hops, int64_t overlap, int64_t tile_frames) {
-  constexpr int64_t kGroupsThatFillADevice = 2048;
-  const int64_t shortest = ceil_div(std::max<int64_t>(2 * overlap, 1), tile_frames);
-  const int64_t longest = std::max(shortest, std::min<int64_t>(32 * overlap / tile_frames, 32));
-  const int64_t tiles =
-      std::clamp(clips * hops / tile_frames / kGroupsThatFillADevice, shortest, longest);
-  return ceil_div(hops, tiles * tile_frames - overlap);
-}
 
 void synthesise(Context& context, const detail::SynthesisPlan& plan,
                 KernelVariants<SpectraType>& kernels, const detail::SynthesisJob& job) {
@@ -33,11 +24,7 @@ void synthesise(Context& context, const detail::SynthesisPlan& plan,
   SpectraInput spectra(call, job.spectra, piece_hops + overlap + 1, job.out);
   Output out(call, rows_as_clips(job.out), 2, {1, 1, piece_samples});
   const LoadedKernel& kernel = kernels.get(*context.driver, spectra.type(), [&] {
-    const bool frames_contiguous = spectra.type().tensor.unit_axis == 1;
-    return context.fit({plan.n_fft, plan.hop, TileUse::synthesis, frames_contiguous},
-                       [&](const TileShape& shape) {
-                         return synthesis_kernel(plan, spectra.type(), shape, context.limits);
-                       });
+    return fit_synthesis(context, plan, spectra.type());
   });
 
   const int64_t all_frames = job.spectra.first.shape[1];

@@ -4,6 +4,7 @@
 
 #include "gpu/kernels/peaks.hpp"
 #include "gpu/kernels/welch.hpp"
+#include "gpu/run/launch_rules.hpp"
 #include "gpu/run/runners.hpp"
 #include "gpu/run/spectra_input.hpp"
 #include "plan/arithmetic.hpp"
@@ -43,12 +44,8 @@ class WelchCall {
   void run_on_signal() {
     const detail::FramingPlan& framing = plan_.framing;
     const DataType type = job_.signal.type;
-    const LoadedKernel& kernel = kernels_.from_signal.get(*context_.driver, type, [&] {
-      return context_.fit({framing.n_fft, framing.hop, TileUse::average},
-                          [&](const TileShape& shape) {
-                            return welch_kernel(plan_, type, shape, context_.limits);
-                          });
-    });
+    const LoadedKernel& kernel = kernels_.from_signal.get(
+        *context_.driver, type, [&] { return fit_welch(context_, plan_, type); });
     const auto samples = [&](int64_t frames) {
       return (frames - 1) * framing.hop + framing.win_length();
     };
