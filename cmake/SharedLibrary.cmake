@@ -1,4 +1,4 @@
-# libhopsize, and what `find_package(hopsize)` needs once it is installed.
+# libhopsize, and what `find_package(hopsize)` and pkg-config need once it is installed.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -21,10 +21,16 @@ if(NOT APPLE)
 endif()
 
 install(TARGETS hopsize EXPORT hopsize)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/hopsize TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hopsize)
 install(EXPORT hopsize FILE hopsizeConfig.cmake NAMESPACE hopsize:: DESTINATION ${package_dir})
 write_basic_package_version_file(hopsizeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/hopsizeConfigVersion.cmake DESTINATION ${package_dir})
+
+# Its paths start from the file's own folder, so that an installation can be moved.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
+  BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE pkgconfig_to_include)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/hopsize.pc.in hopsize.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/hopsize.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

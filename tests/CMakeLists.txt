@@ -11,6 +11,7 @@ function(hopsize_test name)
 endfunction()
 
 add_subdirectory(api)
+add_subdirectory(capi)
 add_subdirectory(cpu)
 add_subdirectory(drivers)
 add_subdirectory(gpu)

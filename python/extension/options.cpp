@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "plan/keywords.hpp"
 #include "plan/message.hpp"
 #include "plan/names.hpp"
 
@@ -88,32 +89,6 @@ class Keywords {
     return true;
   }
 
-  /// The keyword that turns an optional step on, or off with None.
-  template <class Step, class T>
-  void take_switch(const char* name, std::optional<Step>& step, T Step::*field) {
-    std::optional<T> value;
-    if (take(name, value)) {
-      turn(step, value.has_value());
-      if (step) {
-        (*step).*field = *value;
-      }
-    }
-  }
-
-  /// A setting of an optional step, which must be on.
-  template <class Step, class T>
-  void take_setting(const char* name, std::optional<Step>& step, T Step::*field,
-                    const char* switch_name) {
-    T unused{};
-    const bool given = take(name, step ? (*step).*field : unused);
-    require(step || !given, name, " would have no effect: set ", switch_name, " too");
-  }
-
-  template <class Step>
-  static void turn(std::optional<Step>& step, bool on) {
-    step = on ? std::optional(step.value_or(Step{})) : std::nullopt;
-  }
-
   void refuse_the_rest() const {
     for (const auto& item : given_) {
       const auto name = nb::cast<std::string>(item.first);
@@ -128,154 +103,34 @@ class Keywords {
   std::vector<std::string_view> known_;
 };
 
-/// What analysis and synthesis share.
-template <class Options>
-void take_frame_shape(Keywords& keywords, Options& options) {
-  keywords.take("n_fft", options.n_fft);
-  keywords.take("hop_length", options.hop_length);
-  keywords.take("win_length", options.win_length);
-  keywords.take("window", options.window);
-  keywords.take("window_align", options.window_align);
-  keywords.take("padding", options.padding);
-}
-
-void take_framing(Keywords& keywords, Framing& framing) {
-  take_frame_shape(keywords, framing);
-  keywords.take("pad_mode", framing.pad_mode);
-  keywords.take("input_scale", framing.input_scale);
-  keywords.take("preemphasis", framing.preemphasis);
-  keywords.take("detrend", framing.detrend);
-  keywords.take("frame_preemphasis", framing.frame_preemphasis);
-  keywords.take("last_frame", framing.last_frame);
-}
-
-void take_filterbank(Keywords& keywords, AnalysisOptions& options) {
-  if (keywords.take("filters", options.filters)) {
-    options.mel.reset();
-    const int bins = options.framing.n_fft / 2 + 1;
-    for (const Filter& filter : options.filters) {
-      require(std::ssize(filter.weights) == bins, "filters has ", filter.weights.size(),
-              " columns, but n_fft=", options.framing.n_fft, " gives ", bins, " bins");
-    }
-  }
-  keywords.take_switch("n_mels", options.mel, &MelFilters::n_mels);
-  keywords.take_setting("fmin", options.mel, &MelFilters::fmin, "n_mels");
-  keywords.take_setting("fmax", options.mel, &MelFilters::fmax, "n_mels");
-  keywords.take_setting("mel_scale", options.mel, &MelFilters::scale, "n_mels");
-  keywords.take_setting("mel_norm", options.mel, &MelFilters::norm, "n_mels");
-}
-
-void take_logarithm(Keywords& keywords, std::optional<Logarithm>& log) {
-  keywords.take_switch("log_base", log, &Logarithm::base);
-  keywords.take_setting("log_multiplier", log, &Logarithm::multiplier, "log_base");
-  keywords.take_setting("log_epsilon", log, &Logarithm::epsilon, "log_base");
-  keywords.take_setting("log_floor", log, &Logarithm::floor, "log_base");
-  keywords.take_setting("log_top", log, &Logarithm::top, "log_base");
-  keywords.take_setting("log_shift", log, &Logarithm::shift, "log_base");
-  keywords.take_setting("log_divisor", log, &Logarithm::divisor, "log_base");
-}
-
-void take_cepstrum(Keywords& keywords, std::optional<Cepstrum>& cepstrum) {
-  keywords.take_switch("n_mfcc", cepstrum, &Cepstrum::n_mfcc);
-  keywords.take_setting("orthonormal", cepstrum, &Cepstrum::orthonormal, "n_mfcc");
-  keywords.take_setting("lifter", cepstrum, &Cepstrum::lifter, "n_mfcc");
-}
-
-void take_standardization(Keywords& keywords, std::optional<Standardization>& step) {
-  if (bool on = false; keywords.take("standardize", on)) {
-    Keywords::turn(step, on);
-  }
-  using Step = Standardization;
-  keywords.take_setting("ddof", step, &Step::ddof, "standardize");
-  keywords.take_setting("variance_epsilon", step, &Step::variance_epsilon, "standardize");
-  keywords.take_setting("deviation_epsilon", step, &Step::deviation_epsilon, "standardize");
-}
-
 }  // namespace
 
 AnalysisOptions analysis_options(AnalysisOptions base, const nb::dict& given) {
-  Keywords keywords(given);
-  keywords.take("sr", base.sr);
-  take_framing(keywords, base.framing);
-  keywords.take("spectrum", base.spectrum);
-  keywords.take("power", base.power);
-  keywords.take("power_epsilon", base.power_epsilon);
-  take_filterbank(keywords, base);
-  take_logarithm(keywords, base.log);
-  take_cepstrum(keywords, base.cepstrum);
-  take_standardization(keywords, base.standardize);
-  keywords.take("fixed_frames", base.fixed_frames);
-  keywords.take("layout", base.layout);
-  keywords.refuse_the_rest();
-  return base;
+  return detail::from_keywords(Keywords(given), std::move(base));
 }
 
 BandOptions band_options(const nb::dict& given) {
-  Keywords keywords(given);
-  BandOptions options;
-  keywords.take("sr", options.sr);
-  keywords.take("edges", options.edges);
-  keywords.take("measure", options.measure);
-  keywords.take("floor_db", options.floor_db);
-  take_framing(keywords, options.framing);
-  keywords.refuse_the_rest();
-  return options;
+  return detail::from_keywords<BandOptions>(Keywords(given));
 }
 
 SynthesisOptions synthesis_options(const nb::dict& given) {
-  Keywords keywords(given);
-  SynthesisOptions options;
-  take_frame_shape(keywords, options);
-  keywords.refuse_the_rest();
-  return options;
+  return detail::from_keywords<SynthesisOptions>(Keywords(given));
 }
 
 WelchOptions welch_options(const nb::dict& given) {
-  Keywords keywords(given);
-  WelchOptions options;
-  keywords.take("fs", options.fs);
-  keywords.take("window", options.window);
-  keywords.take("nperseg", options.nperseg);
-  keywords.take("noverlap", options.noverlap);
-  keywords.take("nfft", options.nfft);
-  keywords.take("detrend", options.detrend);
-  keywords.take("scaling", options.scaling);
-  keywords.refuse_the_rest();
-  return options;
+  return detail::from_keywords<WelchOptions>(Keywords(given));
 }
 
 PeakOptions peak_options(const nb::dict& given) {
-  Keywords keywords(given);
-  PeakOptions options;
-  keywords.take("mode", options.mode);
-  keywords.take("interpolate", options.interpolate);
-  keywords.refuse_the_rest();
-  return options;
+  return detail::from_keywords<PeakOptions>(Keywords(given));
 }
 
 Col2ImOptions col2im_options(const nb::dict& given) {
-  Keywords keywords(given);
-  Col2ImOptions options;
-  keywords.take("kernel_size", options.kernel_size);
-  keywords.take("stride", options.stride);
-  keywords.take("padding_left", options.padding_left);
-  keywords.take("padding_right", options.padding_right);
-  keywords.take("output_padding", options.output_padding);
-  keywords.take("dilation", options.dilation);
-  keywords.refuse_the_rest();
-  return options;
+  return detail::from_keywords<Col2ImOptions>(Keywords(given));
 }
 
 DecibelOptions decibel_options(const nb::dict& given) {
-  Keywords keywords(given);
-  DecibelOptions options;
-  keywords.take("multiplier", options.multiplier);
-  keywords.take("ref", options.ref);
-  keywords.take("amin", options.amin);
-  keywords.take("top_db", options.top_db);
-  keywords.take("absolute", options.absolute);
-  keywords.refuse_the_rest();
-  return options;
+  return detail::from_keywords<DecibelOptions>(Keywords(given));
 }
 
 }  // namespace hopsize::python

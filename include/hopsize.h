@@ -1,0 +1,1 @@
+#include "hopsize/hopsize.h"

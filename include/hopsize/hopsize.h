@@ -1,0 +1,249 @@
+/* hopsize's C interface, for C99 and later. docs/c.md is its manual.
+ *
+ * - A function that can fail returns a status. It then leaves a new handle null, and
+ *   hopsize_last_error() gives the reason.
+ * - A null `options` means the defaults, a null `device` the CPU, a null `how` all cores and CUDA's
+ *   default stream.
+ * - A handle keeps what it needs of those it was made from, so they can be destroyed in any order.
+ *   Destroying null does nothing.
+ * - Any number of threads may use a handle at once through const pointers.
+ */
+#ifndef HOPSIZE_H
+#define HOPSIZE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+/* NOLINTBEGIN(readability-identifier-naming) */
+
+/* Errors */
+
+typedef enum hopsize_status {
+  HOPSIZE_OK = 0,
+  /** A bad option, array or name. No result has been written. */
+  HOPSIZE_INVALID_ARGUMENT = 1,
+  /** A device is absent, is out of memory or failed. */
+  HOPSIZE_DEVICE_ERROR = 2,
+  /** The host is out of memory. */
+  HOPSIZE_OUT_OF_MEMORY = 3,
+  HOPSIZE_INTERNAL_ERROR = 4
+} hopsize_status;
+
+/** The message of this thread's latest failure, or "". It lasts until the thread's next one. */
+const char* hopsize_last_error(void);
+
+/** Such as "0.1.0". */
+const char* hopsize_version(void);
+
+/* Arrays */
+
+/** Types of elements. int16 samples are scaled by 1/32768. */
+enum {
+  HOPSIZE_FLOAT32 = 0,
+  HOPSIZE_FLOAT64 = 1,
+  HOPSIZE_FLOAT16 = 2,
+  HOPSIZE_BFLOAT16 = 3,
+  HOPSIZE_INT16 = 4,
+  HOPSIZE_COMPLEX64 = 5,
+  HOPSIZE_COMPLEX128 = 6
+};
+
+/** Where an array lives. A GPU plan copies host arrays to its device and back. */
+enum { HOPSIZE_HOST = 0, HOPSIZE_DEVICE = 1 };
+
+/** Memory that the caller owns. Fields left at zero give a dense float32 array on the host. */
+typedef struct hopsize_array {
+  /** A host or CUDA address, or a cl_mem or VkBuffer. An input is never written to. */
+  void* data;
+  /** Slowest first. An array with fewer axes has leading ones. */
+  int64_t shape[3];
+  /** In elements. Three zeros stand for the dense strides. */
+  int64_t strides[3];
+  /** From `data` to the first element. */
+  int64_t byte_offset;
+  int32_t type;
+  int32_t memory;
+} hopsize_array;
+
+/** How one call runs. Later versions may add fields, for which zero will be the default. */
+typedef struct hopsize_run_options {
+  /** sizeof(hopsize_run_options). */
+  size_t struct_size;
+  /** A cudaStream_t. A call whose arrays are all on the device does not wait for it. */
+  void* cuda_stream;
+  /** The most CPU threads to use; 0 allows one for each core. */
+  int64_t threads;
+} hopsize_run_options;
+
+/* Options: values by name, which are copied. Making a plan checks the names and the values. */
+
+typedef struct hopsize_options hopsize_options;
+
+hopsize_status hopsize_options_create(hopsize_options** options);
+void hopsize_options_destroy(hopsize_options* options);
+/** Integers too, and 0 or 1 for a flag. */
+hopsize_status hopsize_options_set_number(hopsize_options* options, const char* name, double value);
+/** A choice. "none" also clears an optional number, or turns off the step that it switches. */
+hopsize_status hopsize_options_set_string(hopsize_options* options, const char* name,
+                                          const char* value);
+hopsize_status hopsize_options_set_vector(hopsize_options* options, const char* name,
+                                          const double* values, int64_t count);
+/** Row after row. */
+hopsize_status hopsize_options_set_matrix(hopsize_options* options, const char* name,
+                                          const double* values, int64_t rows, int64_t columns);
+
+/* Devices */
+
+typedef struct hopsize_device hopsize_device;
+
+typedef struct hopsize_device_info {
+  const char* name;
+  /** The hardware, or the reason why it cannot be used. */
+  const char* description;
+  int32_t usable;
+} hopsize_device_info;
+
+/** Every back end's devices, the CPU first. The list is made once and is never freed. */
+hopsize_status hopsize_devices(const hopsize_device_info** devices, int64_t* count);
+
+/** "cpu", "cuda[:N]", "vulkan[:N]", "opencl[:N]" or "webgpu[:N]". */
+hopsize_status hopsize_device_create(const char* name, hopsize_device** device);
+/** Works on the caller's in-order cl_command_queue, which it retains. */
+hopsize_status hopsize_device_create_opencl(void* queue, hopsize_device** device);
+/** Submits to the caller's VkQueue, which no other thread may use during a call. The VkDevice must
+ * outlive every handle made from this one. The flag says if it has storageBuffer16BitAccess. */
+hopsize_status hopsize_device_create_vulkan(void* vk_physical_device, void* vk_device,
+                                            void* vk_queue, uint32_t queue_family,
+                                            int32_t storage_buffer_16bit_access,
+                                            hopsize_device** device);
+void hopsize_device_destroy(hopsize_device* device);
+
+/** A dense array on a device, so that results can stay there between calls. */
+typedef struct hopsize_buffer hopsize_buffer;
+
+hopsize_status hopsize_buffer_create(const hopsize_device* device, int32_t type,
+                                     const int64_t shape[3], hopsize_buffer** buffer);
+void hopsize_buffer_destroy(hopsize_buffer* buffer);
+/** Lasts as long as the buffer. Null for a null buffer. */
+const hopsize_array* hopsize_buffer_array(const hopsize_buffer* buffer);
+/** Both copy the whole buffer, after the device's earlier work, and wait for the copy. */
+hopsize_status hopsize_buffer_upload(hopsize_buffer* buffer, const void* source, size_t bytes);
+hopsize_status hopsize_buffer_download(const hopsize_buffer* buffer, void* target, size_t bytes);
+
+/* Analysis: frames, spectra, features and band levels */
+
+typedef struct hopsize_analysis hopsize_analysis;
+
+/** The presets' names. The list is never freed. */
+hopsize_status hopsize_presets(const char* const** names, int64_t* count);
+
+/** The options change the preset, or with a null preset librosa's complex STFT. */
+hopsize_status hopsize_analysis_create(const char* preset, const hopsize_options* options,
+                                       const hopsize_device* device, hopsize_analysis** plan);
+hopsize_status hopsize_analysis_create_bands(const hopsize_options* options,
+                                             const hopsize_device* device, hopsize_analysis** plan);
+void hopsize_analysis_destroy(hopsize_analysis* plan);
+/** What is legal but probably unintended in the options, from index 0; null after the last. */
+const char* hopsize_analysis_warning(const hopsize_analysis* plan, int64_t index);
+/** The rate in hertz that the input must have. */
+hopsize_status hopsize_analysis_sample_rate(const hopsize_analysis* plan, double* sample_rate);
+hopsize_status hopsize_analysis_frames(const hopsize_analysis* plan, int64_t samples,
+                                       int64_t* frames);
+/** {clips, frames, values} or {clips, values, frames}. With pad_to, pass that as `samples`. */
+hopsize_status hopsize_analysis_output_shape(const hopsize_analysis* plan, int64_t clips,
+                                             int64_t samples, int64_t shape[3]);
+/** `signal` is {1, clips, samples}. */
+hopsize_status hopsize_analysis_run(const hopsize_analysis* plan, const hopsize_array* signal,
+                                    const hopsize_array* out, const hopsize_run_options* how);
+/** `lengths` has each clip's sample count, or is null if each fills its row. Each clip is then
+ * extended with zeros, or cut, to `pad_to` samples, unless that is -1. */
+hopsize_status hopsize_analysis_run_clips(const hopsize_analysis* plan, const hopsize_array* signal,
+                                          const int64_t* lengths, int64_t pad_to,
+                                          const hopsize_array* out, const hopsize_run_options* how);
+
+/** Both arrays are {1, clips, values}, and may be the same. */
+hopsize_status hopsize_to_decibels(const hopsize_options* options, const hopsize_device* device,
+                                   const hopsize_array* values, const hopsize_array* out,
+                                   const hopsize_run_options* how);
+
+/* The inverse STFT */
+
+typedef struct hopsize_synthesis hopsize_synthesis;
+
+/** Scales of a magnitude. The logarithm is the natural one. */
+enum { HOPSIZE_LINEAR = 0, HOPSIZE_LOG = 1 };
+
+hopsize_status hopsize_synthesis_create(const hopsize_options* options,
+                                        const hopsize_device* device, hopsize_synthesis** plan);
+void hopsize_synthesis_destroy(hopsize_synthesis* plan);
+/** The natural length of the signal. */
+hopsize_status hopsize_synthesis_samples(const hopsize_synthesis* plan, int64_t frames,
+                                         int64_t* samples);
+/** From complex {clips, frames, bins} to {1, clips, any length}. */
+hopsize_status hopsize_synthesis_run(const hopsize_synthesis* plan, const hopsize_array* spectra,
+                                     const hopsize_array* out, const hopsize_run_options* how);
+hopsize_status hopsize_synthesis_run_polar(const hopsize_synthesis* plan,
+                                           const hopsize_array* magnitude, int32_t scale,
+                                           const hopsize_array* phase, const hopsize_array* out,
+                                           const hopsize_run_options* how);
+
+/* The overlap-add half of a transposed convolution */
+
+typedef struct hopsize_col2im hopsize_col2im;
+
+hopsize_status hopsize_col2im_create(const hopsize_options* options, const hopsize_device* device,
+                                     hopsize_col2im** plan);
+void hopsize_col2im_destroy(hopsize_col2im* plan);
+hopsize_status hopsize_col2im_samples(const hopsize_col2im* plan, int64_t steps, int64_t* samples);
+/** From {batch, steps, channels * kernel_size} to {batch, channels, samples}. */
+hopsize_status hopsize_col2im_run(const hopsize_col2im* plan, const hopsize_array* columns,
+                                  const hopsize_array* out, const hopsize_run_options* how);
+
+/* Welch's power spectral density */
+
+typedef struct hopsize_welch hopsize_welch;
+
+hopsize_status hopsize_welch_create(const hopsize_options* options, const hopsize_device* device,
+                                    hopsize_welch** plan);
+void hopsize_welch_destroy(hopsize_welch* plan);
+/** Each bin's frequency. The list lasts as long as the plan. */
+hopsize_status hopsize_welch_frequencies(const hopsize_welch* plan, const double** hertz,
+                                         int64_t* bins);
+/** From a signal, {1, clips, samples}, or complex {clips, frames, bins}, to {1, clips, bins}. */
+hopsize_status hopsize_welch_run(const hopsize_welch* plan, const hopsize_array* input,
+                                 const hopsize_array* psd, const hopsize_run_options* how);
+hopsize_status hopsize_welch_run_split(const hopsize_welch* plan, const hopsize_array* real,
+                                       const hopsize_array* imaginary, const hopsize_array* psd,
+                                       const hopsize_run_options* how);
+/** The k largest peaks, in two arrays of {1, clips, k}. The options are "mode" and "interpolate".
+ */
+hopsize_status hopsize_welch_run_peaks(const hopsize_welch* plan, const hopsize_options* options,
+                                       const hopsize_array* input, const hopsize_array* frequencies,
+                                       const hopsize_array* powers, const hopsize_run_options* how);
+
+/* The transform alone, scaled as NumPy's rfft and irfft are */
+
+typedef struct hopsize_real_fft hopsize_real_fft;
+
+hopsize_status hopsize_real_fft_create(int32_t size, const hopsize_device* device,
+                                       hopsize_real_fft** plan);
+void hopsize_real_fft_destroy(hopsize_real_fft* plan);
+/** From {1, rows, size} to complex {1, rows, size / 2 + 1}. */
+hopsize_status hopsize_real_fft_forward(const hopsize_real_fft* plan, const hopsize_array* signal,
+                                        const hopsize_array* spectra,
+                                        const hopsize_run_options* how);
+hopsize_status hopsize_real_fft_inverse(const hopsize_real_fft* plan, const hopsize_array* spectra,
+                                        const hopsize_array* signal,
+                                        const hopsize_run_options* how);
+
+/* NOLINTEND(readability-identifier-naming) */
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
