@@ -124,6 +124,12 @@ Expression apply_operator(Op op, std::span<const Expression> operands) {
     };
     return {concat({part(0), " ? ", part(1), " : ", part(2)}), Precedence::choice, op};
   }
+  // Ten digits could be the one integer that has no positive counterpart.
+  if (const std::string& right = operands[1].text; op == Op::add &&
+                                                   operands[1].op == Op::constant &&
+                                                   right.starts_with('-') && right.size() <= 10) {
+    return infix(Op::subtract, operands[0], {right.substr(1)});
+  }
   return infix(op, operands[0], operands[1]);
 }
 

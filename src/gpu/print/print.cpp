@@ -74,10 +74,21 @@ class Printer {
 
   void print_block(const std::vector<ir::Statement>& block) {
     indent_ += 2;
-    for (const ir::Statement& statement : block) {
-      print_statement(statement);
+    for (auto statement = block.begin(); statement != block.end(); ++statement) {
+      if (statement + 1 != block.end() && only_feeds(*statement, statement[1])) {
+        values_[statement->values[0]] = resized({element(*statement, 0)}, *statement);
+      } else {
+        print_statement(*statement);
+      }
     }
     indent_ -= 2;
+  }
+
+  /// Whether a load does nothing but give a variable its value, and so needs no line of its own.
+  [[nodiscard]] bool only_feeds(const ir::Statement& load, const ir::Statement& next) const {
+    return load.action == Action::load && load.values.size() == 1 &&
+           usage(load.values[0]).uses == 1 && next.operand == load.values[0] &&
+           (next.action == Action::assign || next.action == Action::declare);
   }
 
   void print_statement(const ir::Statement& statement) {

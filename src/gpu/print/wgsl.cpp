@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <utility>
@@ -38,7 +39,9 @@ class WgslDialect final : public Dialect {
   using Dialect::Dialect;
 
   [[nodiscard]] std::string preamble() const override {
-    return "// Give the pipeline an explicit layout: a binding may be unused.\n";
+    const bool uses_all = std::ranges::count(interface().usage.access_widths, 0U) == 0;
+    return uses_all ? "// A WebGPU compute shader.\n"
+                    : "// Give the pipeline an explicit layout: a binding may be unused.\n";
   }
 
   [[nodiscard]] std::string opening() const override {
