@@ -1,7 +1,7 @@
 add_executable(hopsize_cli
   command.cpp main.cpp options.cpp values.cpp
-  devices.cpp features.cpp presets.cpp)
-target_link_libraries(hopsize_cli PRIVATE hopsize::hopsize hopsize_io CLI11::CLI11)
+  devices.cpp export.cpp features.cpp presets.cpp)
+target_link_libraries(hopsize_cli PRIVATE hopsize::hopsize hopsize_export hopsize_io CLI11::CLI11)
 target_compile_definitions(hopsize_cli PRIVATE HOPSIZE_VERSION="${PROJECT_VERSION}")
 # The work is done in the libraries, and CLI11 is slow to optimise.
 target_compile_options(hopsize_cli PRIVATE -O0)

@@ -1,4 +1,4 @@
-# Declares HOPSIZE_CLI, on by default when FFmpeg, fmt and CLI11 are all found.
+# Declares HOPSIZE_CLI, on by default when the libraries below are all found.
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET
@@ -6,10 +6,11 @@ if(PKG_CONFIG_FOUND)
 endif()
 find_package(fmt 8 QUIET)
 find_package(CLI11 2 QUIET)
+find_package(nlohmann_json 3.9 QUIET)
 find_package(Threads REQUIRED)
 
 set(missing "")
-foreach(dependency FFMPEG fmt CLI11)
+foreach(dependency FFMPEG fmt CLI11 nlohmann_json)
   if(NOT ${dependency}_FOUND)
     list(APPEND missing ${dependency})
   endif()

@@ -7,14 +7,15 @@ for group in "$@"; do
   case $group in
     build)
       packages+=(g++ cmake ninja-build pkg-config libhwy-dev
-        libavformat-dev libavcodec-dev libswresample-dev libcli11-dev libfmt-dev)
+        libavformat-dev libavcodec-dev libswresample-dev libcli11-dev libfmt-dev
+        nlohmann-json3-dev)
       ;;
     speech) packages+=(pocketsphinx-testdata) ;;
     test)
       packages+=(libgtest-dev libgmock-dev librapidcheck-dev ffmpeg python3-dev python3-venv
         opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd oclgrind
         libvulkan-dev glslang-dev glslang-tools spirv-tools
-        mesa-vulkan-drivers vulkan-validationlayers)
+        mesa-vulkan-drivers vulkan-validationlayers libspirv-cross-c-shared-dev chromium)
       ;;
     lint)
       [[ -n ${CLANG_FORMAT:-} ]] || packages+=(clang-format-14)

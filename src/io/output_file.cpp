@@ -17,7 +17,7 @@ namespace hopsize::io {
 namespace {
 
 struct Unfinished {
-  std::mutex mutex;
+  std::recursive_mutex mutex;
   std::set<std::string> paths;
 };
 
@@ -93,6 +93,10 @@ void OutputFile::commit() {
   if (fsync(file_.number) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     throw FileError::from_errno(name_, "write");
   }
+}
+
+std::unique_lock<std::recursive_mutex> hold_off_signals() {
+  return std::unique_lock(unfinished().mutex);
 }
 
 void clean_up_outputs_on_signals() {

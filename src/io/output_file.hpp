@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <mutex>
 #include <span>
 #include <string>
 
@@ -30,5 +31,8 @@ class OutputFile {
 /// Makes Ctrl-C and its kin remove the temporary files before they end the process.
 /// A program calls this first, while it has only one thread.
 void clean_up_outputs_on_signals();
+
+/// While this lock is held, those signals wait.
+std::unique_lock<std::recursive_mutex> hold_off_signals();
 
 }  // namespace hopsize::io

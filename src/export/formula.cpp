@@ -1,0 +1,84 @@
+#include "export/formula.hpp"
+
+#include <algorithm>
+
+#include "plan/arithmetic.hpp"
+
+namespace hopsize::exporting {
+namespace {
+
+bool are_numbers(const Formula& a, const Formula& b) { return a.is_number() && b.is_number(); }
+
+bool is_infix(const Formula& formula) {
+  return !formula.operands.empty() && formula.symbol.size() == 1;
+}
+
+bool ends_in_number(const Formula& formula, const char* symbol) {
+  return formula.symbol == symbol && formula.operands[1].is_number();
+}
+
+}  // namespace
+
+std::string Formula::text() const {
+  if (operands.empty()) {
+    return is_number() ? std::to_string(number) : symbol;
+  }
+  if (!is_infix(*this)) {
+    return symbol + "(" + operands[0].text() + ", " + operands[1].text() + ")";
+  }
+  const auto enclosed = [](const Formula& x) {
+    return is_infix(x) ? '(' + x.text() + ')' : x.text();
+  };
+  return enclosed(operands[0]) + " " + symbol + " " + enclosed(operands[1]);
+}
+
+Formula operator+(const Formula& a, const Formula& b) {
+  if (are_numbers(a, b)) {
+    return a.number + b.number;
+  }
+  if (b.is_number() && b.number <= 0) {
+    return b == 0 ? a : Formula("-", {a, -b.number});
+  }
+  return Formula("+", {a, b});
+}
+
+Formula operator-(const Formula& a, const Formula& b) {
+  return b.is_number() ? a + -b.number : Formula("-", {a, b});
+}
+
+Formula operator*(const Formula& a, const Formula& b) {
+  if (a.is_number()) {
+    return b.is_number() ? Formula(a.number * b.number) : b * a;
+  }
+  if (ends_in_number(a, "*")) {
+    return b.is_number() ? a.operands[0] * (a.operands[1] * b) : a.operands[0] * b * a.operands[1];
+  }
+  return b == 1 ? a : Formula("*", {a, b});
+}
+
+Formula operator/(const Formula& a, const Formula& b) {
+  if (are_numbers(a, b)) {
+    return a.number / b.number;
+  }
+  if (b.is_number() && ends_in_number(a, "*") && a.operands[1].number % b.number == 0) {
+    return a.operands[0] * (a.operands[1] / b);
+  }
+  return b == 1 ? a : Formula("/", {a, b});
+}
+
+Formula ceil_div(const Formula& a, const Formula& b) {
+  if (are_numbers(a, b)) {
+    return detail::ceil_div(a.number, b.number);
+  }
+  return b == 1 ? a : Formula("ceil_div", {a, b});
+}
+
+Formula min(const Formula& a, const Formula& b) {
+  return are_numbers(a, b) ? Formula(std::min(a.number, b.number)) : Formula("min", {a, b});
+}
+
+Formula max(const Formula& a, const Formula& b) {
+  return are_numbers(a, b) ? Formula(std::max(a.number, b.number)) : Formula("max", {a, b});
+}
+
+}  // namespace hopsize::exporting

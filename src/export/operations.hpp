@@ -1,0 +1,41 @@
+#pragma once
+
+// Each fills an empty program with one operation, as the runners in gpu/run launch it when the
+// work fits in one piece. Each throws std::invalid_argument for options that it refuses.
+
+#include <cstdint>
+#include <optional>
+
+#include "engine/jobs.hpp"
+#include "export/program.hpp"
+#include "hopsize/analysis.hpp"
+#include "hopsize/col2im.hpp"
+#include "hopsize/decibels.hpp"
+#include "hopsize/synthesis.hpp"
+#include "hopsize/welch.hpp"
+
+namespace hopsize::exporting {
+
+void add_analysis(Program& program, const AnalysisOptions& options,
+                  std::optional<std::int64_t> pad_to = {});
+void add_rfft(Program& program, int size);
+
+/// `layout` is that of the spectra.
+void add_synthesis(Program& program, const SynthesisOptions& options, detail::SpectraForm form,
+                   Layout layout);
+void add_irfft(Program& program, int size);
+
+struct WelchExport {
+  WelchOptions options;
+  /// Empty for a signal.
+  std::optional<detail::SpectraForm> spectra;
+  /// Empty for the PSD.
+  std::optional<int> peaks;
+  PeakOptions peak_options;
+};
+
+void add_welch(Program& program, const WelchExport& request);
+void add_col2im(Program& program, const Col2ImOptions& options, int channels);
+void add_decibels(Program& program, const DecibelOptions& options);
+
+}  // namespace hopsize::exporting
