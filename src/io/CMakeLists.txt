@@ -1,6 +1,13 @@
 # Files in and out. The core never includes this library, so it needs no FFmpeg.
 add_library(hopsize_io STATIC
-  audio_reader.cpp container.cpp demuxer.cpp input_file.cpp mixdown.cpp npy.cpp output_file.cpp output_folder.cpp
-  resampler.cpp)
+  audio_reader.cpp container.cpp decoder.cpp demuxer.cpp ffmpeg.cpp input_file.cpp mixdown.cpp
+  npy.cpp output_file.cpp output_folder.cpp resampler.cpp stored_samples.cpp)
 target_include_directories(hopsize_io PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(hopsize_io PUBLIC fmt::fmt PRIVATE PkgConfig::FFMPEG Threads::Threads)
+# FFmpeg is loaded on first use, so only its headers are needed here.
+target_include_directories(hopsize_io SYSTEM PRIVATE ${FFMPEG_INCLUDE_DIRS})
+target_link_libraries(hopsize_io PUBLIC fmt::fmt PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+foreach(folder IN LISTS FFMPEG_LIBRARY_DIRS)
+  if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    target_link_options(hopsize_io INTERFACE LINKER:-rpath,${folder})
+  endif()
+endforeach()

@@ -2,85 +2,100 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
-#include <optional>
-#include <utility>
+#include <limits>
 
-#include "io/demuxer.hpp"
+#include "io/decoder.hpp"
 #include "io/file_error.hpp"
 #include "io/mixdown.hpp"
+#include "io/npy.hpp"
 #include "io/resampler.hpp"
+#include "io/stored_samples.hpp"
 
 namespace hopsize::io {
 namespace {
 
 constexpr int kMinSampleRate = 100;
 constexpr int kMaxSampleRate = 10'000'000;
+constexpr int kMaxUpsampling = 1000;
 constexpr std::size_t kChunkSamples = 1 << 14;
 
-bool is_lossless(AVCodecID codec) {
-  const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec);
-  return (descriptor->props & AV_CODEC_PROP_LOSSLESS) != 0;
+std::unique_ptr<SampleSource> open_source(InputFile& file, std::optional<double> npy_rate) {
+  if (is_npy(file)) {
+    if (!npy_rate) {
+      throw FileError(file.name(), "a .npy signal does not state its sample rate; give it as --sr");
+    }
+    return open_npy_signal(file, *npy_rate);
+  }
+  const ContainerFacts facts = inspect_container(file);
+  return facts.plain ? open_plain_wav(file, *facts.plain) : open_decoder(file, facts);
 }
 
-Owned<AVCodecContext> open_codec(const std::string& name, const AVStream& stream) {
-  const AVCodecID id = stream.codecpar->codec_id;
-  const AVCodec* codec = avcodec_find_decoder(id);
-  if (codec == nullptr) {
-    throw FileError(name, fmt::format("FFmpeg has no decoder for its audio (codec {}, tag {:#x})",
-                                      avcodec_get_name(id), stream.codecpar->codec_tag));
+bool all_finite(std::span<const float> samples) {
+  int others = 0;
+  for (const float sample : samples) {
+    others |= std::abs(sample) <= std::numeric_limits<float>::max() ? 0 : 1;
   }
-  Owned<AVCodecContext> context = own(avcodec_alloc_context3(codec));
-  int status = avcodec_parameters_to_context(context.get(), stream.codecpar);
-  context->pkt_timebase = stream.time_base;
-  if (is_lossless(id)) {
-    context->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
-  }
-  if (status >= 0) {
-    status = avcodec_open2(context.get(), codec, nullptr);
-  }
-  if (status < 0) {
-    throw FileError(
-        name, fmt::format("truncated or damaged {} header: {}", codec->name, error_text(status)));
-  }
-  return context;
+  return others == 0;
+}
+
+bool can_resample(double rate) {
+  return rate >= kMinSampleRate && rate <= kMaxSampleRate && rate == std::floor(rate);
 }
 
 }  // namespace
 
-class AudioReader::Decoder {
+class AudioReader::State {
  public:
-  Decoder(InputFile& file, int sample_rate)
+  State(InputFile& file, const ReadOptions& options)
       : name_(file.name()),
-        sample_rate_(sample_rate),
-        demuxer_(file),
-        codec_(open_codec(name_, demuxer_.stream())) {}
+        options_(options),
+        source_(open_source(file, options.npy_rate)),
+        block_(source_->next()),
+        file_channels_(block_.value().channels),
+        sample_rate_(options.sample_rate.value_or(block_->rate)),
+        channels_(options.all_channels ? file_channels_ : 1) {
+    if (options.channel && (*options.channel < 0 || *options.channel >= file_channels_)) {
+      throw FileError(name_, fmt::format("has no channel {}: it has {}, counted from 0",
+                                         *options.channel, file_channels_));
+    }
+    follow_rate(block_->rate);
+  }
+
+  [[nodiscard]] double sample_rate() const { return sample_rate_; }
+  [[nodiscard]] int channels() const { return static_cast<int>(channels_.size()); }
 
   bool read(std::vector<float>& samples) {
-    while (!finished_ && decode_frame()) {
-      follow_rate(samples);
-      append_mean_of_channels(*frame_, mono_);
-      samples_at_rate_ += frame_->nb_samples;
-      if (mono_.size() >= kChunkSamples) {
-        resample(samples);
-        return true;
+    // A single channel needs no interleaving, so it is made where it is wanted.
+    const auto target = [&](Channel& channel) -> std::vector<float>& {
+      return channels_.size() == 1 ? samples : channel.ready;
+    };
+    const std::size_t start = samples.size();
+    for (std::size_t taken = 0; block_ && taken < kChunkSamples;) {
+      require_same_channels();
+      const double rate = block_->rate;
+      for (int index = 0; index < channels(); ++index) {
+        take(index, target(channels_[index]));
+      }
+      taken += block_->count * channels();
+      block_ = source_->next();
+      // Joined MP3 and Ogg streams can change their rate midway.
+      if (!block_ || block_->rate != rate) {
+        for (Channel& channel : channels_) {
+          if (channel.resampler) {
+            channel.resampler->finish(target(channel));
+          }
+        }
+        follow_rate(block_ ? block_->rate : sample_rate_);
       }
     }
-    if (!std::exchange(finished_, true)) {
-      require_whole();
-      resample(samples);
-      resampler_->finish(samples);
-    }
-    return false;
+    interleave(samples);
+    all_finite_ = all_finite_ && all_finite(std::span(samples).subspan(start));
+    return block_.has_value();
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const {
-    std::vector<std::string> result;
-    if (first_damage_) {
-      result.push_back(fmt::format("{}: skipped damaged or truncated audio, first at {:.3f} s",
-                                   name_, *first_damage_));
-    }
+    std::vector<std::string> result = source_->warnings();
     if (!all_finite_) {
       result.push_back(name_ + ": some samples are NaN or infinite");
     }
@@ -88,98 +103,84 @@ class AudioReader::Decoder {
   }
 
  private:
-  /// Fills frame_; false at the end.
-  bool decode_frame() {
-    while (true) {
-      int status = avcodec_receive_frame(codec_.get(), frame_.get());
-      if (status >= 0 || status == AVERROR_EOF) {
-        return status >= 0;
+  struct Channel {
+    std::optional<Resampler> resampler;
+    std::vector<float> ready;
+  };
+
+  [[nodiscard]] bool mixes() const { return !options_.all_channels && !options_.channel; }
+
+  void require_same_channels() const {
+    if (!mixes() && block_->channels != file_channels_) {
+      throw FileError(name_, fmt::format("changes from {} to {} channels midway, so only their "
+                                         "mean can be read",
+                                         file_channels_, block_->channels));
+    }
+  }
+
+  void take(int index, std::vector<float>& target) {
+    std::optional<Resampler>& resampler = channels_[index].resampler;
+    append_mean_of_channels(*block_, options_.channel.value_or(index),
+                            mixes() ? block_->channels : 1, resampler ? unresampled_ : target);
+    if (resampler) {
+      resampler->push(unresampled_, target);
+      unresampled_.clear();
+    }
+  }
+
+  void follow_rate(double rate) {
+    const bool resamples = rate != sample_rate_;
+    if (rate <= 0 || (resamples && (!can_resample(rate) || !can_resample(sample_rate_) ||
+                                    sample_rate_ > kMaxUpsampling * rate))) {
+      throw FileError(
+          name_, fmt::format("its sample rate is {} Hz and cannot become {} Hz: both must be whole "
+                             "numbers from {} to {} Hz, the second at most {} times the first",
+                             rate, sample_rate_, kMinSampleRate, kMaxSampleRate, kMaxUpsampling));
+    }
+    for (Channel& channel : channels_) {
+      channel.resampler.reset();
+      if (resamples) {
+        channel.resampler.emplace(static_cast<int>(rate), static_cast<int>(sample_rate_));
       }
-      if (status == AVERROR(EAGAIN)) {
-        status =
-            avcodec_send_packet(codec_.get(), demuxer_.read(*packet_) ? packet_.get() : nullptr);
+    }
+  }
+
+  void interleave(std::vector<float>& samples) {
+    const std::size_t count = channels_.front().ready.size();
+    std::size_t first = samples.size();
+    samples.resize(first + count * channels_.size());
+    for (Channel& channel : channels_) {
+      for (std::size_t i = 0; i < count; ++i) {
+        samples[first + i * channels_.size()] = channel.ready[i];
       }
-      if (status < 0 && !first_damage_) {
-        first_damage_ = seconds();
-      }
+      channel.ready.clear();
+      ++first;
     }
-  }
-
-  /// Joined MP3 and Ogg streams can change their rate midway.
-  void follow_rate(std::vector<float>& samples) {
-    const int rate = frame_->sample_rate;
-    if (resampler_ && resampler_->input_rate() == rate) {
-      return;
-    }
-    if (rate < kMinSampleRate || rate > kMaxSampleRate) {
-      throw FileError(name_, fmt::format("its sample rate is {} Hz, but must be from {} to {} Hz",
-                                         rate, kMinSampleRate, kMaxSampleRate));
-    }
-    if (resampler_) {
-      resample(samples);
-      resampler_->finish(samples);
-    }
-    seconds_before_rate_ = seconds();
-    samples_at_rate_ = 0;
-    resampler_.emplace(rate, sample_rate_);
-  }
-
-  void resample(std::vector<float>& samples) {
-    all_finite_ = all_finite_ && std::all_of(mono_.begin(), mono_.end(),
-                                             [](float sample) { return std::isfinite(sample); });
-    resampler_->push(mono_, samples);
-    mono_.clear();
-  }
-
-  /// Lossy streams are often joined or recorded off the air, and players skip the seams. A
-  /// lossless file promises every sample.
-  void require_whole() {
-    const bool lossless = is_lossless(codec_->codec_id);
-    if (lossless && first_damage_ && *first_damage_ < seconds()) {
-      throw FileError(name_, fmt::format("damaged at {:.3f} s", *first_damage_));
-    }
-    demuxer_.require_whole(seconds());
-    if (lossless && demuxer_.counts_samples()) {
-      // Every sample is there, so what failed to decode was a tag after them.
-      first_damage_.reset();
-    }
-    if (first_damage_ && (lossless || seconds() == 0)) {
-      throw FileError(name_, fmt::format("truncated or damaged at {:.3f} s", *first_damage_));
-    }
-    if (seconds() == 0) {
-      throw FileError(name_, "holds no samples");
-    }
-  }
-
-  [[nodiscard]] double seconds() const {
-    return resampler_ ? seconds_before_rate_ +
-                            static_cast<double>(samples_at_rate_) / resampler_->input_rate()
-                      : 0;
   }
 
   std::string name_;
-  int sample_rate_;
-  Demuxer demuxer_;
-  Owned<AVCodecContext> codec_;
-  Owned<AVPacket> packet_ = own(av_packet_alloc());
-  Owned<AVFrame> frame_ = own(av_frame_alloc());
-  /// Decoded, and not yet resampled.
-  std::vector<float> mono_;
-  std::optional<Resampler> resampler_;
-  double seconds_before_rate_ = 0;
-  std::int64_t samples_at_rate_ = 0;
-  std::optional<double> first_damage_;
+  ReadOptions options_;
+  std::unique_ptr<SampleSource> source_;
+  /// The next one to take.
+  std::optional<SampleBlock> block_;
+  int file_channels_;
+  double sample_rate_;
+  std::vector<Channel> channels_;
+  std::vector<float> unresampled_;
   bool all_finite_ = true;
-  bool finished_ = false;
 };
 
-AudioReader::AudioReader(InputFile& file, int sample_rate)
-    : decoder_(std::make_unique<Decoder>(file, sample_rate)) {}
+AudioReader::AudioReader(InputFile& file, const ReadOptions& options)
+    : state_(std::make_unique<State>(file, options)) {}
 
 AudioReader::~AudioReader() = default;
 
-bool AudioReader::read(std::vector<float>& samples) { return decoder_->read(samples); }
+double AudioReader::sample_rate() const { return state_->sample_rate(); }
 
-std::vector<std::string> AudioReader::warnings() const { return decoder_->warnings(); }
+int AudioReader::channels() const { return state_->channels(); }
+
+bool AudioReader::read(std::vector<float>& samples) { return state_->read(samples); }
+
+std::vector<std::string> AudioReader::warnings() const { return state_->warnings(); }
 
 }  // namespace hopsize::io

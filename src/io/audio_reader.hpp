@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,22 +9,39 @@
 
 namespace hopsize::io {
 
-/// Decodes a file's sound chunk by chunk, as one channel at the given rate.
+struct ReadOptions {
+  /// Default: the file's own.
+  std::optional<double> sample_rate = {};
+  /// One channel, counted from 0, or all of them. Default: their mean.
+  std::optional<int> channel = {};
+  bool all_channels = false;
+  /// A .npy signal does not state its rate, and is refused without this.
+  std::optional<double> npy_rate = {};
+};
+
+/// Decodes a file's sound chunk by chunk.
 /// A file that is not audio, or is truncated, ends in a FileError that names the cause.
 class AudioReader {
  public:
-  AudioReader(InputFile& file, int sample_rate);
+  AudioReader(InputFile& file, const ReadOptions& options);
+  /// As one channel at this rate.
+  AudioReader(InputFile& file, int sample_rate)
+      : AudioReader(file, ReadOptions{.sample_rate = sample_rate}) {}
   ~AudioReader();
 
-  /// Appends the next samples, and returns whether there may be more. The file is known to be
-  /// whole only once this has returned false.
+  /// Both are those of what `read` gives.
+  [[nodiscard]] double sample_rate() const;
+  [[nodiscard]] int channels() const;
+
+  /// Appends the next samples, the channels taking turns, and returns whether there may be more.
+  /// The file is known to be whole only once this has returned false.
   bool read(std::vector<float>& samples);
   /// Flaws that did not stop the reading, each a message that starts with the file's name.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
-  class Decoder;
-  std::unique_ptr<Decoder> decoder_;
+  class State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace hopsize::io

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <string>
 
@@ -20,13 +21,18 @@ std::int64_t little_endian(std::string_view bytes, std::size_t offset, std::size
   return static_cast<std::int64_t>(std::min(value, std::uint64_t{1} << 62));
 }
 
-/// From a WAV's format chunk.
-int integer_sample_bytes(const std::string& name, std::string_view format) {
-  constexpr int kInteger = 1;
+constexpr int kIntegerTag = 1;
+constexpr int kFloatTag = 3;
+
+/// `format` is a WAV's format chunk, here and below.
+std::int64_t format_tag(std::string_view format) {
   constexpr int kExtensible = 0xFFFE;
-  const bool extensible = little_endian(format, 0, 2) == kExtensible;
+  return little_endian(format, little_endian(format, 0, 2) == kExtensible ? 24 : 0, 2);
+}
+
+int integer_sample_bytes(const std::string& name, std::string_view format) {
   const std::int64_t channels = little_endian(format, 2, 2);
-  if (little_endian(format, extensible ? 24 : 0, 2) != kInteger || channels == 0) {
+  if (format_tag(format) != kIntegerTag || channels == 0) {
     return 0;
   }
   const std::int64_t bits = little_endian(format, 14, 2);
@@ -51,8 +57,39 @@ bool is_placeholder(std::int64_t size) {
          (size >= 0xFFFF0000 && size <= 0xFFFFFFFF);
 }
 
+/// DTS and S/PDIF streams pose as 16-bit samples, and FFmpeg tells them by these marks.
+bool may_be_compressed(std::string_view samples) {
+  constexpr std::array kMarks = {std::string_view("\xFF\x1F\x00\xE8", 4),
+                                 std::string_view("\xFE\x7F\x01\x80"),
+                                 std::string_view("\x72\xF8\x1F\x4E")};
+  return std::ranges::any_of(
+      kMarks, [&](std::string_view mark) { return samples.find(mark) != std::string_view::npos; });
+}
+
+std::optional<PlainSamples> plain_samples(InputFile& file, std::string_view format,
+                                          std::int64_t offset, std::int64_t bytes) {
+  const std::int64_t bits = little_endian(format, 14, 2);
+  const bool integers = format_tag(format) == kIntegerTag && (bits == 16 || bits == 24);
+  const bool floats = format_tag(format) == kFloatTag && bits == 32;
+  const int channels = static_cast<int>(little_endian(format, 2, 2));
+  const std::int64_t frame_bytes = little_endian(format, 12, 2);
+  if (std::endian::native != std::endian::little || !(integers || floats) || channels == 0 ||
+      frame_bytes != channels * bits / 8 || bytes < frame_bytes || !file.seekable() ||
+      offset + bytes > file.size() || may_be_compressed(file.peek(offset, 1 << 16))) {
+    return {};
+  }
+  const SampleType integer = bits == 16 ? SampleType::int16 : SampleType::int24;
+  return PlainSamples{.type = floats ? SampleType::float32 : integer,
+                      .channels = channels,
+                      .rate = little_endian(format, 4, 4),
+                      .frame_bytes = frame_bytes,
+                      .offset = offset,
+                      .frames = bytes / frame_bytes};
+}
+
 ContainerFacts inspect_wav(InputFile& file) {
   ContainerFacts facts;
+  std::string format;
   std::optional<std::int64_t> rf64_size;
   for (std::int64_t offset = 12;;) {
     const std::string chunk = file.peek(offset, 8);
@@ -62,7 +99,7 @@ ContainerFacts inspect_wav(InputFile& file) {
     const std::int64_t start = offset + 8;
     std::int64_t size = little_endian(chunk, 4, 4);
     if (chunk.starts_with("fmt ")) {
-      const std::string format = file.peek(start, 40);
+      format = file.peek(start, 40);
       facts.integer_bytes = format.size() < 16 ? 0 : integer_sample_bytes(file.name(), format);
     } else if (chunk.starts_with("ds64")) {
       rf64_size = little_endian(file.peek(start, 16), 8, 8);
@@ -75,6 +112,7 @@ ContainerFacts inspect_wav(InputFile& file) {
       facts.unsized_wav = overflowed || (rf64_size ? size == 0 : is_placeholder(size));
       if (!facts.unsized_wav) {
         facts.declared_bytes = start + size;
+        facts.plain = plain_samples(file, format, start, size);
       }
       return facts;
     }

@@ -28,13 +28,14 @@ AVCodecID integer_codec(int bytes) {
 
 }  // namespace
 
-Demuxer::Demuxer(InputFile& file)
+Demuxer::Demuxer(InputFile& file, const ContainerFacts& facts)
     : file_(file),
-      facts_(inspect_container(file)),
-      bytes_(own(avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(kBufferBytes)),
-                                    kBufferBytes, 0, this, read_bytes, nullptr, seek_bytes))) {
+      facts_(facts),
+      bytes_(own(
+          ffmpeg().avio_alloc_context(static_cast<std::uint8_t*>(ffmpeg().av_malloc(kBufferBytes)),
+                                      kBufferBytes, 0, this, read_bytes, nullptr, seek_bytes))) {
   // Every failure becomes one FileError; FFmpeg's own lines would only surround it.
-  av_log_set_level(AV_LOG_QUIET);
+  ffmpeg().av_log_set_level(AV_LOG_QUIET);
   if (file_.seekable()) {
     require_declared_bytes();
   } else {
@@ -75,13 +76,14 @@ std::int64_t Demuxer::seek_bytes(void* self, std::int64_t offset, int whence) {
 
 void Demuxer::recognize() {
   // By content alone: from a name, FFmpeg would take any bytes for headerless audio.
-  const int score = av_probe_input_buffer2(bytes_.get(), &kind_, "", nullptr, 0, 0);
+  const int score = ffmpeg().av_probe_input_buffer2(bytes_.get(), &kind_, "", nullptr, 0, 0);
   if (read_failure_) {
     std::rethrow_exception(read_failure_);
   }
   // A very short MP3 scores no more than noise does, so there the name has to agree.
-  const bool likely = score >= AVPROBE_SCORE_RETRY ||
-                      (score > 1 && av_match_ext(file_.name().c_str(), kind_->extensions) != 0);
+  const bool likely =
+      score >= AVPROBE_SCORE_RETRY ||
+      (score > 1 && ffmpeg().av_match_ext(file_.name().c_str(), kind_->extensions) != 0);
   if (likely && is_one_of(kPlaylists)) {
     throw FileError(file_.name(), "is a playlist, not audio; name the audio file itself");
   }
@@ -91,14 +93,14 @@ void Demuxer::recognize() {
 }
 
 void Demuxer::open() {
-  AVFormatContext* format = own(avformat_alloc_context()).release();
+  AVFormatContext* format = own(ffmpeg().avformat_alloc_context()).release();
   format->pb = bytes_.get();
   AVDictionary* options = nullptr;
   // No protocol has this name, so no reference inside a file leads anywhere.
-  av_dict_set(&options, "protocol_whitelist", "none", 0);
-  av_dict_set_int(&options, "ignore_length", facts_.unsized_wav ? 1 : 0, 0);
-  const int status = avformat_open_input(&format, "", kind_, &options);
-  av_dict_free(&options);
+  ffmpeg().av_dict_set(&options, "protocol_whitelist", "none", 0);
+  ffmpeg().av_dict_set_int(&options, "ignore_length", facts_.unsized_wav ? 1 : 0, 0);
+  const int status = ffmpeg().avformat_open_input(&format, "", kind_, &options);
+  ffmpeg().av_dict_free(&options);
   format_.reset(format);
   if (status < 0) {
     fail(status);
@@ -110,7 +112,7 @@ void Demuxer::choose_stream() {
   if (facts_.integer_bytes > 2 && format_->nb_streams > 0) {
     format_->streams[0]->codecpar->codec_id = integer_codec(facts_.integer_bytes);
   }
-  if (const int status = avformat_find_stream_info(format_.get(), nullptr); status < 0) {
+  if (const int status = ffmpeg().avformat_find_stream_info(format_.get(), nullptr); status < 0) {
     fail(status);
   }
   const auto is_default = [](const AVStream* stream) {
@@ -131,8 +133,8 @@ void Demuxer::choose_stream() {
 
 bool Demuxer::read(AVPacket& packet) {
   do {
-    av_packet_unref(&packet);
-    const int status = av_read_frame(format_.get(), &packet);
+    ffmpeg().av_packet_unref(&packet);
+    const int status = ffmpeg().av_read_frame(format_.get(), &packet);
     if (status == AVERROR_EOF && !read_failure_) {
       return false;
     }
@@ -191,7 +193,7 @@ void Demuxer::require_declared_bytes() {
 }
 
 bool Demuxer::is_one_of(const char* formats) const {
-  return av_match_list(kind_->name, formats, ',') > 0;
+  return ffmpeg().av_match_list(kind_->name, formats, ',') > 0;
 }
 
 void Demuxer::fail(int status) {

@@ -12,7 +12,7 @@ namespace hopsize::io {
 /// The packets of a file's main audio stream. FFmpeg gets the file's bytes and can open nothing.
 class Demuxer {
  public:
-  explicit Demuxer(InputFile& file);
+  Demuxer(InputFile& file, const ContainerFacts& facts);
   Demuxer(const Demuxer&) = delete;
   Demuxer& operator=(const Demuxer&) = delete;
 

@@ -56,7 +56,24 @@ std::int64_t InputFile::read(std::span<char> target) {
           ? static_cast<std::int64_t>(head_.copy(target.data(), target.size(), position_))
           : fetch(position_, target);
   position_ += count;
+  bytes_read_ += count;
   return count;
+}
+
+void InputFile::read_at(std::int64_t offset, std::span<char> target) {
+  if (!seekable() && offset != position_ && offset > std::ssize(head_)) {
+    throw FileError(name_,
+                    "this array's rows cannot be read side by side from a pipe; name the "
+                    "file instead");
+  }
+  position_ = offset;
+  while (!target.empty()) {
+    const std::int64_t count = read(target);
+    if (count == 0) {
+      throw FileError(name_, "truncated after " + std::to_string(position_) + " bytes");
+    }
+    target = target.subspan(count);
+  }
 }
 
 std::int64_t InputFile::size() {

@@ -31,6 +31,10 @@ class InputFile {
   std::string peek(std::int64_t offset, std::int64_t count);
   /// Returns the count read, which is 0 only at the end.
   std::int64_t read(std::span<char> target);
+  /// Fills `target`, or throws that the file is truncated. A pipe must be at `offset` already.
+  void read_at(std::int64_t offset, std::span<char> target);
+  /// What the two above have given.
+  [[nodiscard]] std::int64_t bytes_read() const { return bytes_read_; }
   /// Only if `seekable`.
   void seek(std::int64_t position) { position_ = position; }
 
@@ -46,6 +50,7 @@ class InputFile {
   Descriptor file_;
   struct stat status_ = {};
   std::int64_t position_ = 0;
+  std::int64_t bytes_read_ = 0;
   /// What `peek` has taken, which a pipe cannot give again.
   std::string head_;
   std::string tail_;

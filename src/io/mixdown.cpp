@@ -1,26 +1,42 @@
 #include "io/mixdown.hpp"
 
-#include <cstdint>
-#include <span>
-#include <stdexcept>
+#include <array>
+#include <type_traits>
 
 namespace hopsize::io {
 namespace {
 
+struct Int24 {
+  std::array<std::uint8_t, 3> bytes;
+
+  explicit operator float() const {
+    return static_cast<float>(bytes[0] + 256 * bytes[1] +
+                              65536 * static_cast<std::int8_t>(bytes[2]));
+  }
+};
+
 template <class Sample>
-void mix(const AVFrame& frame, float zero, float full_scale, std::span<float> mono) {
-  const int channels = channel_count(frame);
-  const bool planar = av_sample_fmt_is_planar(static_cast<AVSampleFormat>(frame.format)) != 0;
-  const std::size_t stride = planar ? 1 : channels;
-  for (int channel = 0; channel < channels; ++channel) {
-    const Sample* samples =
-        reinterpret_cast<const Sample*>(frame.extended_data[planar ? channel : 0]) +
-        (planar ? 0 : channel);
-    for (std::size_t index = 0; index < mono.size(); ++index) {
-      mono[index] += static_cast<float>(samples[index * stride]) - zero;
+void mix(const SampleBlock& block, int first, int count, float full_scale, std::span<float> mono) {
+  constexpr float kZero = std::is_same_v<Sample, std::uint8_t> ? 128 : 0;
+  const bool planar = std::ssize(block.planes) == block.channels;
+  const float divisor = full_scale * static_cast<float>(count);
+  if (!planar && block.channels == 2 && count == 2) {
+    // The usual case, with a stride that the compiler can vectorise.
+    const auto* pairs = reinterpret_cast<const Sample*>(block.planes[0]);
+    for (std::size_t i = 0; i < mono.size(); ++i) {
+      const float sum = static_cast<float>(pairs[2 * i]) + static_cast<float>(pairs[2 * i + 1]);
+      mono[i] = (sum - 2 * kZero) / divisor;
+    }
+    return;
+  }
+  const std::size_t stride = planar ? 1 : block.channels;
+  for (int channel = first; channel < first + count; ++channel) {
+    const Sample* samples = reinterpret_cast<const Sample*>(block.planes[planar ? channel : 0]) +
+                            (planar ? 0 : channel);
+    for (std::size_t i = 0; i < mono.size(); ++i) {
+      mono[i] += static_cast<float>(samples[i * stride]) - kZero;
     }
   }
-  const float divisor = full_scale * static_cast<float>(channels);
   for (float& sum : mono) {
     sum /= divisor;
   }
@@ -28,24 +44,25 @@ void mix(const AVFrame& frame, float zero, float full_scale, std::span<float> mo
 
 }  // namespace
 
-void append_mean_of_channels(const AVFrame& frame, std::vector<float>& mono) {
-  mono.resize(mono.size() + frame.nb_samples);
-  const std::span<float> added = std::span(mono).last(frame.nb_samples);
-  switch (av_get_packed_sample_fmt(static_cast<AVSampleFormat>(frame.format))) {
-    case AV_SAMPLE_FMT_U8:
-      return mix<std::uint8_t>(frame, 0x1p7F, 0x1p7F, added);
-    case AV_SAMPLE_FMT_S16:
-      return mix<std::int16_t>(frame, 0, 0x1p15F, added);
-    case AV_SAMPLE_FMT_S32:
-      return mix<std::int32_t>(frame, 0, 0x1p31F, added);
-    case AV_SAMPLE_FMT_S64:
-      return mix<std::int64_t>(frame, 0, 0x1p63F, added);
-    case AV_SAMPLE_FMT_FLT:
-      return mix<float>(frame, 0, 1, added);
-    case AV_SAMPLE_FMT_DBL:
-      return mix<double>(frame, 0, 1, added);
-    default:
-      throw std::logic_error("FFmpeg decoded to an unknown sample format");
+void append_mean_of_channels(const SampleBlock& block, int first, int count,
+                             std::vector<float>& mono) {
+  mono.resize(mono.size() + block.count);
+  const std::span<float> added = std::span(mono).last(block.count);
+  switch (block.type) {
+    case SampleType::uint8:
+      return mix<std::uint8_t>(block, first, count, 0x1p7F, added);
+    case SampleType::int16:
+      return mix<std::int16_t>(block, first, count, 0x1p15F, added);
+    case SampleType::int24:
+      return mix<Int24>(block, first, count, 0x1p23F, added);
+    case SampleType::int32:
+      return mix<std::int32_t>(block, first, count, 0x1p31F, added);
+    case SampleType::int64:
+      return mix<std::int64_t>(block, first, count, 0x1p63F, added);
+    case SampleType::float32:
+      return mix<float>(block, first, count, 1, added);
+    case SampleType::float64:
+      return mix<double>(block, first, count, 1, added);
   }
 }
 

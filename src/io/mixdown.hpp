@@ -2,12 +2,13 @@
 
 #include <vector>
 
-#include "io/ffmpeg.hpp"
+#include "io/sample_source.hpp"
 
 namespace hopsize::io {
 
-/// Appends the plain mean of the frame's channels, integers scaled to [-1, 1). FFmpeg's own
-/// downmix weights the channels by position and drops the LFE.
-void append_mean_of_channels(const AVFrame& frame, std::vector<float>& mono);
+/// Appends the plain mean of `count` channels from `first` on, integers scaled to [-1, 1). FFmpeg's
+/// own downmix weights the channels by position and drops the LFE.
+void append_mean_of_channels(const SampleBlock& block, int first, int count,
+                             std::vector<float>& mono);
 
 }  // namespace hopsize::io

@@ -2,35 +2,154 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
-#include <string>
+#include <charconv>
+
+#include "io/file_error.hpp"
 
 namespace hopsize::io {
 namespace {
 
-std::string header(std::span<const std::int64_t> shape) {
-  constexpr std::size_t kPreambleBytes = 10;
-  constexpr std::size_t kAlignment = 64;
-  std::string text = fmt::format("{{'descr': '{}f4', 'fortran_order': False, 'shape': (",
-                                 std::endian::native == std::endian::little ? '<' : '>');
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr char kHostOrder = std::endian::native == std::endian::little ? '<' : '>';
+constexpr std::int64_t kMaxElements = std::int64_t{1} << 48;
+
+struct TypeFacts {
+  std::string_view code;
+  std::string_view name;
+  std::int64_t bytes;
+  /// Of each real number in a value.
+  std::int64_t part_bytes;
+};
+
+constexpr auto kTypes = std::to_array<TypeFacts>({{"i2", "int16", 2, 2},
+                                                  {"f4", "float32", 4, 4},
+                                                  {"f8", "float64", 8, 8},
+                                                  {"c8", "complex64", 8, 4},
+                                                  {"c16", "complex128", 16, 8}});
+
+const TypeFacts& facts(NpyType type) { return kTypes.at(static_cast<std::size_t>(type)); }
+
+std::string tuple(std::span<const std::int64_t> shape) {
+  std::string text;
   for (const std::int64_t extent : shape) {
-    text += fmt::format("{}, ", extent);
+    text += fmt::format("{}{}", text.empty() ? "" : ", ", extent);
   }
-  text += ")}";
-  text.append(kAlignment - 1 - (kPreambleBytes + text.size()) % kAlignment, ' ');
-  text += '\n';
-  // The magic string, version 1.0, and the text's length.
-  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(text.size() % 256) +
-         static_cast<char>(text.size() / 256) + text;
+  return fmt::format("({}{})", text, shape.size() == 1 ? "," : "");
+}
+
+/// The header's text from the value of `key` on, less any opening quote. Empty if there is none.
+std::string_view value_of(std::string_view header, std::string_view key) {
+  const std::size_t found = header.find(key);
+  const std::size_t start = found == std::string_view::npos
+                                ? found
+                                : header.find_first_not_of("'\": ", found + key.size());
+  return header.substr(std::min(start, header.size()));
 }
 
 }  // namespace
 
+std::string npy_header(NpyType type, std::span<const std::int64_t> shape) {
+  constexpr std::size_t kPreambleBytes = 10;
+  constexpr std::size_t kAlignment = 64;
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                 kHostOrder, facts(type).code, tuple(shape));
+  text.append(kAlignment - 1 - (kPreambleBytes + text.size()) % kAlignment, ' ');
+  text += '\n';
+  // Version 1.0, and the text's length.
+  return std::string(kMagic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
+         static_cast<char>(text.size() / 256) + text;
+}
+
 void write_npy(OutputFile& file, std::span<const std::int64_t> shape,
                std::span<const float> values) {
-  const std::string text = header(shape);
-  file.write(std::as_bytes(std::span(text)));
+  file.write(npy_header(NpyType::float32, shape));
   file.write(std::as_bytes(values));
+}
+
+bool is_npy(InputFile& file) { return file.peek(0, kMagic.size()) == kMagic; }
+
+NpyReader::NpyReader(InputFile& file) : file_(file) {
+  if (!is_npy(file)) {
+    throw FileError(file.name(), "is not a .npy array");
+  }
+  std::string preamble = file.peek(0, 10);
+  preamble.resize(10);
+  const std::int64_t length =
+      static_cast<unsigned char>(preamble[8]) + 256 * static_cast<unsigned char>(preamble[9]);
+  const std::int64_t start = preamble[6] == 1 ? 10 : 12;
+  offset_ = start + length;
+  const std::string header = file.peek(start, length);
+  std::string_view extents = value_of(header, "shape");
+  std::string_view code = value_of(header, "descr");
+  if (std::ssize(header) < length || !extents.starts_with('(') || code.empty()) {
+    throw FileError(file.name(), "truncated or damaged .npy header");
+  }
+
+  code = code.substr(0, code.find_first_of("'\"", 1));
+  const auto* found = std::ranges::find(kTypes, code.substr(1), &TypeFacts::code);
+  if (found == kTypes.end()) {
+    throw FileError(file.name(),
+                    fmt::format("holds values of type {}, but must hold float32, float64, int16 or "
+                                "complex ones; save x.astype(\"float32\")",
+                                code.starts_with('[') ? "record" : code));
+  }
+  type_ = static_cast<NpyType>(found - kTypes.begin());
+  swapped_ = code[0] == (kHostOrder == '<' ? '>' : '<');
+  fortran_order_ = value_of(header, "fortran_order").starts_with("True");
+
+  std::int64_t elements = 1;
+  extents = extents.substr(0, extents.find(')'));
+  for (std::size_t at = 0; (at = extents.find_first_not_of("(, L", at)) < extents.size();) {
+    std::int64_t extent = -1;
+    at =
+        std::from_chars(&extents[at], extents.data() + extents.size(), extent).ptr - extents.data();
+    if (extent < 0 || extent > kMaxElements / std::max<std::int64_t>(elements, 1)) {
+      throw FileError(file.name(), "damaged .npy header: its shape is impossible");
+    }
+    shape_.push_back(extent);
+    elements *= extent;
+  }
+  if (shape_.empty() || elements == 0) {
+    throw FileError(file.name(), "holds no samples: it is " + description());
+  }
+  rows_ = elements / shape_.back();
+  if (const std::int64_t bytes = offset_ + elements * found->bytes;
+      file.seekable() && file.size() < bytes) {
+    throw FileError(
+        file.name(),
+        fmt::format("truncated: its header declares {} bytes, but it has {}", bytes, file.size()));
+  }
+}
+
+std::string NpyReader::description() const {
+  return fmt::format("{} of shape {}", facts(type_).name, tuple(shape_));
+}
+
+void NpyReader::transpose() {
+  rows_ = rows_ * shape_.back() / shape_.front();
+  std::ranges::reverse(shape_);
+  fortran_order_ = !fortran_order_;
+}
+
+std::span<const char> NpyReader::read(std::int64_t first, std::int64_t count) {
+  const TypeFacts& type = facts(type_);
+  piece_.resize(rows_ * count * type.bytes);
+  if (fortran_order_) {
+    file_.read_at(offset_ + first * rows_ * type.bytes, piece_);
+  } else {
+    const std::int64_t bytes = count * type.bytes;
+    for (std::int64_t row = 0; row < rows_; ++row) {
+      file_.read_at(offset_ + (row * shape_.back() + first) * type.bytes,
+                    std::span(piece_).subspan(row * bytes, bytes));
+    }
+  }
+  for (auto part = piece_.begin(); swapped_ && part != piece_.end(); part += type.part_bytes) {
+    std::reverse(part, part + type.part_bytes);
+  }
+  return piece_;
 }
 
 }  // namespace hopsize::io

@@ -1,14 +1,54 @@
 #pragma once
 
+// NumPy's .npy format.
+
 #include <cstdint>
 #include <span>
+#include <string>
+#include <vector>
 
+#include "io/input_file.hpp"
 #include "io/output_file.hpp"
 
 namespace hopsize::io {
 
-/// Writes a float32 array, last axis fastest, in NumPy's .npy format.
+enum class NpyType { int16, float32, float64, complex64, complex128 };
+
+/// What precedes the values of an array whose last axis is fastest.
+std::string npy_header(NpyType type, std::span<const std::int64_t> shape);
+
 void write_npy(OutputFile& file, std::span<const std::int64_t> shape,
                std::span<const float> values);
+
+bool is_npy(InputFile& file);
+
+/// Reads an array in pieces along its last axis.
+class NpyReader {
+ public:
+  /// Throws a FileError for any other type than those above, and for an array with no values.
+  explicit NpyReader(InputFile& file);
+
+  [[nodiscard]] NpyType type() const { return type_; }
+  [[nodiscard]] const std::vector<std::int64_t>& shape() const { return shape_; }
+  /// "float32 of shape (2, 100)", for messages.
+  [[nodiscard]] std::string description() const;
+  /// Whether the first axis is the fastest, in the file and in each piece.
+  [[nodiscard]] bool fortran_order() const { return fortran_order_; }
+  /// Reverses the order of the axes.
+  void transpose();
+
+  /// The array's [..., first:first + count], dense, valid until the next call.
+  std::span<const char> read(std::int64_t first, std::int64_t count);
+
+ private:
+  InputFile& file_;
+  NpyType type_ = NpyType::float32;
+  std::vector<std::int64_t> shape_;
+  bool fortran_order_ = false;
+  bool swapped_ = false;
+  std::int64_t offset_ = 0;
+  std::int64_t rows_ = 1;
+  std::vector<char> piece_;
+};
 
 }  // namespace hopsize::io

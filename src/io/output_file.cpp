@@ -60,7 +60,7 @@ OutputFile::OutputFile(const std::filesystem::path& path) : name_(path.string())
   temporary_ = target_.parent_path() / fmt::format(".hopsize-{:08x}{:08x}.tmp", random(), random());
 
   const std::lock_guard lock(unfinished().mutex);
-  file_.number = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  file_.number = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file_.number < 0) {
     throw errno == ENOENT ? FileError(name_, "its folder does not exist")
                           : FileError::from_errno(name_, "write");
@@ -77,14 +77,24 @@ OutputFile::~OutputFile() {
   unfinished().paths.erase(temporary_);
 }
 
-void OutputFile::write(std::span<const std::byte> bytes) {
+void OutputFile::write(std::span<const std::byte> bytes) { write_at(position_, bytes); }
+
+void OutputFile::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
+  position_ = offset;
   while (!bytes.empty()) {
-    const ssize_t written = ::write(file_.number, bytes.data(), bytes.size());
+    const ssize_t written = pwrite(file_.number, bytes.data(), bytes.size(), position_);
     if (written >= 0) {
       bytes = bytes.subspan(written);
+      position_ += written;
     } else if (errno != EINTR) {
       throw FileError::from_errno(name_, "write");
     }
+  }
+}
+
+void OutputFile::read_at(std::int64_t offset, std::span<std::byte> bytes) {
+  if (pread(file_.number, bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
+    throw FileError::from_errno(name_, "read its temporary file");
   }
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "io/descriptor.hpp"
 
@@ -19,6 +21,11 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::span<const std::byte> bytes);
+  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+  /// Anywhere, also past the end. `write` goes on from where this stops.
+  void write_at(std::int64_t offset, std::span<const std::byte> bytes);
+  /// What was written, for a file that serves as scratch space and is never committed.
+  void read_at(std::int64_t offset, std::span<std::byte> bytes);
   void commit();
 
  private:
@@ -26,6 +33,7 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   Descriptor file_;
+  std::int64_t position_ = 0;
 };
 
 /// Makes Ctrl-C and its kin remove the temporary files before they end the process.

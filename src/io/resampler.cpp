@@ -14,32 +14,26 @@ int checked(int status) {
 
 }  // namespace
 
-Resampler::Resampler(int from, int to) : from_(from), to_(to) {
-  if (from == to) {
-    return;
-  }
-  context_ = own(swr_alloc());
+Resampler::Resampler(int from, int to) : from_(from), to_(to), context_(own(ffmpeg().swr_alloc())) {
   SwrContext* context = context_.get();
   for (const char* option : kMonoOptions) {
-    checked(av_opt_set(context, option, "mono", 0));
+    checked(ffmpeg().av_opt_set(context, option, "mono", 0));
   }
-  av_opt_set_sample_fmt(context, "in_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
-  av_opt_set_sample_fmt(context, "out_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
-  av_opt_set_int(context, "in_sample_rate", from, 0);
-  av_opt_set_int(context, "out_sample_rate", to, 0);
-  av_opt_set_int(context, "resampler", SWR_ENGINE_SOXR, 0);
-  if (swr_init(context) < 0) {
+  ffmpeg().av_opt_set_sample_fmt(context, "in_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
+  ffmpeg().av_opt_set_sample_fmt(context, "out_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
+  ffmpeg().av_opt_set_int(context, "in_sample_rate", from, 0);
+  ffmpeg().av_opt_set_int(context, "out_sample_rate", to, 0);
+  ffmpeg().av_opt_set_int(context, "resampler", SWR_ENGINE_SOXR, 0);
+  if (ffmpeg().swr_init(context) < 0) {
     // An FFmpeg built without libsoxr: its own filter, made about as steep and as deep.
-    checked(av_opt_set_from_string(
+    checked(ffmpeg().av_opt_set_from_string(
         context, "resampler=swr:filter_size=192:cutoff=0.955:kaiser_beta=13", nullptr, "=", ":"));
-    checked(swr_init(context));
+    checked(ffmpeg().swr_init(context));
   }
 }
 
 void Resampler::push(std::span<const float> samples, std::vector<float>& out) {
-  if (!context_) {
-    out.insert(out.end(), samples.begin(), samples.end());
-  } else if (!samples.empty()) {
+  if (!samples.empty()) {
     const auto* input = reinterpret_cast<const std::uint8_t*>(samples.data());
     taken_ += std::ssize(samples);
     convert(&input, static_cast<int>(samples.size()), out);
@@ -57,14 +51,14 @@ int Resampler::convert(const std::uint8_t** input, int count, std::vector<float>
   const int room = static_cast<int>(owed());
   out.resize(start + room);
   auto* output = reinterpret_cast<std::uint8_t*>(out.data() + start);
-  const int made = checked(swr_convert(context_.get(), &output, room, input, count));
+  const int made = checked(ffmpeg().swr_convert(context_.get(), &output, room, input, count));
   out.resize(start + made);
   given_ += made;
   return made;
 }
 
 std::int64_t Resampler::owed() const {
-  return av_rescale_rnd(taken_, to_, from_, AV_ROUND_UP) - given_;
+  return ffmpeg().av_rescale_rnd(taken_, to_, from_, AV_ROUND_UP) - given_;
 }
 
 }  // namespace hopsize::io

@@ -9,12 +9,11 @@
 namespace hopsize::io {
 
 /// Changes the rate of one channel as librosa does: by SoX's resampler at its high quality, to
-/// ceil(samples * to / from) samples. Equal rates pass samples through untouched.
+/// ceil(samples * to / from) samples.
 class Resampler {
  public:
   Resampler(int from, int to);
 
-  [[nodiscard]] int input_rate() const { return from_; }
   /// Both append to `out`.
   void push(std::span<const float> samples, std::vector<float>& out);
   void finish(std::vector<float>& out);
