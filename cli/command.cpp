@@ -71,12 +71,13 @@ void Command::add_flag(const std::string& name, const std::string& help,
   }
 }
 
-void Command::add_files(const std::string& help, std::vector<std::string>& files) {
-  const auto read = [&files](const CLI::results_t& values) {
-    std::ranges::transform(values, std::back_inserter(files), unguarded);
+void Command::add_list(const std::string& placeholder, const std::string& help,
+                       std::vector<std::string>& values) {
+  const auto read = [&values](const CLI::results_t& texts) {
+    std::ranges::transform(texts, std::back_inserter(values), unguarded);
     return true;
   };
-  app_->add_option("FILE", read, help)
+  app_->add_option(placeholder, read, help)
       ->expected(1, -1)
       ->allow_extra_args()
       ->required()

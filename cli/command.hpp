@@ -41,7 +41,8 @@ class Command {
   void add(const Option& option);
   void add_flag(const std::string& name, const std::string& help, std::function<void()> set);
   /// One or more arguments without a name.
-  void add_files(const std::string& help, std::vector<std::string>& files);
+  void add_list(const std::string& placeholder, const std::string& help,
+                std::vector<std::string>& values);
 
  private:
   CLI::App* app_;

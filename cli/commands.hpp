@@ -10,6 +10,7 @@ namespace hopsize::cli {
 // Each adds one command, with its options and its action.
 void add_features(Command& program);
 void add_export(Command& program);
+void add_tune(Command& program);
 void add_devices(Command& program);
 void add_presets(Command& program);
 

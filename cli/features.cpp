@@ -89,7 +89,7 @@ void add_features(Command& program) {
       program.add_command("features", "Compute a model's input features from an audio file",
                           "Example:\n  hopsize features talk.mp3 --preset whisper-128 -o talk.npy",
                           [arguments] { compute_features(*arguments); });
-  command.add_files("An audio or video file, or - for standard input", arguments->files);
+  command.add_list("FILE", "An audio or video file, or - for standard input", arguments->files);
   command.add({"-o,--output", "OUT.npy", "Where to write", into(arguments->output), true});
   command.add({"--device", "D", "Default: cpu; see `hopsize devices`", into(arguments->device)});
   command.add({"--threads", "N", "The most CPU threads", into(arguments->threads, 0, kMaxThreads)});

@@ -20,6 +20,7 @@ Status fail(Status status, std::string_view cause) {
 void add_commands(Command& program) {
   add_features(program);
   add_export(program);
+  add_tune(program);
   add_devices(program);
   add_presets(program);
 }

@@ -8,6 +8,7 @@
 
 #include "cpu/cpu_engine.hpp"
 #include "gpu/gpu_engine.hpp"
+#include "gpu/tuning/saved_shapes.hpp"
 #include "plan/names.hpp"
 
 namespace hopsize {
@@ -46,7 +47,9 @@ std::shared_ptr<Engine> shared_gpu(const GpuName& name) {
   auto found = engines.find(name);
   if (found == engines.end()) {
     const std::shared_ptr<gpu::Driver> driver = gpu::open_driver(name.first, name.second);
-    found = engines.emplace(name, gpu::make_engine(driver, driver->limits())).first;
+    const gpu::Limits& limits = driver->limits();
+    const gpu::ShapeChooser shapes = gpu::saved_shape_chooser(name.first, name.second, limits);
+    found = engines.emplace(name, gpu::make_engine(driver, limits, shapes)).first;
   }
   return found->second;
 }

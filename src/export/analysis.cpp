@@ -57,8 +57,9 @@ void analyse(Program& program, const AnalysisPlan& plan, const Clips& clips, con
   };
   if (gpu::clamps(plan)) {
     const gpu::TileKernel clamp = gpu::clamp_kernel(plan, type, limits);
-    normalise(Launch(program, clamp).bind("maxima", "maxima"),
-              ceil_div(clips.out_frames, clamp.shape.frames));
+    normalise(
+        Launch(program, clamp).bind("maxima", "maxima"),
+        ceil_div(clips.out_frames, clamp.shape.frames) * gpu::clamp_groups_in_tile(plan, type));
   } else if (plan.standardize) {
     Launch pass(program, gpu::standardize_kernel(plan, type, limits));
     pass.bind("moments", program.add_scratch("moments", clips.count * rows * gpu::kMomentWords));

@@ -20,6 +20,7 @@ target_sources(hopsize_core PRIVATE
   kernels/tensor.cpp
   kernels/tile.cpp
   kernels/tile_shape.cpp
+  kernels/tuned_shapes.cpp
   kernels/welch.cpp
   run/analysis_runner.cpp
   run/call.cpp
@@ -29,6 +30,7 @@ target_sources(hopsize_core PRIVATE
   run/operands.cpp
   run/synthesis_runner.cpp
   run/welch_runner.cpp
+  tuning/saved_shapes.cpp
 )
 
 add_subdirectory(print)

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "gpu/run/lanes.hpp"
 #include "gpu/run/runners.hpp"
 #include "plan/arithmetic.hpp"
 #include "plan/message.hpp"
@@ -13,25 +14,24 @@ namespace {
 
 class GpuEngine final : public detail::Engine {
  public:
-  GpuEngine(const std::shared_ptr<Driver>& driver, const Limits& limits,
-            std::optional<TileShape> shape)
-      : context_{driver, limits, std::move(shape),
+  GpuEngine(const std::shared_ptr<Driver>& driver, const Limits& limits, ShapeChooser choose_shapes)
+      : context_{driver, limits, std::move(choose_shapes),
                  driver->allocate(16, std::array<std::byte, 16>{})} {}
 
   [[nodiscard]] std::string name() const override { return context_.driver->name(); }
   [[nodiscard]] bool is_gpu() const override { return true; }
 
   detail::Runner<detail::AnalysisJob> prepare(const detail::AnalysisPlan& plan) override {
-    return make_runner(context_, plan);
+    return in_lanes(context_, make_runner(context_, plan));
   }
   detail::Runner<detail::SynthesisJob> prepare(const detail::SynthesisPlan& plan) override {
-    return make_runner(context_, plan);
+    return in_lanes(context_, make_runner(context_, plan));
   }
   detail::Runner<detail::WelchJob> prepare(const detail::WelchPlan& plan) override {
-    return make_runner(context_, plan);
+    return in_lanes(context_, make_runner(context_, plan));
   }
   detail::Runner<detail::Col2ImJob> prepare(const detail::Col2ImPlan& plan) override {
-    return make_runner(context_, plan);
+    return in_lanes(context_, make_runner(context_, plan));
   }
   void run(const detail::DecibelJob& job) override { run_decibels(context_, job); }
 
@@ -63,8 +63,8 @@ void require_single_precision(const Context& context, DataType type) {
 }
 
 std::shared_ptr<detail::Engine> make_engine(const std::shared_ptr<Driver>& driver,
-                                            const Limits& limits, std::optional<TileShape> shape) {
-  return std::make_shared<GpuEngine>(driver, limits, std::move(shape));
+                                            const Limits& limits, ShapeChooser choose_shapes) {
+  return std::make_shared<GpuEngine>(driver, limits, std::move(choose_shapes));
 }
 
 }  // namespace hopsize::gpu

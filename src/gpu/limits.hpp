@@ -22,6 +22,11 @@ struct Limits {
   bool narrow_stores = false;
   /// 10 * major + minor for an NVIDIA card, else 0. Picks the tuned launch shapes.
   int nvidia_architecture = 0;
+  /// The device is a CPU, whose driver takes seconds to compile a long kernel.
+  bool short_code = false;
 };
+
+/// How many copies of a loop's body to make, where `wanted` would run fastest on a GPU.
+inline int copies(const Limits& limits, int wanted) { return limits.short_code ? 1 : wanted; }
 
 }  // namespace hopsize::gpu

@@ -1,11 +1,12 @@
 find_package(rapidcheck REQUIRED)
 add_subdirectory(../support support)
 
-hopsize_test(api_test
+hopsize_test_program(api_test
   arguments_test.cpp
   arrays_test.cpp
   col2im_test.cpp
   decibels_test.cpp
+  families_test.cpp
   features_test.cpp
   huge_test.cpp
   invariance_test.cpp
@@ -15,5 +16,21 @@ hopsize_test(api_test
   stft_test.cpp
   support_test.cpp
   synthesis_test.cpp
+  tuning_test.cpp
   welch_test.cpp)
 target_link_libraries(api_test PRIVATE hopsize_test_support rapidcheck)
+if(HOPSIZE_CUDA)
+  target_compile_definitions(api_test PRIVATE HOPSIZE_WITH_CUDA)
+endif()
+
+# An entry for each back end, so that they run side by side.
+add_test(NAME api_cpu COMMAND api_test
+  --gtest_filter=-*/cuda:*/opencl:*/vulkan:*/webgpu:*/tight:*/hopper)
+foreach(backend cuda opencl webgpu hopper)
+  add_test(NAME api_${backend} COMMAND api_test --gtest_filter=*/${backend})
+endforeach()
+set_tests_properties(api_hopper PROPERTIES ENVIRONMENT HOPSIZE_TEST_NVRTC=1)
+hopsize_vulkan_test(api_vulkan_subgroup_16 api_test */vulkan 16)
+hopsize_vulkan_test(api_vulkan_subgroup_8 api_test */vulkan 8)
+hopsize_vulkan_test(api_vulkan_tight_subgroup_4 api_test */tight 4)
+hopsize_oclgrind_test(api_oclgrind api_test FamiliesTest.*/hopper:FamiliesTest.*/tight)

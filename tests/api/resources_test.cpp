@@ -135,7 +135,7 @@ TEST_P(ResourcesTest, NewLengthsCostNoCompileAndNoMemory) {
   for (int extra = 0; extra < count; ++extra) {
     run_length(160 + extra);
   }
-  EXPECT_EQ(use().compiles, first.compiles);
+  EXPECT_EQ(use().kernels.size(), first.kernels.size());
   EXPECT_EQ(use().allocated_bytes, first.allocated_bytes);
   // A GPU's driver uses this heap for purposes of its own.
   EXPECT_TRUE(on_gpu() || heap.allocations() == 0) << heap.allocations() << " allocations";

@@ -39,6 +39,7 @@ static_assert(cuda::kPoolReleaseThreshold == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
 static_assert(cuda::kCaptureModeRelaxed == CU_STREAM_CAPTURE_MODE_RELAXED);
 static_assert(cuda::kMemoryTypeDevice == CU_MEMORYTYPE_DEVICE);
 static_assert(cuda::kStreamNonBlocking == CU_STREAM_NON_BLOCKING);
+static_assert(cuda::kEventWithoutTiming == CU_EVENT_DISABLE_TIMING);
 static_assert(cuda::PoolProperties().allocation_type == CU_MEM_ALLOCATION_TYPE_PINNED);
 static_assert(cuda::PoolProperties().location_type == CU_MEM_LOCATION_TYPE_DEVICE);
 static_assert(sizeof(cuda::PoolProperties) == sizeof(CUmemPoolProps));

@@ -38,6 +38,17 @@ gpu::Limits tightened(gpu::Limits limits) {
   return limits;
 }
 
+/// As near to an H100's as the device allows.
+gpu::Limits like_hopper(gpu::Limits limits) {
+  limits.nvidia_architecture = 90;
+  limits.short_code = false;
+  return limits;
+}
+
+gpu::Limits limits_of(const std::string& backend, const gpu::Limits& own) {
+  return backend == "tight" ? tightened(own) : backend == "hopper" ? like_hopper(own) : own;
+}
+
 struct Backend {
   std::optional<Device> device = {};
   std::shared_ptr<gpu::Driver> driver = {};
@@ -50,10 +61,14 @@ Backend open_backend(const std::string& name) {
   if (name.starts_with(kCpuPrefix)) {
     return {.device = Device(cpu::make_engine(name.substr(kCpuPrefix.size())))};
   }
-  if (name == "tight") {
+  if (name == "tight" || name == "hopper") {
+    const std::string chosen = environment("HOPSIZE_TEST_GPU");
     for (const char* candidate : kGpuBackends) {
+      if (!chosen.empty() && chosen != candidate) {
+        continue;
+      }
       if (const auto& driver = backend(candidate).driver) {
-        return {Device(gpu::make_engine(driver, tightened(driver->limits()))), driver};
+        return {Device(gpu::make_engine(driver, limits_of(name, driver->limits()))), driver};
       }
     }
     return {.why_absent = "no GPU back end is usable"};
@@ -109,9 +124,7 @@ void BackendTest::SetUp() {
   driver_ = found.driver;
 }
 
-gpu::Limits BackendTest::limits() const {
-  return GetParam() == "tight" ? tightened(driver_->limits()) : driver_->limits();
-}
+gpu::Limits BackendTest::limits() const { return limits_of(GetParam(), driver_->limits()); }
 
 Array BackendTest::run(const Analysis& plan, const Array& signal, const Call& call) const {
   const Staged in(device(), call.in_type, signal, call.in);

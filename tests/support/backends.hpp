@@ -18,7 +18,8 @@
 namespace hopsize::test {
 
 /// "cpu_AVX2" and the other SIMD targets; the GPU back ends; and "tight", the first usable GPU
-/// held to limits so small that work must be split.
+/// held to limits so small that work must be split. HOPSIZE_TEST_GPU picks that GPU's back end. A
+/// suite can also ask for "hopper": the same GPU with the kernels that an H100 would get.
 std::vector<std::string> backend_names();
 
 /// Whether an environment variable is set, and not to 0.

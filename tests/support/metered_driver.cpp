@@ -53,7 +53,7 @@ class MeteredDriver : public gpu::Driver {
     return driver_->buffers_are_addresses();
   }
   std::shared_ptr<const gpu::Program> compile(const gpu::ir::Kernel& kernel) override {
-    ++use_.compiles;
+    use_.kernels.push_back(kernel);
     return driver_->compile(kernel);
   }
   std::shared_ptr<void> allocate(std::int64_t bytes, std::span<const std::byte> contents) override {

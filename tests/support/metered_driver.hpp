@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "gpu/drivers/driver.hpp"
 
@@ -9,7 +10,7 @@ namespace hopsize::test {
 
 /// What an engine has asked of its driver.
 struct DriverUse {
-  int compiles = 0;
+  std::vector<gpu::ir::Kernel> kernels;
   std::int64_t allocated_bytes = 0;
   /// The most scratch memory that one call took.
   std::int64_t scratch_bytes = 0;

@@ -1,5 +1,6 @@
 #include "gpu/drivers/backends.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "plan/message.hpp"
@@ -78,6 +79,11 @@ std::vector<DeviceInfo> list_devices() {
     }
   }
   return devices;
+}
+
+std::string describe_hardware(std::string_view backend, int index) {
+  const auto* found = std::ranges::find(kBackends, backend, &Backend::name);
+  return message(backend, " ", describe(kBackends.at(found - kBackends.begin())).at(index));
 }
 
 std::shared_ptr<Driver> open_driver(std::string_view backend, int index) {

@@ -51,6 +51,8 @@ class Queue {
  public:
   virtual ~Queue() = default;
 
+  /// RunOptions::threads, for copies on the host.
+  virtual void limit_threads(int /*threads*/) {}
   /// Uninitialised memory, aligned for binding, valid for this queue's commands.
   virtual Address scratch(std::int64_t bytes) = 0;
   /// The host memory may be reused as soon as this returns. Without Limits::narrow_stores the
@@ -81,6 +83,8 @@ class Driver {
   [[nodiscard]] virtual const Limits& limits() const = 0;
   /// Whether Address::buffer is itself a byte address, with no particular alignment.
   [[nodiscard]] virtual bool buffers_are_addresses() const { return false; }
+  /// A value for `open_queue` that gives each thread a stream of its own; null if there is none.
+  [[nodiscard]] virtual void* stream_of_each_thread() const { return nullptr; }
 
   /// Prints the kernel in this API's language and compiles it, or takes it from the disk cache.
   virtual std::shared_ptr<const Program> compile(const ir::Kernel& kernel) = 0;
@@ -94,6 +98,9 @@ class Driver {
 
 /// Every GPU back end's devices, or for each back end the reason why it has none. Never throws.
 std::vector<DeviceInfo> list_devices();
+
+/// The back end's name and the device's description, which tell one model of card from another.
+std::string describe_hardware(std::string_view backend, int index);
 
 /// `backend` is "cuda", "opencl", "vulkan" or "webgpu". Each call opens the device anew.
 std::shared_ptr<Driver> open_driver(std::string_view backend, int index);

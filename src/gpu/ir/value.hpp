@@ -82,6 +82,11 @@ class Value {
     if (b.is(0) || a.is(1)) {
       return b;
     }
+    if constexpr (kType == Type::f32) {
+      if (b.is(-1)) {
+        return -a;
+      }
+    }
     return combine(Op::multiply, a, b, std::multiplies{});
   }
   friend Value operator/(Value a, Value b) {

@@ -97,13 +97,13 @@ void store_features(Tile& tile, const detail::AnalysisPlan& plan, ForwardTransfo
       for_each_cell(tile.builder, {bins.frames, out.frames(), bins.values, frames_fastest},
                     [&](Int frame, Int bin) { sink(frame, bin, bins.load(frame, bin)); });
     } else {
-      filterbank.apply(bins, out.frames(), frames_fastest, [&](Int frame, Int band, Float value) {
+      filterbank.apply(bins, out.frames(), [&](Int frame, Int band, Float value) {
         sink(frame, band, {value, 0});
       });
     }
   };
 
-  if (dct.empty() && (out.frames_contiguous() || !filterbank.needs_frames_fastest())) {
+  if (dct.empty() && (out.frames_contiguous() || plan.filters.empty())) {
     for_each_band(out.frames_contiguous(), store);
     return;
   }
@@ -118,8 +118,10 @@ void store_features(Tile& tile, const detail::AnalysisPlan& plan, ForwardTransfo
 }  // namespace
 
 TileRequest tile_request(const detail::AnalysisPlan& plan, TensorType out) {
-  return {plan.framing.n_fft, plan.framing.hop,
-          plan.filters.empty() ? TileUse::spectra : TileUse::filterbank, out.unit_axis == 1};
+  const TileUse use = plan.filters.empty()       ? TileUse::spectra
+                      : plan.filters.size() < 16 ? TileUse::bands
+                                                 : TileUse::filterbank;
+  return {plan.framing.n_fft, plan.framing.hop, use, out.unit_axis == 1};
 }
 
 TileKernel analysis_kernel(const detail::AnalysisPlan& plan, DataType signal_type,

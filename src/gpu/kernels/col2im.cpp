@@ -89,9 +89,10 @@ ir::Kernel col2im_kernel(const Col2ImPlan& plan, Col2ImTile tile, DataType colum
   // Cell first + i * kThreads of a grid, without a division for each where the sizes allow.
   const auto for_each_unrolled = [&](int rows, int row_size, const auto& body) {
     const Int thread = builder.thread_id();
-    for_each_step(builder, thread, rows * row_size, kThreads, kMaxUnrolled,
+    const int most = copies(limits, kMaxUnrolled);
+    for_each_step(builder, thread, rows * row_size, kThreads, most,
                   [&, base = 0](Int cell) mutable {
-                    const bool is_regular = rows * row_size <= kMaxUnrolled * kThreads;
+                    const bool is_regular = rows * row_size <= most * kThreads;
                     if (is_regular && kThreads % row_size == 0) {
                       body(thread / row_size + base / row_size, thread % row_size);
                     } else if (is_regular && row_size % kThreads == 0) {

@@ -10,12 +10,13 @@ namespace {
 
 constexpr int kThreads = 256;
 
-void for_each_element(Builder& builder, Int part, const ItemBody& body) {
+void for_each_element(Builder& builder, const Limits& limits, Int part, const ItemBody& body) {
   const Int count = builder.parameter("count");
-  for_each_step(builder, builder.thread_id(), kElementsInGroup, kThreads, 8, [&](Int own) {
-    const Int element = part * kElementsInGroup + own;
-    builder.when(element < count, [&] { body(element); });
-  });
+  for_each_step(builder, builder.thread_id(), kElementsInGroup, kThreads, copies(limits, 8),
+                [&](Int own) {
+                  const Int element = part * kElementsInGroup + own;
+                  builder.when(element < count, [&] { body(element); });
+                });
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ ir::Kernel copy_kernel(DataType source_type, DataType target_type, const Limits&
   const Int size1 = builder.parameter("size1");
   const Int size2 = builder.parameter("size2");
   const Int half = builder.parameter("half");
-  for_each_element(builder, group_number(builder), [&](Int element) {
+  for_each_element(builder, limits, group_number(builder), [&](Int element) {
     const Int row = element / size2;
     const Int from = source.index(row / size1, row % size1, element % size2);
     const Int to = target.index(row / size1, row % size1, element % size2);
@@ -58,13 +59,13 @@ ir::Kernel decibel_kernel(DataType type, bool absolute, bool measures, const Lim
     const Float x = type == DataType::complex64 ? sqrt(squared_magnitude(z))
                     : absolute                  ? abs(z.re)
                                                 : z.re;
-    return log2(at_least(x, amin)) * scale;
+    return log2(at_least(x, amin));
   };
 
   if (measures) {
     const Mutable<float> largest =
         builder.variable<float>("largest", std::numeric_limits<float>::lowest());
-    for_each_element(builder, place.part,
+    for_each_element(builder, limits, place.part,
                      [&](Int element) { largest.set(max(largest.get(), level(element))); });
     builder.atomic_max(maxima, place.clip, order_key(largest.get()));
     return builder.finish();
@@ -73,11 +74,14 @@ ir::Kernel decibel_kernel(DataType type, bool absolute, bool measures, const Lim
   const Float maximum = from_order_key(maxima[place.clip]).named("maximum");
   const Float range = builder.parameter<float>("range");
   const Bool relative = builder.parameter("relative") > 0;
-  const Float reference = select(relative, maximum, builder.parameter<float>("reference"));
+  // The maximum is subtracted before any product that a compiler could fuse, so it reads exactly 0.
+  const Float origin = select(relative, maximum, 0).named("origin");
+  const Float reference = select(relative, Float(0), builder.parameter<float>("reference"));
+  const auto decibels = [&](Float x) { return fma(x - origin, scale, -reference); };
   const Float lowest =
-      select(range >= 0, (maximum - reference) - range, std::numeric_limits<float>::lowest());
-  for_each_element(builder, place.part, [&](Int element) {
-    out.store(out.index(place.clip, 0, element), at_least(level(element) - reference, lowest));
+      select(range >= 0, decibels(maximum) - range, std::numeric_limits<float>::lowest());
+  for_each_element(builder, limits, place.part, [&](Int element) {
+    out.store(out.index(place.clip, 0, element), at_least(decibels(level(element)), lowest));
   });
   return builder.finish();
 }

@@ -15,18 +15,17 @@ class Filterbank {
  public:
   Filterbank(Tile& tile, std::span<const Filter> filters);
 
-  /// Whether consecutive threads are bound to hand on consecutive frames.
-  [[nodiscard]] bool needs_frames_fastest() const { return unrolled_; }
-
-  void apply(const Sheet& bins, Int frames, bool frames_fastest, const BandSink& sink) const;
+  /// Consecutive threads hand on consecutive frames. The bits do not depend on the tile's shape.
+  void apply(const Sheet& bins, Int frames, const BandSink& sink) const;
 
  private:
   void apply_unrolled(const Sheet& bins, Int frames, const BandSink& sink) const;
-  void apply_in_segments(const Sheet& bins, Int frames, bool frames_fastest,
-                         const BandSink& sink) const;
+  void apply_in_segments(const Sheet& bins, Int frames, const BandSink& sink) const;
 
   Tile& tile_;
   std::span<const Filter> filters_;
+  /// The most weights that are summed in one run.
+  int longest_segment_;
   int weights_ = 0;
   bool unrolled_ = false;
 };

@@ -156,10 +156,21 @@ class ColumnReader {
       return;
     }
     const int used_rows = end_row_ - first_row_;
-    tile_.builder.loop("cell", 0, frames() * used_rows, 1, [&](Int cell) {
-      const Int own = cell / used_rows;
-      const Int row = cell % used_rows + first_row_;
-      tile_.sample_row(slot(own), row).store(column_, signal_.sample(origin + offset(own, row)));
+    const int cells = frames() * used_rows;
+    // Loads wait for earlier stores, so a short clip's time is that of this loop's round trips.
+    const int batch = std::min(copies(tile_.limits, 8), cells);
+    tile_.builder.loop("first_cell", 0, cells, batch, [&](Int first) {
+      std::vector<std::pair<Floats, Float>> loaded;
+      for (int step = 0; step < batch; ++step) {
+        const Int cell = cells % batch == 0 ? first + step : min(first + step, cells - 1);
+        const Int own = cell / used_rows;
+        const Int row = cell % used_rows + first_row_;
+        loaded.emplace_back(tile_.sample_row(slot(own), row),
+                            signal_.sample(origin + offset(own, row)));
+      }
+      for (const auto& [row, value] : loaded) {
+        row.store(column_, value);
+      }
     });
     for (const auto& [distance, sample] : samples) {
       sample.value.set(tile_.sample_row(slot(sample.own), sample.row)[column_]);

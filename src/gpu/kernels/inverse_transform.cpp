@@ -114,13 +114,13 @@ void inverse_transform(Tile& tile, const detail::SynthesisPlan& plan, const Slot
   transform_columns(tile, plan, is_live);
 }
 
-Float windowed_sample(const Tile& tile, const detail::SynthesisPlan& plan, Int slot, Int index) {
+Floats windowed_cell(const Tile& tile, const detail::SynthesisPlan& plan, Int index) {
   const Int sample = index + plan.window_offset;
   if (tile.shape.is_convolution()) {
-    return tile.sample_row(slot, 0)[sample];
+    return tile.sample_row(0, 0) + sample;
   }
   const int columns = tile.shape.row_length();
-  return tile.sample_row(slot, sample / columns)[sample % columns];
+  return tile.sample_row(0, sample / columns) + sample % columns;
 }
 
 }  // namespace hopsize::gpu

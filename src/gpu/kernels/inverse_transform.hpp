@@ -14,7 +14,7 @@ using BinSource = std::function<Complex(Int slot, Int bin)>;
 void inverse_transform(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live,
                        const BinSource& source);
 
-/// The value under window[index] of such a frame.
-Float windowed_sample(const Tile& tile, const detail::SynthesisPlan& plan, Int slot, Int index);
+/// Where the first slot's value under window[index] then lies; see Tile::slot_offset.
+Floats windowed_cell(const Tile& tile, const detail::SynthesisPlan& plan, Int index);
 
 }  // namespace hopsize::gpu

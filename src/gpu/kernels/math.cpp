@@ -34,6 +34,9 @@ Float horner(Float x, std::initializer_list<double> falling_coefficients) {
   return sum;
 }
 
+/// x, in a form that a shader compiler cannot simplify across: only one NaN's bits change.
+Float opaque(Float x) { return bitcast<float>(min(bitcast<std::uint32_t>(x), ~1U)); }
+
 }  // namespace
 
 Bool is_nan(Float x) { return (bitcast<std::uint32_t>(x) & ~kSignBit) > kInfinityBits; }
@@ -109,11 +112,11 @@ RunningSum::RunningSum(Builder& builder)
     : sum_(builder.variable<float>("sum", 0)), excess_(builder.variable<float>("excess", 0)) {}
 
 void RunningSum::add(Float term) const {
-  const Float corrected = term - excess_.get();
+  const Float corrected = opaque(term - excess_.get());
   const Float before = sum_.get();
-  const Float after = before + corrected;
+  const Float after = opaque(before + corrected);
   // An infinite sum has no rounding error to carry, and must not become NaN.
-  const Float excess = (after - before) - corrected;
+  const Float excess = opaque(after - before) - corrected;
   excess_.set(select(is_nan(excess), Float(0), excess));
   sum_.set(after);
 }

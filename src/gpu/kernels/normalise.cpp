@@ -25,11 +25,11 @@ std::optional<Tensor> declare_features(Builder& builder, NormaliseType type, con
 
 /// Loads a batch of cells before it hands any on: the compiler cannot move a load past a store
 /// to the same array. Cells past the grid repeat its last ones, and are not handed on.
-void for_each_loaded_cell(Builder& builder, const Grid& grid,
+void for_each_loaded_cell(Builder& builder, const Limits& limits, const Grid& grid,
                           const std::function<Float(Int, Int)>& load,
                           const std::function<void(Int, Int, Float)>& body) {
   const int cells = grid.frames * grid.values;
-  const int batch = std::min(kBatch, ceil_div(cells, kThreads));
+  const int batch = std::min(copies(limits, kBatch), ceil_div(cells, kThreads));
   const Int last_frame = grid.used_frames - 1;
   builder.loop("first_cell", builder.thread_id(), cells, batch * kThreads, [&](Int first) {
     std::vector<std::tuple<Int, Int, Float>> loaded;
@@ -62,16 +62,67 @@ Moments merge(const Moments& earlier, const Moments& later) {
           fma(step * step, share * earlier.count, earlier.squares + later.squares)};
 }
 
-}  // namespace
-
 int clamp_frames(const detail::AnalysisPlan& plan, const Limits& limits) {
   const int cells = plan.dct.empty() ? 8192 : std::min(4096, limits.max_shared_bytes / 4 - 256);
   const int frames = std::clamp(cells / plan.bands(), plan.dct.empty() ? kLanes : 1, kThreads);
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(frames)));
 }
 
+constexpr int kStripFrames = 1024;
+constexpr int kStripRows = 4;
+
+bool clamps_in_strips(NormaliseType type) { return type.in_place && type.out.unit_axis == 1; }
+
+Float lowest_level(Builder& builder, const detail::AnalysisPlan& plan, Int clip) {
+  const UInt maximum = builder.binding<std::uint32_t>("maxima", ir::Space::input)[clip];
+  return (from_order_key(maximum) - literal(*plan.log->range)).named("lowest");
+}
+
+/// Long stretches of a few rows, which memory delivers faster than short stretches of all.
+TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
+                        const Limits& limits) {
+  Builder builder("clamp_to_range", kThreads);
+  const GroupPlace place(builder);
+  const Clip clip = declare_clip(builder, place.clip);
+  const Tensor out(builder, "out", ir::Space::output, type.out, limits);
+  const Int last_frame =
+      (min(clip.frames, builder.parameter("out_frames")) - 1).named("last_frame");
+  const Float lowest = lowest_level(builder, plan, place.clip);
+  const int strips = clamp_groups_in_tile(plan, type);
+  const Int first_frame = place.part / strips * kStripFrames;
+  const int span = copies(limits, kStripFrames / kThreads) * kThreads;
+  const Int end = min(first_frame + kStripFrames, last_frame + 1);
+  builder.loop("frame", first_frame + builder.thread_id(), end, span, [&](Int first) {
+    std::vector<std::tuple<Bool, Int, Float>> loaded;
+    for (int step = 0; step < kStripRows; ++step) {
+      const Int row = place.part % strips * kStripRows + step;
+      for (int later = 0; later < span; later += kThreads) {
+        const Bool exists = first + later <= last_frame && row < plan.bands();
+        const Int index =
+            out.index(place.clip, select(exists, first + later, first), min(row, plan.bands() - 1));
+        // A cell past the end repeats one of this thread's own.
+        loaded.emplace_back(exists, index, out.load(index));
+      }
+    }
+    for (const auto& cell : loaded) {
+      builder.when(std::get<0>(cell) && std::get<2>(cell) < lowest,
+                   [&] { out.store(std::get<1>(cell), lowest); });
+    }
+  });
+  return {builder.finish(), {.frames = kStripFrames}};
+}
+
+}  // namespace
+
+int clamp_groups_in_tile(const detail::AnalysisPlan& plan, NormaliseType type) {
+  return clamps_in_strips(type) ? ceil_div(plan.bands(), kStripRows) : 1;
+}
+
 TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
                         const Limits& limits) {
+  if (clamps_in_strips(type)) {
+    return clamp_strips(plan, type, limits);
+  }
   const int frames = clamp_frames(plan, limits);
   Sheet sheet(frames, plan.bands(), 1, limits);
   const bool in_shared = plan.dct.empty() || 4 * sheet.words() + 4096 <= limits.max_shared_bytes;
@@ -83,8 +134,7 @@ TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
   const Clip clip = declare_clip(builder, place.clip);
   const std::optional<Tensor> features = declare_features(builder, type, limits);
   const FeatureStore out(builder, type.out, limits, frames, place, clip);
-  const UInt maximum = builder.binding<std::uint32_t>("maxima", ir::Space::input)[place.clip];
-  const Float lowest = (from_order_key(maximum) - literal(*plan.log->range)).named("lowest");
+  const Float lowest = lowest_level(builder, plan, place.clip);
   if (!plan.dct.empty()) {
     sheet.memory = tile.allocate(sheet.words());
   }
@@ -94,15 +144,16 @@ TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
                     : out.load(frame, band);
   };
   builder.when(out.frames() > 0, [&] {
-    for_each_loaded_cell(builder, out.grid(plan.bands()), load, [&](Int frame, Int band, Float x) {
-      if (type.in_place) {
-        builder.when(x < lowest, [&] { out.store(frame, band, {lowest, 0}); });
-      } else if (plan.dct.empty()) {
-        out.store(frame, band, {at_least(x, lowest), 0});
-      } else {
-        sheet.store(frame, band, {at_least(x, lowest), 0});
-      }
-    });
+    for_each_loaded_cell(builder, limits, out.grid(plan.bands()), load,
+                         [&](Int frame, Int band, Float x) {
+                           if (type.in_place) {
+                             builder.when(x < lowest, [&] { out.store(frame, band, {lowest, 0}); });
+                           } else if (plan.dct.empty()) {
+                             out.store(frame, band, {at_least(x, lowest), 0});
+                           } else {
+                             sheet.store(frame, band, {at_least(x, lowest), 0});
+                           }
+                         });
   });
   if (!plan.dct.empty()) {
     tile.barrier();
@@ -139,13 +190,14 @@ ir::Kernel standardize_kernel(const detail::AnalysisPlan& plan, NormaliseType ty
   const Tensor& source = features ? *features : out;
   const auto load = [&](Int frame) { return source.load(source.index(place.clip, frame, row)); };
   const auto for_each_frame = [&](Int end, const std::function<void(Int, Float)>& body) {
-    builder.loop("first_frame", lane, end, kBatch / 2 * lanes, [&](Int first) {
+    const int batch = copies(limits, kBatch / 2);
+    builder.loop("first_frame", lane, end, batch * lanes, [&](Int first) {
       std::vector<Float> loaded;
-      for (int step = 0; step < kBatch / 2; ++step) {
+      for (int step = 0; step < batch; ++step) {
         const Int frame = first + step * lanes;
         loaded.push_back(load(select(frame < end, frame, first)));
       }
-      for (int step = 0; step < kBatch / 2; ++step) {
+      for (int step = 0; step < batch; ++step) {
         builder.when(first + step * lanes < end, [&] { body(first + step * lanes, loaded[step]); });
       }
     });

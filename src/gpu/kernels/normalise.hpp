@@ -16,8 +16,8 @@ struct NormaliseType {
   bool in_place = true;
 };
 
-/// The frames for one group of the clamp kernel.
-int clamp_frames(const detail::AnalysisPlan& plan, const Limits& limits);
+/// The groups of the clamp kernel that share one tile of frames.
+int clamp_groups_in_tile(const detail::AnalysisPlan& plan, NormaliseType type);
 
 /// Raises values to their clip's maximum in `maxima` less the plan's range, then takes the DCT.
 TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type, const Limits& limits);

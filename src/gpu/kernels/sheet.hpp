@@ -32,6 +32,8 @@ struct Sheet {
         stride((detail::ceil_div(values, run) | 1) * run) {}
 
   [[nodiscard]] int words() const { return frames * stride * parts; }
+  /// Real values in one load.
+  [[nodiscard]] int load_width() const { return wide ? run : 1; }
 
   [[nodiscard]] Complex load(Int frame, Int value) const {
     const Int word = frame * (stride * parts) + value * parts;

@@ -40,13 +40,25 @@ class SampleStore {
     return (max(end_ + first_position_ - hop_number * plan_.hop, 0) + (plan_.hop - 1)) / plan_.hop;
   }
 
-  /// The reciprocal of the envelope where every overlapping frame exists.
-  [[nodiscard]] Float gain(Int phase) const { return gains_[phase].named("gain"); }
+  /// Whether these hops lie wholly in the result, each under all of its frames.
+  [[nodiscard]] Bool is_interior(Int first_hop, int hops) const {
+    const Int first = sample_at(first_hop, 0);
+    return first_hop >= overlapping_frames(plan_) && first_hop + hops <= frames_ &&
+           first >= begin_ && first + hops * plan_.hop <= end_;
+  }
 
-  void store(Int hop_number, Int phase, Float gain, Float sum) const {
-    const Int sample = (hop_number * plan_.hop + phase - first_position_).named("sample");
+  void store_interior(Int first_hop, Int phase, std::span<const Float> sums) const {
+    const Int first = row_ + sample_at(first_hop, phase);
+    const Float factor = gain(phase);
+    for (int step = 0; step < std::ssize(sums); ++step) {
+      out_.store(first + step * plan_.hop, sums[step] * factor);
+    }
+  }
+
+  void store(Int hop_number, Int phase, Float sum) const {
+    const Int sample = sample_at(hop_number, phase);
     builder_.when(sample >= begin_ && sample < end_, [&] {
-      const Mutable<float> result = builder_.variable("result", sum * gain);
+      const Mutable<float> result = builder_.variable("result", sum * gain(phase));
       builder_.when(hop_number < overlapping_frames(plan_) || hop_number >= frames_,
                     [&] { result.set(divide_near_end(hop_number, phase, sum)); });
       out_.store(row_ + sample, result.get());
@@ -54,6 +66,13 @@ class SampleStore {
   }
 
  private:
+  [[nodiscard]] Int sample_at(Int hop_number, Int phase) const {
+    return (hop_number * plan_.hop + phase - first_position_).named("sample");
+  }
+
+  /// The reciprocal of the envelope where every overlapping frame exists.
+  [[nodiscard]] Float gain(Int phase) const { return gains_[phase].named("gain"); }
+
   [[nodiscard]] Float divide_near_end(Int hop_number, Int phase, Float sum) const {
     const RunningSum envelope(builder_);
     const Int end = min((hop_number + 1) * plan_.hop, plan_.win_length());
@@ -103,6 +122,10 @@ class OverlapAdd {
  private:
   static constexpr int kMaxUnrolledLoads = 160;
 
+  [[nodiscard]] Float windowed_sample(Int slot, Int index) const {
+    return windowed_cell(tile_, plan_, index)[tile_.slot_offset(slot)];
+  }
+
   /// A thread takes the same phase of every hop, so it alone touches that part of the carry.
   void add_by_phase(Int first_frame) const {
     const int frames = tile_.shape.frames;
@@ -116,18 +139,29 @@ class OverlapAdd {
       for (int slot = 0; slot < frames; ++slot) {
         for (int step = 0; step <= overlap_; ++step) {
           const Bool reaches = step < overlap_ || last_room == hop ? Bool(true) : phase < last_room;
-          const Int index = select(reaches, phase + step * hop, 0);
-          sums[slot + step] =
-              sums[slot + step] + select(reaches, windowed_sample(tile_, plan_, slot, index), 0);
+          const Float term = windowed_sample(slot, select(reaches, phase + step * hop, phase));
+          sums[slot + step] = sums[slot + step] + select(reaches, term, 0);
         }
       }
       for (int step = 0; step < overlap_; ++step) {
         carry_.store(phase + step * hop, sums[frames + step]);
       }
-      const Float gain = out_.gain(phase);
-      for (int slot = 0; slot < frames; ++slot) {
-        out_.store(first_frame + slot, phase, gain, sums[slot]);
-      }
+      sums.resize(frames);
+      tile_.builder.when(
+          out_.is_interior(first_frame, frames),
+          [&] { out_.store_interior(first_frame, phase, sums); },
+          [&] { store_near_end(first_frame, phase, sums); });
+    });
+  }
+
+  /// Rare and long-winded, so it runs as a loop, through cells that only this thread reads.
+  void store_near_end(Int first_frame, Int phase, std::span<const Float> sums) const {
+    const Floats cell = windowed_cell(tile_, plan_, phase);
+    for (int slot = 0; slot < std::ssize(sums); ++slot) {
+      cell.store(tile_.slot_offset(slot), sums[slot]);
+    }
+    tile_.builder.loop("slot", 0, tile_.shape.frames, 1, [&](Int slot) {
+      out_.store(first_frame + slot, phase, cell[tile_.slot_offset(slot)]);
     });
   }
 
@@ -142,13 +176,11 @@ class OverlapAdd {
       builder.when(position < carried, [&] { sum.set(carry_[half * carried + position]); });
       const Int first_slot = max(position + (hop - plan_.win_length()), 0) / hop;
       builder.loop(
-          "slot", first_slot, min(position / hop + 1, tile_.shape.frames), 1, [&](Int slot) {
-            sum.set(sum.get() + windowed_sample(tile_, plan_, slot, position - slot * hop));
-          });
+          "slot", first_slot, min(position / hop + 1, tile_.shape.frames), 1,
+          [&](Int slot) { sum.set(sum.get() + windowed_sample(slot, position - slot * hop)); });
       const Int phase = position % hop;
       builder.when(
-          position < finished,
-          [&] { out_.store(first_frame + position / hop, phase, out_.gain(phase), sum.get()); },
+          position < finished, [&] { out_.store(first_frame + position / hop, phase, sum.get()); },
           [&] { carry_.store((1 - half) * carried + position + -finished, sum.get()); });
     });
   }

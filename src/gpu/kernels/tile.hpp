@@ -41,6 +41,8 @@ class Tile {
   [[nodiscard]] Floats imaginary_part(Int line) const { return real_part(line + shape.lines()); }
   /// Where a frame's row of real samples lies before the column pass, or after its inverse.
   [[nodiscard]] Floats sample_row(Int slot, Int row) const;
+  /// How far a slot's samples lie from the first slot's.
+  [[nodiscard]] Int slot_offset(Int slot) const { return line(slot, 0) * line_stride_; }
 
   [[nodiscard]] Complex load(Int line, Int position) const;
   void store(Int line, Int position, const Complex& value) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "gpu/limits.hpp"
@@ -24,6 +25,12 @@ struct TileShape {
   /// Otherwise the group works in its own part of a scratch buffer.
   bool in_shared = true;
 
+  friend bool operator==(const TileShape&, const TileShape&) = default;
+
+  /// Only these decide a frame's bits.
+  [[nodiscard]] bool has_radices_of(const TileShape& other) const {
+    return column_radix == other.column_radix && row_radices == other.row_radices;
+  }
   [[nodiscard]] bool is_convolution() const { return column_radix == 1; }
   [[nodiscard]] int rows() const { return column_radix / 2 + 1; }
   [[nodiscard]] int row_length() const;
@@ -36,8 +43,8 @@ struct TileShape {
   [[nodiscard]] int words(const Limits& limits) const { return 2 * lines() * line_stride(limits); }
 };
 
-/// What follows the forward transform, or that it is the inverse.
-enum class TileUse { spectra, filterbank, average, synthesis };
+/// What follows the forward transform, or that it is the inverse. `bands` is a few wide filters.
+enum class TileUse { spectra, filterbank, bands, average, synthesis };
 
 struct TileRequest {
   int n_fft = 0;
@@ -45,9 +52,22 @@ struct TileRequest {
   TileUse use = TileUse::spectra;
   /// Whether the spectra or features in memory have consecutive frames side by side.
   bool frames_contiguous = false;
+
+  /// Positions within a tile stay far below 2^31.
+  [[nodiscard]] int max_frames() const { return std::max((1 << 24) / hop, 1); }
 };
 
-/// Shapes in falling order of preference. The last needs no shared memory.
-std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& limits);
+/// Every way to split a size into passes that is worth trying, the likely best first.
+std::vector<TileShape> radix_choices(int n_fft, const Limits& limits);
+
+/// Threads that the last pass keeps busy for each frame.
+int last_pass_items(const TileShape& shape);
+
+/// `shape`'s radices and lane order for this many frames, with the usual threads and registers.
+TileShape with_frames(TileShape shape, int frames, const Limits& limits);
+
+/// Shapes with these radices, in falling order of preference. The last needs no shared memory.
+std::vector<TileShape> shapes_by_rule(const TileRequest& request, const TileShape& radices,
+                                      const Limits& limits);
 
 }  // namespace hopsize::gpu

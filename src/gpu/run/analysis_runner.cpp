@@ -213,7 +213,8 @@ class AnalysisCall {
     }
     if (clamps(plan_)) {
       launch.bind("maxima", statistics_);
-      launch.run(piece_.clips, ceil_div(piece_.frames, normalise_->shape.frames));
+      launch.run(piece_.clips, ceil_div(piece_.frames, normalise_->shape.frames) *
+                                   clamp_groups_in_tile(plan_, {out_type_, in_place_}));
       return;
     }
     launch.bind("moments", statistics_).set("measure", measure ? 1 : 0).set("apply", apply ? 1 : 0);

@@ -37,7 +37,9 @@ class Staging {
 class Call {
  public:
   Call(Context& context, const RunOptions& how)
-      : context(context), queue(context.driver->open_queue(how.stream)), workspace(*this) {}
+      : context(context), queue(context.driver->open_queue(how.stream)), workspace(*this) {
+    queue->limit_threads(how.threads);
+  }
 
   /// The most consecutive clips of a device array that one binding and 32-bit indices can cover,
   /// when each has the view's last two extents.

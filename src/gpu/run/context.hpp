@@ -2,19 +2,23 @@
 
 #include <algorithm>
 #include <memory>
-#include <optional>
 #include <tuple>
 #include <utility>
 
+#include "gpu/kernels/tuned_shapes.hpp"
 #include "gpu/run/loaded_kernel.hpp"
 
 namespace hopsize::gpu {
+
+/// Shapes in falling order of preference.
+using ShapeChooser = std::function<std::vector<TileShape>(const TileRequest&)>;
 
 /// What all plans on one device share.
 struct Context {
   std::shared_ptr<Driver> driver;
   Limits limits;
-  std::optional<TileShape> forced_shape;
+  /// If empty, the shipped shapes and the rule decide.
+  ShapeChooser choose_shapes;
   /// Stands in for a read-only binding that a launch does not read, or that is empty.
   std::shared_ptr<void> placeholder;
   KernelVariants<std::pair<DataType, DataType>> copy_kernels = {};
@@ -28,7 +32,7 @@ struct Context {
 
   [[nodiscard]] TileKernel fit(const TileRequest& request,
                                const std::function<TileKernel(const TileShape&)>& build) const {
-    return first_that_fits(forced_shape ? std::vector{*forced_shape} : tile_shapes(request, limits),
+    return first_that_fits(choose_shapes ? choose_shapes(request) : tile_shapes(request, limits),
                            limits, build);
   }
 };

@@ -13,7 +13,7 @@ namespace hopsize::gpu::cuda {
 
 using Status = int;
 using Pointer = unsigned long long;
-/// A context, stream, pool, module or function.
+/// A context, stream, event, pool, module or function.
 using Handle = void*;
 
 inline constexpr Status kSuccess = 0;
@@ -36,6 +36,8 @@ inline constexpr int kPoolReleaseThreshold = 4;
 inline constexpr int kCaptureModeRelaxed = 2;
 inline constexpr int kMemoryTypeDevice = 2;
 inline constexpr unsigned kStreamNonBlocking = 1;
+inline constexpr std::uintptr_t kStreamPerThread = 2;
+inline constexpr unsigned kEventWithoutTiming = 2;
 
 /// CUmemPoolProps, for plain device memory.
 struct PoolProperties {
@@ -87,7 +89,13 @@ struct Api {
   Call<Handle> wait_for_stream = library["cuStreamSynchronize"];
   Call<Handle, int*> capture_status = library["cuStreamIsCapturing"];
   Call<int*> exchange_capture_mode = library["cuThreadExchangeStreamCaptureMode"];
+  Call<Handle*, unsigned> create_event = library["cuEventCreate"];
+  Call<Handle> destroy_event = library["cuEventDestroy_v2"];
+  Call<Handle, Handle> record_event = library["cuEventRecord"];
+  Call<Handle> wait_for_event = library["cuEventSynchronize"];
 
+  Call<void**, std::size_t> allocate_pinned = library["cuMemAllocHost_v2"];
+  Call<void*> free_pinned = library["cuMemFreeHost"];
   Call<Pointer*, std::size_t> allocate = library["cuMemAlloc_v2"];
   Call<Pointer> free = library["cuMemFree_v2"];
   Call<Handle*, const PoolProperties*> create_pool = library["cuMemPoolCreate"];

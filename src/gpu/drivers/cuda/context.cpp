@@ -34,8 +34,9 @@ Context::Context(int device) : reads_pageable_memory_(attribute(device, kUsesHos
 
 Context::~Context() {
   if (api().process.may_release()) {
-    // Both put off their work until what is queued has run.
+    // These put off their work until what is queued has run.
     const SetupScope scope(*this);
+    transfers_.release();
     api().destroy_stream(setup_stream_);
     if (pool_ != nullptr) {
       api().destroy_pool(pool_);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gpu/drivers/cuda/api.hpp"
+#include "gpu/drivers/cuda/transfers.hpp"
 #include "gpu/drivers/driver.hpp"
 
 namespace hopsize::gpu::cuda {
@@ -58,6 +59,7 @@ class Context : public std::enable_shared_from_this<Context> {
   [[nodiscard]] Handle pool() const { return pool_; }
   /// Whether a copy may read ordinary host memory after its call has returned.
   [[nodiscard]] bool reads_pageable_memory() const { return reads_pageable_memory_; }
+  [[nodiscard]] Transfers& transfers() { return transfers_; }
 
  private:
   void free(Pointer start, std::int64_t bytes);
@@ -68,6 +70,7 @@ class Context : public std::enable_shared_from_this<Context> {
   bool reads_pageable_memory_;
   std::mutex mutex_;
   std::set<Pointer> kept_;
+  Transfers transfers_{*this};
 };
 
 struct Kernel final : Program {

@@ -50,6 +50,9 @@ class CudaDriver final : public Driver {
   [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(index_); }
   [[nodiscard]] const Limits& limits() const override { return limits_; }
   [[nodiscard]] bool buffers_are_addresses() const override { return true; }
+  [[nodiscard]] void* stream_of_each_thread() const override {
+    return reinterpret_cast<void*>(kStreamPerThread);
+  }
 
   std::shared_ptr<const Program> compile(const ir::Kernel& kernel) override {
     api().process.check();

@@ -23,6 +23,10 @@ bool is_known(const void* memory) {
   return type != 0;
 }
 
+bool needs_pinning(std::span<const std::byte> memory) {
+  return memory.size() >= Transfers::kLeastBytes && !is_known(memory.data());
+}
+
 class StreamQueue final : public Queue {
  public:
   StreamQueue(std::shared_ptr<Context> context, Handle stream)
@@ -48,6 +52,11 @@ class StreamQueue final : public Queue {
     }
   }
 
+  void limit_threads(int threads) override {
+    // To another thread, this handle would name another stream.
+    threads_ = reinterpret_cast<std::uintptr_t>(stream_) == kStreamPerThread ? 1 : threads;
+  }
+
   Address scratch(std::int64_t bytes) override {
     api_.process.check();
     if (context_->pool() == nullptr) {
@@ -70,6 +79,9 @@ class StreamQueue final : public Queue {
       // A graph would read the host's memory at each replay, long after it has gone.
       return copy(target, plain_memory(std::ssize(source), source), {.bytes = std::ssize(source)});
     }
+    if (needs_pinning(source)) {
+      return context_->transfers().upload(pointer(target), source, stream_, threads_);
+    }
     check(api_.upload(pointer(target), source.data(), source.size(), stream_), "upload");
     // Memory that CUDA does not know is copied aside at once. Pinned memory is read later.
     if (context_->reads_pageable_memory() || is_known(source.data())) {
@@ -81,6 +93,9 @@ class StreamQueue final : public Queue {
     const Context::Scope scope = enter();
     if (capturing_) {
       throw DeviceError("a call that is captured into a CUDA graph cannot write to host arrays");
+    }
+    if (needs_pinning(target)) {
+      return context_->transfers().download(target, pointer(source), stream_, threads_);
     }
     if (!target.empty()) {
       check(api_.download(target.data(), pointer(source), target.size(), stream_), "download");
@@ -176,6 +191,7 @@ class StreamQueue final : public Queue {
   std::shared_ptr<Context> context_;
   Handle stream_;
   bool capturing_ = false;
+  int threads_ = 1;
   std::vector<Pointer> scratch_;
   std::vector<std::shared_ptr<void>> plain_;
 };

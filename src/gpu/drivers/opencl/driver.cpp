@@ -91,7 +91,8 @@ Limits read_limits(cl_device_id device) {
           16 * 16,
       .binding_alignment = 16,
       .wide_access = true,
-      .narrow_stores = true};
+      .narrow_stores = true,
+      .short_code = !is_gpu(device)};
   // Many drivers count a launch's threads in 32 bits.
   limits.max_groups = std::numeric_limits<std::int32_t>::max() / limits.max_threads;
   if (text_info(device, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") !=

@@ -124,6 +124,13 @@ class InOrderQueue final : public Queue {
 std::shared_ptr<void> Context::allocate(std::int64_t bytes) const {
   // A kernel may load the whole word around a last 16-bit element.
   const std::int64_t size = std::max<std::int64_t>((bytes + 3) / 4 * 4, 4);
+  // NVIDIA's driver accepts any size here, and fails at the first use.
+  cl_ulong capacity = 0;
+  check(
+      api().clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof capacity, &capacity, nullptr),
+      "describe a device");
+  check(std::cmp_greater(size, capacity) ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS,
+        "allocate memory");
   cl_int status = CL_SUCCESS;
   cl_mem buffer = api().clCreateBuffer(context.get(), CL_MEM_READ_WRITE, size, nullptr, &status);
   check(status, "allocate memory");

@@ -130,7 +130,8 @@ void require_usable(const VulkanHost& host) {
 Limits read_limits(const VulkanHost& host) {
   auto subgroups = typed<VkPhysicalDeviceSubgroupProperties>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
-  const VkPhysicalDeviceLimits device = properties(host.physical_device, &subgroups).limits;
+  const VkPhysicalDeviceProperties all = properties(host.physical_device, &subgroups);
+  const VkPhysicalDeviceLimits& device = all.limits;
   const std::int64_t alignment = std::max<std::int64_t>(device.minStorageBufferOffsetAlignment, 16);
   const std::int64_t range = std::min<std::int64_t>(device.maxStorageBufferRange,
                                                     max_allocation_bytes(host.physical_device));
@@ -144,7 +145,8 @@ Limits read_limits(const VulkanHost& host) {
           .subgroup_size = static_cast<int>(subgroups.subgroupSize),
           .wide_access = true,
           .narrow_stores = host.storage_buffer_16bit_access,
-          .nvidia_architecture = nvidia_architecture(host.physical_device)};
+          .nvidia_architecture = nvidia_architecture(host.physical_device),
+          .short_code = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
 }
 
 std::int64_t max_allocation_bytes(VkPhysicalDevice device) {

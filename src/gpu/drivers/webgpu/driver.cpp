@@ -97,10 +97,12 @@ Owned<WGPUDevice> request_device(WGPUAdapter adapter, const WGPULimits& limits) 
 
 class WebGpuDriver final : public Driver {
  public:
-  WebGpuDriver(int index, WGPUAdapter adapter) : index_(index) {
+  WebGpuDriver(int index, const Adapter& chosen) : index_(index) {
+    WGPUAdapter adapter = chosen.handle.get();
     WGPULimits limits = {};
     wgpu_.wgpuAdapterGetLimits(adapter, &limits);
     context_->limits = to_limits(limits);
+    context_->limits.short_code = chosen.type == WGPUAdapterType_CPU;
     context_->device = request_device(adapter, limits);
     context_->queue = own(wgpu_.wgpuDeviceGetQueue(device()), wgpu_.wgpuQueueRelease);
   }
@@ -205,8 +207,7 @@ std::vector<std::string> describe_webgpu_devices() {
 }
 
 std::shared_ptr<Driver> open_webgpu(int index) {
-  return std::make_shared<webgpu::WebGpuDriver>(index,
-                                                webgpu::find_adapters().at(index).handle.get());
+  return std::make_shared<webgpu::WebGpuDriver>(index, webgpu::find_adapters().at(index));
 }
 
 }  // namespace hopsize::gpu

@@ -1,0 +1,130 @@
+#include "gpu/kernels/tuned_shapes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "plan/checks.hpp"
+#include "plan/factorization.hpp"
+#include "plan/names.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+using detail::require;
+using detail::require_between;
+
+constexpr auto kUses = detail::name_list("spectra", "filterbank", "bands", "average", "synthesis");
+constexpr auto kAxes = detail::name_list("bins", "frames");
+
+/// Found by `hopsize tune` on an H200. Where a request has two, the second needs no more than the
+/// 48 KiB of shared memory that NVIDIA allows outside CUDA.
+constexpr std::array kHopperShapes = {
+    "average 256 bins 16x16 16 160 2 5 frames",
+    "bands 1024 frames 32x32 5 96 1 8 frames",
+    "filterbank 400 frames 20x20 32 352 2 3 frames",
+    "filterbank 512 bins 16x32 28 256 2 3 frames",
+    "filterbank 512 frames 16x32 32 288 2 2 frames",
+    "filterbank 1024 frames 32x32 16 288 2 2 frames",
+    "filterbank 2048 frames 16x8x16 8 576 2 2 frames",
+    "spectra 1024 bins 32x32 7 128 1 6 frames",
+    "spectra 4096 bins 32x8x16 1 160 1 7 frames",
+    "synthesis 20 bins 5x4 32 96 2 12 frames",
+    "synthesis 1024 bins 32x32 15 256 1 2 bins",
+    "synthesis 1024 frames 32x32 16 288 2 2 frames",
+    "synthesis 1280 bins 40x32 6 128 2 4 bins",
+    "synthesis 4096 bins 32x8x16 2 288 1 3 bins",
+    "synthesis 4096 frames 32x8x16 6 480 2 1 bins",
+};
+
+template <class Names>
+int place_of(const std::string& word, const Names& names) {
+  const auto found = std::ranges::find(names, word);
+  require(found != names.end(), "\"", word, "\" must be one of: ", detail::joined(names));
+  return static_cast<int>(found - names.begin());
+}
+
+void check(const TunedShape& tuned) {
+  const TileShape& shape = tuned.shape;
+  require_between("n_fft", tuned.n_fft, 2, detail::kMaxFftSize);
+  require_between("the column radix", shape.column_radix, 1, 64);
+  double length = 1;
+  for (const int radix : shape.row_radices) {
+    require_between("a row radix", radix, shape.row_radices.size() == 1 ? 1 : 2, 32);
+    length *= radix;
+  }
+  const int size = detail::is_smooth(tuned.n_fft)
+                       ? tuned.n_fft
+                       : detail::bluestein_length(tuned.n_fft, tuned.n_fft / 2 + 1);
+  require(!shape.row_radices.empty() && length * shape.column_radix == size &&
+              shape.is_convolution() == (size != tuned.n_fft),
+          "the radices must multiply to ", size, ", the first being 1 only for a convolution");
+  require_between("frames", shape.frames, 1, 256);
+  require_between("threads", shape.threads, shape.frames, 1024);
+  require_between("frames per thread", shape.frames_per_thread, 1, shape.is_convolution() ? 1 : 2);
+  require(shape.frames % shape.frames_per_thread == 0, "frames must be even to go in pairs");
+  require_between("resident groups", shape.resident_groups, 0, 32);
+}
+
+}  // namespace
+
+std::string to_text(const TunedShape& tuned) {
+  const TileShape& shape = tuned.shape;
+  std::string radices = std::to_string(shape.column_radix);
+  for (const int radix : shape.row_radices) {
+    radices += detail::message("x", radix);
+  }
+  return detail::message(kUses.at(static_cast<int>(tuned.use)), " ", tuned.n_fft, " ",
+                         kAxes.at(tuned.frames_contiguous ? 1 : 0), " ", radices, " ", shape.frames,
+                         " ", shape.threads, " ", shape.frames_per_thread, " ",
+                         shape.resident_groups, " ", kAxes.at(shape.bins_fastest ? 0 : 1));
+}
+
+TunedShape parse_tuned_shape(std::string_view text) {
+  std::istringstream words{std::string(text)};
+  words.imbue(std::locale::classic());
+  TunedShape tuned;
+  TileShape& shape = tuned.shape;
+  std::string use;
+  std::string contiguous;
+  std::string lanes;
+  words >> use >> tuned.n_fft >> contiguous >> shape.column_radix;
+  while (words.peek() == 'x') {
+    words.ignore() >> shape.row_radices.emplace_back();
+  }
+  words >> shape.frames >> shape.threads >> shape.frames_per_thread >> shape.resident_groups >>
+      lanes;
+  std::string extra;
+  require(words && !(words >> extra), "a shape must have nine fields, such as \"", kHopperShapes[0],
+          "\"");
+  tuned.use = static_cast<TileUse>(place_of(use, kUses));
+  tuned.frames_contiguous = place_of(contiguous, kAxes) == 1;
+  shape.bins_fastest = place_of(lanes, kAxes) == 0;
+  check(tuned);
+  return tuned;
+}
+
+std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& limits,
+                                   std::span<const TunedShape> saved) {
+  std::vector<TunedShape> known(saved.begin(), saved.end());
+  if (limits.nvidia_architecture == 90) {
+    std::ranges::transform(kHopperShapes, std::back_inserter(known), parse_tuned_shape);
+  }
+  std::erase_if(known, [&](const TunedShape& tuned) {
+    return !tuned.has_transform_of(request.use, request.n_fft);
+  });
+  const TileShape radices =
+      known.empty() ? radix_choices(request.n_fft, limits).front() : known.front().shape;
+  std::vector<TileShape> shapes;
+  for (const auto& [use, n_fft, frames_contiguous, shape] : known) {
+    if (frames_contiguous == request.frames_contiguous && shape.has_radices_of(radices) &&
+        shape.threads <= limits.max_threads && shape.frames <= request.max_frames() &&
+        4 * shape.words(limits) <= limits.max_shared_bytes) {
+      shapes.push_back(shape);
+    }
+  }
+  std::ranges::move(shapes_by_rule(request, radices, limits), std::back_inserter(shapes));
+  return shapes;
+}
+
+}  // namespace hopsize::gpu

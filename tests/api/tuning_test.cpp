@@ -1,0 +1,100 @@
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "gpu/gpu_engine.hpp"
+#include "gpu/tuning/saved_shapes.hpp"
+#include "support/backends.hpp"
+#include "support/compare.hpp"
+#include "support/reference.hpp"
+#include "support/signals.hpp"
+
+namespace hopsize::test {
+namespace {
+
+using gpu::parse_tuned_shape;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+constexpr const char* kShape = "filterbank 400 frames 16x25 8 96 2 3 frames";
+constexpr gpu::Limits kHopper = {
+    .max_threads = 1024, .max_shared_bytes = 227 << 10, .nvidia_architecture = 90};
+
+std::vector<gpu::SavedShape> read_text(const std::string& text) {
+  const std::string file = ::testing::TempDir() + "hopsize-shapes-" + std::to_string(getpid());
+  std::ofstream(file) << text;
+  const std::unique_ptr<const char, int (*)(const char*)> remover(file.c_str(), std::remove);
+  return gpu::read_shapes(file);
+}
+
+TEST(TunedShapes, TheFirstFormatIsReadAsEditorsSaveIt) {
+  const std::string clean =
+      std::string("hopsize-shapes 1\ncuda Some Card (sm_90)\t") + kShape + "\n";
+  EXPECT_EQ(gpu::shapes_text(read_text(clean)), clean);
+  const std::string edited =
+      std::string("\xEF\xBB\xBFhopsize-shapes 1\r\n\r\ncuda Some Card (sm_90)\t") + kShape + " \r";
+  EXPECT_EQ(gpu::shapes_text(read_text(edited)), clean);
+}
+
+TEST(TunedShapes, ABadLineIsNamed) {
+  EXPECT_THAT([] { read_text("hopsize-shapes 2\n"); },
+              ThrowsMessage<DeviceError>(HasSubstr("line 1")));
+  for (const char* shape :
+       {"filterbank 400 frames 16x24 8 96 2 3 frames",
+        "filterbank 400 frames 16x25 7 96 2 3 frames",
+        "filterbank 400 frames 16x25 0 96 1 3 frames",
+        "filterbank 400 frames 1x20x20 8 96 1 3 frames", "filterbank 400 frames 16x25 8 96 2 3",
+        "mel 400 frames 16x25 8 96 2 3 frames", ""}) {
+    EXPECT_THAT([&] { read_text(std::string("hopsize-shapes 1\ncard\t") + shape); },
+                ThrowsMessage<DeviceError>(HasSubstr("line 2")))
+        << shape;
+  }
+}
+
+TEST(TunedShapes, ASavedShapeComesFirstAndLendsItsRadicesToTheOtherLayout) {
+  const std::vector saved = {parse_tuned_shape(kShape)};
+  for (const bool frames_contiguous : {true, false}) {
+    const gpu::TileRequest request = {400, 160, gpu::TileUse::filterbank, frames_contiguous};
+    const std::vector<gpu::TileShape> shapes = gpu::tile_shapes(request, kHopper, saved);
+    EXPECT_EQ(shapes.front() == saved[0].shape, frames_contiguous);
+    for (const gpu::TileShape& shape : shapes) {
+      EXPECT_TRUE(shape.has_radices_of(saved[0].shape));
+    }
+  }
+}
+
+TEST(TunedShapes, ANewWinnerReplacesOnlyWhatItContradicts) {
+  std::vector<gpu::SavedShape> shapes = {
+      {"a", parse_tuned_shape("filterbank 400 bins 20x20 8 96 2 3 frames")},
+      {"a", parse_tuned_shape("spectra 400 bins 20x20 8 96 2 3 frames")},
+      {"b", parse_tuned_shape(kShape)}};
+  gpu::add_shape(shapes, {"a", parse_tuned_shape(kShape)});
+  gpu::add_shape(shapes, {"a", parse_tuned_shape(kShape)});
+  ASSERT_EQ(shapes.size(), 3);
+  EXPECT_EQ(shapes[0].tuned.use, gpu::TileUse::spectra);
+  EXPECT_EQ(shapes[1].hardware, "b");
+}
+
+using ShapesTest = BackendTest;
+INSTANTIATE_TEST_SUITE_P(, ShapesTest, ::testing::Values("cuda", "hopper"),
+                         [](const auto& backend) { return backend.param; });
+
+TEST_P(ShapesTest, OnlyTheRadicesDecideTheBits) {
+  const AnalysisOptions options = {.framing = {.n_fft = 64},
+                                   .spectrum = Spectrum::power,
+                                   .mel = MelFilters{.n_mels = 16},
+                                   .layout = Layout::frames_last};
+  const Array signal = speech_clips(2, 1000);
+  const auto run_with = [&](const std::string& text) {
+    const gpu::TileShape shape = parse_tuned_shape("filterbank 64 frames 8x8 " + text).shape;
+    const Device forced(
+        gpu::make_engine(driver(), limits(), [&](auto&) { return std::vector{shape}; }));
+    return run(Analysis(options, forced), signal);
+  };
+  const Array unrolled = run_with("32 160 2 1 frames");
+  EXPECT_TRUE(near(unrolled, reference::analyze(options, signal)));
+  EXPECT_TRUE(same_bits(run_with("3 32 1 1 bins"), unrolled));
+}
+
+}  // namespace
+}  // namespace hopsize::test
