@@ -4,6 +4,7 @@ target_include_directories(hopsize_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${C
 
 add_subdirectory(plan)
 add_subdirectory(api)
+add_subdirectory(stream)
 add_subdirectory(cpu)
 add_subdirectory(gpu)
 add_subdirectory(capi)

@@ -240,6 +240,86 @@ hopsize_status hopsize_real_fft_inverse(const hopsize_real_fft* plan, const hops
                                         const hopsize_array* signal,
                                         const hopsize_run_options* how);
 
+/* Streams: a plan's operation, chunk by chunk, with the bits of one call.
+ *
+ * `streams` independent signals advance together; `type` and `memory` are those of every chunk.
+ * On the CPU only the create functions allocate or lock. A null `how` here means one thread. */
+
+typedef struct hopsize_stream hopsize_stream;
+
+/** Refuses a plan that needs a whole clip's statistics. */
+hopsize_status hopsize_stream_create_analysis(const hopsize_analysis* plan, int64_t streams,
+                                              int32_t type, int32_t memory,
+                                              hopsize_stream** stream);
+/** A real `type` is that of magnitudes on this `scale`, and of phases. */
+hopsize_status hopsize_stream_create_synthesis(const hopsize_synthesis* plan, int32_t scale,
+                                               int64_t streams, int32_t type, int32_t memory,
+                                               hopsize_stream** stream);
+hopsize_status hopsize_stream_create_col2im(const hopsize_col2im* plan, int64_t channels,
+                                            int64_t streams, int32_t type, int32_t memory,
+                                            hopsize_stream** stream);
+void hopsize_stream_destroy(hopsize_stream* stream);
+/** In samples. Frame t is given by the time that t * hop + latency samples have been pushed;
+ * T frames or columns have given T * hop - latency samples. */
+hopsize_status hopsize_stream_latency(const hopsize_stream* stream, int64_t* samples);
+/** Room for this many results is enough for any push of up to `length` items, and for a finish. */
+hopsize_status hopsize_stream_max_results(const hopsize_stream* stream, int64_t length,
+                                          int64_t* results);
+/** The arrays are shaped as for the plan, with streams for clips; `out` may be longer than needed.
+ * `lengths` has how much of each stream's part is input, or is null if all of it is. `counts`
+ * receives each stream's number of results. */
+hopsize_status hopsize_stream_push(hopsize_stream* stream, const hopsize_array* chunk,
+                                   const int64_t* lengths, const hopsize_array* out,
+                                   int64_t* counts, const hopsize_run_options* how);
+hopsize_status hopsize_stream_push_polar(hopsize_stream* stream, const hopsize_array* magnitude,
+                                         const hopsize_array* phase, const int64_t* lengths,
+                                         const hopsize_array* out, int64_t* counts,
+                                         const hopsize_run_options* how);
+/** Gives the tail of the stream with this index alone, or of all with -1, and starts a new clip. */
+hopsize_status hopsize_stream_finish(hopsize_stream* stream, int64_t index,
+                                     const hopsize_array* out, int64_t* counts,
+                                     const hopsize_run_options* how);
+hopsize_status hopsize_stream_reset(hopsize_stream* stream, int64_t index);
+
+/** A running estimate, which is at any time what hopsize_welch_run gives for the signal so far. */
+typedef struct hopsize_welch_stream hopsize_welch_stream;
+
+hopsize_status hopsize_welch_stream_create(const hopsize_welch* plan, int64_t streams, int32_t type,
+                                           int32_t memory, hopsize_welch_stream** stream);
+void hopsize_welch_stream_destroy(hopsize_welch_stream* stream);
+hopsize_status hopsize_welch_stream_push(hopsize_welch_stream* stream, const hopsize_array* chunk,
+                                         const hopsize_run_options* how);
+/** An estimate needs at least one. */
+hopsize_status hopsize_welch_stream_segments(const hopsize_welch_stream* stream, int64_t* segments);
+hopsize_status hopsize_welch_stream_psd(hopsize_welch_stream* stream, const hopsize_array* psd,
+                                        const hopsize_run_options* how);
+hopsize_status hopsize_welch_stream_peaks(hopsize_welch_stream* stream,
+                                          const hopsize_options* options,
+                                          const hopsize_array* frequencies,
+                                          const hopsize_array* powers,
+                                          const hopsize_run_options* how);
+hopsize_status hopsize_welch_stream_reset(hopsize_welch_stream* stream);
+
+/* Streaming a plan that needs a whole clip's statistics, such as Whisper's maximum */
+
+/** The steps that come before those statistics; all of them for any other plan. */
+hopsize_status hopsize_analysis_create_unnormalized(const hopsize_analysis* whole,
+                                                    hopsize_analysis** plan);
+
+/** The other steps of `whole`, for one clip on the host. */
+typedef struct hopsize_normalizer hopsize_normalizer;
+
+hopsize_status hopsize_normalizer_create(const hopsize_analysis* whole,
+                                         hopsize_normalizer** normalizer);
+void hopsize_normalizer_destroy(hopsize_normalizer* normalizer);
+/** Adds the clip's next frames to the statistics. */
+hopsize_status hopsize_normalizer_measure(hopsize_normalizer* normalizer,
+                                          const hopsize_array* frames);
+/** Normalises the frames from number `first` on by the statistics so far. `out` may be `frames`. */
+hopsize_status hopsize_normalizer_apply(hopsize_normalizer* normalizer, const hopsize_array* frames,
+                                        int64_t first, const hopsize_array* out);
+hopsize_status hopsize_normalizer_reset(hopsize_normalizer* normalizer);
+
 /* NOLINTEND(readability-identifier-naming) */
 #pragma GCC visibility pop
 #ifdef __cplusplus

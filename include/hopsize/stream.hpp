@@ -4,7 +4,8 @@
 // `finish` are the bits that one call on the same device gives, however the signal was cut.
 //
 // On the CPU, no call but a constructor allocates or locks, unless it throws or is allowed more
-// threads than one. A call that is refused changes nothing. One thread at a time may use an object.
+// threads than one. A call that is refused changes nothing; a push during which the device fails
+// resets the object. One thread at a time may use an object.
 
 #include <cstdint>
 #include <memory>
@@ -38,7 +39,7 @@ struct StreamOptions {
 struct Ragged {
   /// How much of each stream's part of the chunk is input; empty if all of it is.
   std::span<const std::int64_t> lengths = {};
-  /// Receives the length of each stream's result. Zeros follow, up to the longest.
+  /// Receives the length of each stream's result. What follows it in `out` means nothing.
   std::span<std::int64_t> counts = {};
 };
 
@@ -108,14 +109,15 @@ class HOPSIZE_API Normalizer {
   ~Normalizer();
 
   /// Adds the clip's next frames to the statistics. They are {1, frames, values} or
-  /// {1, values, frames}, as the layout says, of any float type and with any strides.
+  /// {1, values, frames}, as the layout says, float32 or float64, with any strides.
   void measure(const ConstView& frames);
-  /// The whole result for the frames measured so far. LastFrame::zero and `fixed_frames` make its
-  /// frames differ in number from those, and a cepstrum after `top` its values.
+  /// The whole result for the frames measured so far. `fixed_frames` makes its frames differ in
+  /// number from those, and a cepstrum after `top` its values.
   [[nodiscard]] Shape output_shape() const;
-  /// Normalises any frames by the statistics so far. `out` has any float type, and may be `frames`
-  /// itself. If it has fewer frames the rest are cut; any more hold what follows a clip's own.
-  void apply(const ConstView& frames, const View& out);
+  /// Normalises the frames from number `first` on by the statistics so far. `out` has their type,
+  /// and may be `frames` itself. If it has fewer frames the rest are cut; any more hold what
+  /// follows a clip's own.
+  void apply(const ConstView& frames, const View& out, std::int64_t first = 0);
   /// Forgets the statistics.
   void reset();
 

@@ -12,24 +12,12 @@ namespace hopsize {
 namespace detail {
 namespace {
 
-void require_result_type(Spectrum spectrum, DataType input, DataType out) {
-  if (spectrum == Spectrum::complex) {
-    require_type("out", out, {is_double(input) ? DataType::complex128 : DataType::complex64});
-  } else if (is_double(input)) {
-    require_type("out", out, kFloatTypes);
-  } else {
-    require_type("out", out, {DataType::float32, DataType::float16, DataType::bfloat16});
-  }
-}
-
 ClipExtent clip_extent(const AnalysisPlan& plan, std::int64_t samples,
                        std::optional<std::int64_t> pad_to) {
   const std::int64_t length = pad_to.value_or(samples);
-  const std::int64_t frames = count_frames(plan.framing, length);
-  return {
-      .stored = std::min(samples, length),
-      .length = length,
-      .frames = plan.fixed_frames ? std::min<std::int64_t>(frames, *plan.fixed_frames) : frames};
+  return {.stored = std::min(samples, length),
+          .length = length,
+          .frames = computed_frames(plan, length)};
 }
 
 // Empty if the clips all fill their rows.
@@ -59,13 +47,7 @@ Analysis::Analysis(const AnalysisOptions& options, const Device& device)
 
 std::int64_t Analysis::frames(std::int64_t samples) const {
   detail::require_between("samples", samples, 0, detail::kMaxElements);
-  const detail::AnalysisPlan& plan = state_->plan;
-  if (plan.fixed_frames) {
-    return *plan.fixed_frames;
-  }
-  // The zeroed frame is there whenever the clip is long enough for it.
-  const int extra = plan.zero_last_frame && samples > 0 ? plan.framing.hop : 0;
-  return detail::count_frames(plan.framing, samples + extra);
+  return detail::result_frames(state_->plan, samples);
 }
 
 Shape Analysis::output_shape(std::int64_t clips, std::int64_t samples) const {

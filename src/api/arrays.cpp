@@ -67,6 +67,16 @@ void require_type(const char* name, DataType type, TypeList allowed) {
                                       names.size() > 1 ? "one of: " : "", joined(names)));
 }
 
+void require_result_type(Spectrum spectrum, DataType input, DataType out) {
+  if (spectrum == Spectrum::complex) {
+    require_type("out", out, {complex_type(input)});
+  } else if (is_double(input)) {
+    require_type("out", out, kFloatTypes);
+  } else {
+    require_type("out", out, {DataType::float32, DataType::float16, DataType::bfloat16});
+  }
+}
+
 void require_shape(const char* name, const Shape& shape, const Shape& expected) {
   require(shape == expected, name, " has shape ", Axes{shape}, "; it must be ", Axes{expected});
 }
@@ -95,6 +105,12 @@ void require_addressable(const char* name, const ConstView& array) {
 
 void check(const RunOptions& how) {
   require(how.threads >= 0, "threads=", how.threads, " must not be negative; 0 allows all cores");
+}
+
+void check(const PeakOptions& options) {
+  require_known(options.mode, "mode");
+  require(!options.interpolate || options.mode == PeakMode::maxima, "mode=\"",
+          name_of(options.mode), "\" must be \"maxima\" to interpolate");
 }
 
 ArrayRules::ArrayRules(const Engine& engine)

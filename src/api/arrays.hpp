@@ -30,6 +30,10 @@ constexpr DataType computed_type(DataType input) {
   return is_double(input) ? DataType::float64 : DataType::float32;
 }
 
+constexpr DataType complex_type(DataType input) {
+  return is_double(input) ? DataType::complex128 : DataType::complex64;
+}
+
 using TypeList = std::initializer_list<DataType>;
 inline constexpr TypeList kFloatTypes = {DataType::float32, DataType::float64, DataType::float16,
                                          DataType::bfloat16};
@@ -38,12 +42,15 @@ inline constexpr TypeList kSampleTypes = {DataType::float32, DataType::float64, 
 inline constexpr TypeList kComplexTypes = {DataType::complex64, DataType::complex128};
 
 void require_type(const char* name, DataType type, TypeList allowed);
+/// Of an analysis of this input.
+void require_result_type(Spectrum spectrum, DataType input, DataType out);
 void require_shape(const char* name, const Shape& shape, const Shape& expected);
 /// No negative axis, and no more elements than the limit.
 void require_countable(const char* name, const Shape& shape);
 /// The same, and no elements further apart than the limit.
 void require_addressable(const char* name, const ConstView& array);
 void check(const RunOptions& how);
+void check(const PeakOptions& options);
 
 /// Which axes of a result may be the contiguous one.
 enum class Contiguous { rows, rows_or_columns };

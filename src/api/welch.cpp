@@ -3,7 +3,6 @@
 #include "api/prepared.hpp"
 #include "plan/checks.hpp"
 #include "plan/framing.hpp"
-#include "plan/names.hpp"
 
 namespace hopsize {
 
@@ -58,13 +57,7 @@ struct Welch::State : detail::Prepared<detail::WelchPlan, detail::WelchJob> {
 Welch::Welch(const WelchOptions& options, const Device& device)
     : state_(std::make_shared<State>(detail::make_plan(options), device)) {}
 
-std::vector<double> Welch::frequencies() const {
-  std::vector<double> hertz(state_->plan.framing.bins());
-  for (int bin = 0; bin < std::ssize(hertz); ++bin) {
-    hertz[bin] = bin * state_->plan.bin_hertz;
-  }
-  return hertz;
-}
+std::vector<double> Welch::frequencies() const { return state_->plan.frequencies(); }
 
 void Welch::run(const ConstView& input, const View& psd, const RunOptions& how) const {
   detail::WelchJob job = state_->start_job(input);
@@ -88,9 +81,7 @@ void Welch::run_split(const ConstView& real, const ConstView& imaginary, const V
 
 void Welch::run_peaks(const ConstView& input, const Peaks& peaks, const PeakOptions& options,
                       const RunOptions& how) const {
-  detail::require_known(options.mode, "mode");
-  detail::require(!options.interpolate || options.mode == PeakMode::maxima, "mode=\"",
-                  detail::name_of(options.mode), "\" must be \"maxima\" to interpolate");
+  detail::check(options);
   detail::WelchJob job = state_->start_job(input);
   const std::int64_t k = peaks.frequencies.shape[2];
   const Peaks checked = {.frequencies = state_->result("frequencies", peaks.frequencies, k, job),

@@ -2,6 +2,7 @@
 
 // What the opaque handles hold.
 
+#include <variant>
 #include <vector>
 
 #include "hopsize/hopsize.h"
@@ -17,22 +18,43 @@ struct hopsize_buffer {
   hopsize_array array;
 };
 
+/// The options and the device are kept for streams.
 struct hopsize_analysis {
-  hopsize::Analysis plan;
-  double sample_rate;
+  hopsize::AnalysisOptions options;
+  hopsize::Device device;
+  hopsize::Analysis plan{options, device};
 };
 
 struct hopsize_synthesis {
-  hopsize::Synthesis plan;
+  hopsize::SynthesisOptions options;
+  hopsize::Device device;
+  hopsize::Synthesis plan{options, device};
 };
 
 struct hopsize_col2im {
-  hopsize::Col2Im plan;
+  hopsize::Col2ImOptions options;
+  hopsize::Device device;
+  hopsize::Col2Im plan{options, device};
 };
 
 struct hopsize_welch {
-  hopsize::Welch plan;
+  hopsize::WelchOptions options;
+  hopsize::Device device;
+  hopsize::Welch plan{options, device};
   std::vector<double> frequencies = plan.frequencies();
+};
+
+struct hopsize_stream {
+  std::variant<hopsize::Stream, hopsize::SynthesisStream, hopsize::Col2ImStream> stream;
+  std::int64_t streams;
+};
+
+struct hopsize_welch_stream {
+  hopsize::WelchStream stream;
+};
+
+struct hopsize_normalizer {
+  hopsize::Normalizer normalizer;
 };
 
 struct hopsize_real_fft {

@@ -29,15 +29,13 @@ struct PresetList {
 
 hopsize_analysis make_analysis(const hopsize::AnalysisOptions& options,
                                const hopsize_device* device) {
-  return {hopsize::Analysis(options, device_of(device)), options.sr};
+  return {options, device_of(device)};
 }
 
 template <class Options, class Handle>
 hopsize_status create_plan(const hopsize_options* options, const hopsize_device* device,
                            Handle** plan) {
-  return create(plan, [&] {
-    return Handle{decltype(Handle::plan)(read_options<Options>(options), device_of(device))};
-  });
+  return create(plan, [&] { return Handle{read_options<Options>(options), device_of(device)}; });
 }
 
 }  // namespace
@@ -75,7 +73,7 @@ const char* hopsize_analysis_warning(const hopsize_analysis* plan, int64_t index
 }
 
 hopsize_status hopsize_analysis_sample_rate(const hopsize_analysis* plan, double* sample_rate) {
-  return guarded([&] { *HOPSIZE_NOT_NULL(sample_rate) = HOPSIZE_NOT_NULL(plan)->sample_rate; });
+  return guarded([&] { *HOPSIZE_NOT_NULL(sample_rate) = HOPSIZE_NOT_NULL(plan)->options.sr; });
 }
 
 hopsize_status hopsize_analysis_frames(const hopsize_analysis* plan, int64_t samples,

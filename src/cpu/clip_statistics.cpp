@@ -1,11 +1,11 @@
 #include "cpu/clip_statistics.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "cpu/arrays.hpp"
 #include "cpu/tile_io.hpp"
+#include "plan/moments.hpp"
 
 namespace hopsize::cpu {
 namespace {
@@ -14,22 +14,7 @@ namespace {
 /// twice.
 constexpr std::int64_t kHeldBytes = 8 << 20;
 
-struct Moments {
-  double count = 0;
-  double mean = 0;
-  /// The sum of squared deviations from the mean.
-  double squares = 0;
-
-  void merge(const Moments& other) {
-    if (other.count > 0) {
-      const double gap = other.mean - mean;
-      const double share = other.count / (count + other.count);
-      mean += gap * share;
-      squares += other.squares + gap * gap * count * share;
-      count += other.count;
-    }
-  }
-};
+using detail::Moments;
 
 /// The moments of a run of frames, from those of its lanes.
 template <class T>
@@ -161,17 +146,13 @@ class TwoPassAnalysis {
       clip.lowest = static_cast<T>(peak - *plan_.log->range);
       return;
     }
-    const Standardization& terms = *plan_.standardize;
     for (int value = 0; value < width_; ++value) {
       Moments all;
       for (int slot = 0; slot < slots_; ++slot) {
         all.merge(clip.moments[slot * width_ + value]);
       }
-      const double freedom = all.count - terms.ddof;
-      const double variance = freedom > 0 ? all.squares / freedom : 0;
-      const double divisor = std::sqrt(variance + terms.variance_epsilon) + terms.deviation_epsilon;
       clip.means[value] = static_cast<T>(all.mean);
-      clip.scales[value] = static_cast<T>(freedom <= 0 || divisor == 0 ? 0 : 1 / divisor);
+      clip.scales[value] = static_cast<T>(all.scale(*plan_.standardize));
     }
   }
 

@@ -8,6 +8,8 @@
 
 #include "cpu/arrays.hpp"
 #include "cpu/operations.hpp"
+#include "cpu/schedule.hpp"
+#include "engine/views.hpp"
 #include "plan/message.hpp"
 
 namespace hopsize::cpu {
@@ -103,6 +105,12 @@ class CpuEngine final : public detail::Engine {
                             : run_decibels(target_.float32, job);
   }
 
+  detail::WelchRuns welch_runs(const detail::WelchPlan& plan, DataType signal) override {
+    const int lanes = is_double(signal) ? target_.float64.lanes : target_.float32.lanes;
+    return {Runs::for_frames_of(plan.framing.n_fft, lanes).length,
+            2 * Runs::kSlots * plan.framing.bins()};
+  }
+
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     static constexpr std::align_val_t kCacheLine{64};
     return {operator new(bytes, kCacheLine),
@@ -113,6 +121,9 @@ class CpuEngine final : public detail::Engine {
   }
   void download(const void* memory, std::span<std::byte> bytes) override {
     std::copy_n(static_cast<const std::byte*>(memory), bytes.size(), bytes.begin());
+  }
+  void copy(const ConstView& source, const View& target, const RunOptions& /*how*/) override {
+    detail::copy_on_host(source, target, 2);
   }
 
  private:

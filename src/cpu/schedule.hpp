@@ -67,9 +67,12 @@ struct Runs {
     return static_cast<int>(std::clamp<std::int64_t>(detail::ceil_div(frames, length), 1, kSlots));
   }
 
+  /// `earlier` frames, which are whole runs, came before these.
   template <class Visit>
-  void for_each(std::int64_t slot, std::int64_t frames, const Visit& visit) const {
-    for (std::int64_t first = slot * length; first < frames; first += kSlots * length) {
+  void for_each(std::int64_t slot, std::int64_t frames, const Visit& visit,
+                std::int64_t earlier = 0) const {
+    const std::int64_t first_run = (slot + kSlots - earlier / length % kSlots) % kSlots;
+    for (std::int64_t first = first_run * length; first < frames; first += kSlots * length) {
       visit(Range{first, std::min(frames, first + length)});
     }
   }

@@ -1,14 +1,36 @@
 #include "cpu/scratch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "plan/arithmetic.hpp"
 
 namespace hopsize::cpu {
 
+namespace {
+
+thread_local Arena* arena_in_use = nullptr;
+
+}  // namespace
+
+Arena::Use::Use(Arena& arena) : previous_(std::exchange(arena_in_use, &arena)) {}
+Arena::Use::~Use() { arena_in_use = previous_; }
+
 Arena& Arena::of_this_thread() {
+  if (arena_in_use != nullptr) {
+    return *arena_in_use;
+  }
   thread_local Arena arena;
   return arena;
+}
+
+void Arena::settle() {
+  std::size_t lines = 0;
+  for (const Chunk& chunk : chunks_) {
+    lines += 2 * chunk.size;
+  }
+  chunks_.resize(1);
+  chunks_[0] = {std::unique_ptr<Line[]>(new Line[lines]), lines};
 }
 
 void* Arena::take(std::size_t bytes) {

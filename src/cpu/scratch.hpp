@@ -10,7 +10,23 @@ namespace hopsize::cpu {
 /// Memory that is kept between calls, so that a call neither allocates nor faults pages in.
 class Arena {
  public:
+  /// Makes an arena the calling thread's for a while.
+  class Use {
+   public:
+    explicit Use(Arena& arena);
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use();
+
+   private:
+    Arena* previous_;
+  };
+
   static Arena& of_this_thread();
+
+  /// Joins the memory into one piece with room to spare, so that work like the earlier work never
+  /// allocates, in whatever order it borrows. Nothing may be borrowed at the time.
+  void settle();
 
  private:
   friend class Scratch;

@@ -14,6 +14,8 @@ namespace {
 using detail::WelchJob;
 using detail::WelchPlan;
 
+std::int64_t earlier_frames(const WelchJob& job) { return job.earlier ? job.earlier->frames : 0; }
+
 /// One thread's way to the power of each segment, and from lanes to sums in double precision.
 template <class T>
 class SegmentWorker {
@@ -75,6 +77,10 @@ class WelchEstimator {
   void operator()(const WelchJob& job) const {
     const std::int64_t clips = job.spectra ? job.spectra->first.shape[0] : job.signal.shape[1];
     const int threads = thread_count(clips * job.frames * plan_.framing.n_fft, job.how.threads);
+    if (job.earlier) {
+      parallel_for(clips, threads, [&](std::int64_t clip) { resume(job, clip); });
+      return;
+    }
     if (job.frames <= kernels_.lanes) {
       const int frames = static_cast<int>(job.frames);
       parallel_for(detail::ceil_div(clips, kernels_.lanes / frames), threads,
@@ -105,7 +111,8 @@ class WelchEstimator {
     Scratch scratch;
     auto* sums = scratch.take<double>(clips.size() * slots * bins_);
     parallel_for(clips.size() * slots, threads, [&](std::int64_t task) {
-      sum_slot(job, clips.begin + task / slots, task % slots, sums + task * bins_);
+      std::fill_n(sums + task * bins_, bins_, 0);
+      add_to_slot(job, clips.begin + task / slots, task % slots, sums + task * bins_);
     });
     for (std::int64_t clip = clips.begin; clip < clips.end; ++clip, sums += slots * bins_) {
       for (int slot = 1; slot < slots; ++slot) {
@@ -115,25 +122,51 @@ class WelchEstimator {
     }
   }
 
-  void sum_slot(const WelchJob& job, std::int64_t clip, std::int64_t slot, double* sums) const {
+  /// A clip's totals are its slots.
+  void resume(const WelchJob& job, std::int64_t clip) const {
+    const std::int64_t earlier = job.earlier->frames;
+    const bool reports = job.psd || job.peaks;
+    auto* kept = element<double>(job.earlier->sums, 0, clip, 0);
+    Scratch scratch;
+    auto* copy = scratch.take<double>(bins_);
+    auto* total = scratch.take<double>(bins_);
+    std::fill_n(total, bins_, 0);
+    for (int slot = 0; slot < runs_.slots(earlier + job.frames); ++slot, kept += bins_) {
+      double* sums = reports ? copy : kept;
+      if (slot * runs_.length >= earlier) {
+        std::fill_n(sums, bins_, 0);
+      } else if (reports) {
+        std::copy_n(kept, bins_, sums);
+      }
+      add_to_slot(job, clip, slot, sums);
+      if (reports) {
+        std::transform(total, total + bins_, sums, total, std::plus());
+      }
+    }
+    if (reports) {
+      report(job, clip, total);
+    }
+  }
+
+  void add_to_slot(const WelchJob& job, std::int64_t clip, std::int64_t slot, double* sums) const {
     Scratch scratch;
     SegmentWorker<T> worker(kernels_, plan_, fft_, job, scratch);
     T* run_sums = scratch.take<T>(bins_ * kernels_.lanes);
-    std::fill_n(sums, bins_, 0);
-    runs_.for_each(slot, job.frames, [&](const Range& run) {
+    const auto add_run = [&](const Range& run) {
       int index = 0;
       for_each_tile(clip, run, kernels_.lanes, [&](const Tile& tile) {
         kernels_.accumulate(worker.power(tile), bins_, tile.frames, index++, run_sums);
       });
       worker.separate_lanes(run_sums);
       worker.add_lanes(0, kernels_.lanes, sums);
-    });
+    };
+    runs_.for_each(slot, job.frames, add_run, earlier_frames(job));
   }
 
   void report(const WelchJob& job, std::int64_t clip, const double* sums) const {
     Scratch scratch;
     T* psd = job.psd ? element<T>(*job.psd, 0, clip, 0) : scratch.take<T>(bins_);
-    const double share = 1 / static_cast<double>(job.frames);
+    const double share = 1 / static_cast<double>(earlier_frames(job) + job.frames);
     for (int bin = 0; bin < bins_; ++bin) {
       psd[bin] = static_cast<T>(sums[bin] * share * plan_.bin_scale[bin]);
     }

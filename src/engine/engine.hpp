@@ -30,11 +30,14 @@ class Engine {
   virtual Runner<WelchJob> prepare(const WelchPlan& plan) = 0;
   virtual Runner<Col2ImJob> prepare(const Col2ImPlan& plan) = 0;
   virtual void run(const DecibelJob& job) = 0;
+  virtual WelchRuns welch_runs(const WelchPlan& plan, DataType signal) = 0;
 
   /// The pointer's value is what View::data takes.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   virtual void upload(void* memory, std::span<const std::byte> bytes) = 0;
   virtual void download(const void* memory, std::span<std::byte> bytes) = 0;
+  /// Between two arrays of one shape and type in the engine's own memory.
+  virtual void copy(const ConstView& source, const View& target, const RunOptions& how) = 0;
 };
 
 }  // namespace hopsize::detail

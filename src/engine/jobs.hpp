@@ -64,13 +64,32 @@ struct SynthesisJob {
   RunOptions how;
 };
 
+/// How an engine orders Welch's sums, which a stream must follow to get the same bits.
+struct WelchRuns {
+  /// The segments that are summed before they join the totals.
+  std::int64_t frames = 0;
+  /// The size of one clip's totals.
+  std::int64_t words = 0;
+};
+
+/// The totals of the whole runs that came before a job's signal.
+struct WelchTotals {
+  /// {1, clips, WelchRuns::words} of float32, in the engine's own memory and order.
+  View sums;
+  /// `sums` is not read if there are none.
+  std::int64_t frames = 0;
+};
+
 struct WelchJob {
   /// {1, clips, samples}; unused if there are `spectra`, which are interleaved or split.
   ConstView signal;
   std::optional<Spectra> spectra;
   /// At least 1.
   std::int64_t frames = 0;
-  /// Exactly one of the two.
+  /// A job with `earlier` either has no result, and adds whole runs to the totals, or has a result
+  /// and at most one run, and leaves the totals as they are.
+  std::optional<WelchTotals> earlier;
+  /// At most one of the two.
   std::optional<View> psd;
   std::optional<Peaks> peaks;
   /// NaN bins are never peaks. A maximum with a neighbour of zero is not interpolated.

@@ -25,7 +25,7 @@ struct Sums {
 
 void run_into_slots(Program& program, Launch& launch, const Sums& sums, int bins) {
   launch.bind("slots", program.add_scratch("slots", sums.clips * sums.slots * bins));
-  launch.set("slots_per_clip", sums.slots).set("resume", 0).run(sums.clips, sums.slots);
+  launch.set("slots_per_clip", sums.slots).run(sums.clips, sums.slots);
 }
 
 Sums sum_signal(Program& program, const WelchPlan& plan, int peaks) {
@@ -106,7 +106,7 @@ void add_welch(Program& program, const WelchExport& request) {
       request.peaks
           ? Array::dense(program.add_scratch("psd", sums.clips * bins), 1, bins)
           : add_rows(program, "out", Role::output, DataType::float32, sums.clips, {"bins", bins});
-  Launch(program, gpu::psd_kernel(plan, program.context.limits))
+  Launch(program, gpu::psd_kernel(plan, gpu::Slots::all, program.context.limits))
       .bind("slots", "slots")
       .bind("psd", psd)
       .set("slots_per_clip", sums.slots)

@@ -34,6 +34,9 @@ class GpuEngine final : public detail::Engine {
     return in_lanes(context_, make_runner(context_, plan));
   }
   void run(const detail::DecibelJob& job) override { run_decibels(context_, job); }
+  detail::WelchRuns welch_runs(const detail::WelchPlan& plan, DataType signal) override {
+    return runs_of(context_, plan, signal);
+  }
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     // A 16-bit array's last element may be reached through its whole word.
@@ -46,6 +49,11 @@ class GpuEngine final : public detail::Engine {
   }
   void download(const void* memory, std::span<std::byte> bytes) override {
     context_.driver->open_queue(nullptr)->download(bytes, {const_cast<void*>(memory)});
+  }
+  void copy(const ConstView& source, const View& target, const RunOptions& how) override {
+    Call call(context_, how);
+    call.copy(source, target);
+    call.queue->submit();
   }
 
  private:

@@ -92,4 +92,15 @@ std::int64_t count_frames(const FramingPlan& plan, std::int64_t samples) {
   return std::max<std::int64_t>(0, floor_div(samples + plan.count_bias, plan.hop));
 }
 
+std::int64_t computed_frames(const AnalysisPlan& plan, std::int64_t samples) {
+  const std::int64_t frames = count_frames(plan.framing, samples);
+  return plan.fixed_frames ? std::min<std::int64_t>(frames, *plan.fixed_frames) : frames;
+}
+
+std::int64_t result_frames(const AnalysisPlan& plan, std::int64_t samples) {
+  // The zeroed frame is there whenever the clip is long enough for it.
+  const int extra = plan.zero_last_frame && samples > 0 ? plan.framing.hop : 0;
+  return plan.fixed_frames ? *plan.fixed_frames : count_frames(plan.framing, samples + extra);
+}
+
 }  // namespace hopsize::detail

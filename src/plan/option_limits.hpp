@@ -15,6 +15,9 @@ inline constexpr int kMaxFilters = 65536;
 /// The weights of a whole filterbank, or of a DCT.
 inline constexpr int kMaxWeights = 1 << 24;
 inline constexpr int kMaxFixedFrames = 1 << 24;
+inline constexpr int kMaxStreams = 1 << 20;
+/// The elements that the streams of one object keep between pushes.
+inline constexpr std::int64_t kMaxHistory = std::int64_t{1} << 32;
 /// Bessel's I0 overflows a double soon after this.
 inline constexpr double kMaxKaiserBeta = 700;
 /// Real options stay finite in float32.

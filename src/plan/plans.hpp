@@ -97,6 +97,14 @@ struct WelchPlan {
   /// psd[k] = bin_scale[k] * mean |X_k|^2.
   std::vector<double> bin_scale;
   double bin_hertz = 0;
+
+  [[nodiscard]] std::vector<double> frequencies() const {
+    std::vector<double> hertz(framing.bins());
+    for (int bin = 0; bin < framing.bins(); ++bin) {
+      hertz[bin] = bin * bin_hertz;
+    }
+    return hertz;
+  }
 };
 
 using Col2ImPlan = Col2ImOptions;

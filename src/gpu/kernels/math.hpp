@@ -54,6 +54,12 @@ class RunningSum {
   explicit RunningSum(Builder& builder);
   void add(Float term) const;
   [[nodiscard]] Float total() const { return sum_.get(); }
+  /// What rounding has added to the total. With it, another kernel can go on with the sum.
+  [[nodiscard]] Float excess() const { return excess_.get(); }
+  void resume(Float total, Float excess) const {
+    sum_.set(total);
+    excess_.set(excess);
+  }
 
  private:
   Mutable<float> sum_;

@@ -8,24 +8,10 @@ namespace hopsize::gpu {
 namespace {
 
 /// The slot that a group's run belongs to.
-class Slot {
- public:
-  Slot(Builder& builder, int bins, const GroupPlace& place)
-      : builder_(builder),
-        sums_(builder.binding<float>("slots", ir::Space::output) +
-              (place.clip * builder.parameter("slots_per_clip") + place.part) * bins),
-        resume_(builder.parameter("resume") > 0) {}
-
-  void add(Int bin, Float sum) const {
-    builder_.when(
-        resume_, [&] { sums_.store(bin, sums_[bin] + sum); }, [&] { sums_.store(bin, sum); });
-  }
-
- private:
-  Builder& builder_;
-  Floats sums_;
-  Bool resume_;
-};
+Floats own_slot(Builder& builder, int bins, const GroupPlace& place) {
+  return builder.binding<float>("slots", ir::Space::output) +
+         (place.clip * builder.parameter("slots_per_clip") + place.part) * bins;
+}
 
 }  // namespace
 
@@ -44,7 +30,7 @@ TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal_type, con
   const Int frames = builder.parameter("frames");
   const PaddedSignal signal(builder, plan.framing, signal_type, limits, place.clip,
                             {stored, stored, frames, frames});
-  const Slot slot(builder, bins, place);
+  const Floats slot = own_slot(builder, bins, place);
   const Floats sums = tile.allocate(bins);
   for_each_item(builder, bins, [&](Int bin) { sums.store(bin, 0); });
 
@@ -69,7 +55,7 @@ TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal_type, con
         });
         tile.barrier();
       });
-  for_each_item(builder, bins, [&](Int bin) { slot.add(bin, sums[bin]); });
+  for_each_item(builder, bins, [&](Int bin) { slot.store(bin, sums[bin]); });
   return tile.finish();
 }
 
@@ -77,7 +63,7 @@ ir::Kernel power_sum_kernel(int bins, SpectraType spectra_type, const Limits& li
   Builder builder("sum_spectra", std::min(detail::round_up(bins, kLanes), 256));
   const GroupPlace place(builder);
   const SpectraTensor spectra(builder, spectra_type, limits);
-  const Slot slot(builder, bins, place);
+  const Floats slot = own_slot(builder, bins, place);
   const Int begin = place.part * kSpectraInRun;
   const Int end = min(begin + kSpectraInRun, builder.parameter("frames"));
   for_each_item(builder, bins, [&](Int bin) {
@@ -85,29 +71,47 @@ ir::Kernel power_sum_kernel(int bins, SpectraType spectra_type, const Limits& li
     builder.loop("frame", begin, end, 1, [&](Int frame) {
       sum.add(squared_magnitude(spectra.load(place.clip, frame, bin)));
     });
-    slot.add(bin, sum.total());
+    slot.store(bin, sum.total());
   });
   return builder.finish();
 }
 
-ir::Kernel psd_kernel(const detail::WelchPlan& plan, const Limits& limits) {
+ir::Kernel psd_kernel(const detail::WelchPlan& plan, Slots part, const Limits& limits) {
   Builder builder("average_slots", kBinsInPsdGroup * kLanes);
   const int bins = plan.framing.bins();
   const GroupPlace place(builder);
   const Int count = builder.parameter("slots_per_clip");
   const Floats slots =
       builder.binding<float>("slots", ir::Space::input) + place.clip * count * bins;
-  const Tensor psd(builder, "psd", ir::Space::output, {}, limits);
-  const Float reciprocal_frames = builder.parameter<float>("reciprocal_frames");
-  const Floats scale = builder.table(plan.bin_scale);
-  const Floats sums = builder.shared<float>("sums", kBinsInPsdGroup * (kLanes + 1));
-
   const Int own_bin = builder.thread_id() % kBinsInPsdGroup;
   const Int lane = (builder.thread_id() / kBinsInPsdGroup).named("lane");
   const Int bin = (place.part * kBinsInPsdGroup + own_bin).named("bin");
   const RunningSum sum(builder);
-  builder.loop("slot", lane, select(bin < bins, count, 0), kLanes,
-               [&](Int slot) { sum.add(slots[slot * bins + bin]); });
+  const auto add_slots_from = [&](Int first) {
+    builder.loop("slot", first, select(bin < bins, count, 0), kLanes,
+                 [&](Int slot) { sum.add(slots[slot * bins + bin]); });
+  };
+  if (part == Slots::all) {
+    add_slots_from(lane);
+  } else {
+    const Tensor totals(builder, "totals", ir::Space::output, {}, limits);
+    const Int at = totals.index(place.clip, 0, 2 * (lane * bins + bin));
+    builder.when(builder.parameter("resume") > 0 && bin < bins,
+                 [&] { sum.resume(totals.load(at), totals.load(at + 1)); });
+    add_slots_from((lane + kLanes - builder.parameter("first_lane")) % kLanes);
+    if (part == Slots::some) {
+      builder.when(bin < bins, [&] {
+        totals.store(at, sum.total());
+        totals.store(at + 1, sum.excess());
+      });
+      return builder.finish();
+    }
+  }
+
+  const Tensor psd(builder, "psd", ir::Space::output, {}, limits);
+  const Float reciprocal_frames = builder.parameter<float>("reciprocal_frames");
+  const Floats scale = builder.table(plan.bin_scale);
+  const Floats sums = builder.shared<float>("sums", kBinsInPsdGroup * (kLanes + 1));
   sums.store(own_bin * (kLanes + 1) + lane, sum.total());
   builder.shared_barrier();
   builder.when(equal(lane, 0) && bin < bins, [&] {

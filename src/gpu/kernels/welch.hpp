@@ -1,8 +1,8 @@
 #pragma once
 
-// Welch's average in two steps. Each run of frames adds its powers to a slot of the binding
-// `slots`, [clip][slot][bin], and a small kernel then sums the slots. Which run goes to which slot
-// depends on nothing but its number, so neither do the bits.
+// Welch's average in two steps. Each run of frames leaves its powers in a slot of the binding
+// `slots`, [clip][slot][bin]. A small kernel then adds run r to the compensated total r % kLanes,
+// in rising order, so the bits do not depend on how many runs one launch takes.
 
 #include "gpu/kernels/spectra.hpp"
 #include "gpu/kernels/tile.hpp"
@@ -12,8 +12,7 @@ namespace hopsize::gpu {
 
 int frames_in_run(const TileShape& shape, int hop);
 
-/// One group for each run of `frames` frames of `signal`. Run i goes to slot i of `slots_per_clip`,
-/// added to what is there if `resume` is set.
+/// One group for each run of `frames` frames of `signal`. Run i goes to slot i of `slots_per_clip`.
 TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal, const TileShape& shape,
                         const Limits& limits);
 
@@ -24,7 +23,15 @@ ir::Kernel power_sum_kernel(int bins, SpectraType spectra, const Limits& limits)
 
 inline constexpr int kBinsInPsdGroup = 8;
 
-/// The tensor `psd`, {clips, 1, bins}, from `slots_per_clip` slots and `reciprocal_frames`.
-ir::Kernel psd_kernel(const detail::WelchPlan& plan, const Limits& limits);
+/// Where a launch's slots lie among a clip's runs. For `some` and `last`, the tensor `totals` has
+/// those of the earlier runs if `resume` is set, and the first slot joins total `first_lane`.
+enum class Slots { all, some, last };
+
+/// Of one clip's `totals`.
+constexpr int total_words(int bins) { return 2 * kLanes * bins; }
+
+/// Sums `slots_per_clip` slots. Some go into `totals`. Otherwise the result is the tensor `psd`,
+/// {clips, 1, bins}, scaled by `reciprocal_frames`.
+ir::Kernel psd_kernel(const detail::WelchPlan& plan, Slots part, const Limits& limits);
 
 }  // namespace hopsize::gpu

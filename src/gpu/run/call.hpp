@@ -5,9 +5,13 @@
 #include <memory>
 #include <string_view>
 
+#include "engine/views.hpp"
 #include "gpu/run/context.hpp"
 
 namespace hopsize::gpu {
+
+using detail::part_of;
+using detail::rows_as_clips;
 
 /// An array as a kernel is given it.
 struct Placed {
@@ -83,23 +87,5 @@ class Launch {
   std::array<Binding, 8> bindings_ = {};
   std::array<std::uint32_t, 32> parameters_ = {};
 };
-
-/// The part of an array that starts at `origin`.
-template <class Pointer>
-BasicView<Pointer> part_of(BasicView<Pointer> view, const Shape& origin, const Shape& shape) {
-  for (int axis = 0; axis < 3; ++axis) {
-    view.byte_offset += origin[axis] * view.strides[axis] * size_of(view.type);
-  }
-  view.shape = shape;
-  return view;
-}
-
-/// From {1, clips, values} to {clips, 1, values}: here the first axis always counts clips.
-template <class Pointer>
-BasicView<Pointer> rows_as_clips(BasicView<Pointer> view) {
-  std::swap(view.shape[0], view.shape[1]);
-  std::swap(view.strides[0], view.strides[1]);
-  return view;
-}
 
 }  // namespace hopsize::gpu

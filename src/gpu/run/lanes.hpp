@@ -42,9 +42,13 @@ void for_each_array(detail::WelchJob& job, const auto& visit) {
   }
   if (job.psd) {
     visit(*job.psd, 1);
-  } else {
+  }
+  if (job.peaks) {
     visit(job.peaks->frequencies, 1);
     visit(job.peaks->powers, 1);
+  }
+  if (job.earlier) {
+    visit(job.earlier->sums, 1);
   }
 }
 

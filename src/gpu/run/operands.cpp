@@ -1,16 +1,14 @@
 #include "gpu/run/operands.hpp"
 
 #include <cstddef>
-#include <cstring>
 #include <span>
 #include <vector>
 
 namespace hopsize::gpu {
 namespace {
 
-bool is_contiguous(const ConstView& view, int axis) {
-  return view.shape[axis] == 1 || view.strides[axis] == 1;
-}
+using detail::copy_on_host;
+using detail::is_contiguous;
 
 bool same_layout(const ConstView& a, const ConstView& b) {
   return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
@@ -19,7 +17,7 @@ bool same_layout(const ConstView& a, const ConstView& b) {
 }
 
 std::span<std::byte> host_bytes(const ConstView& dense) {
-  return {static_cast<std::byte*>(const_cast<void*>(dense.data)) + dense.byte_offset,
+  return {detail::host_address(dense),
           static_cast<std::size_t>(element_count(dense.shape) * size_of(dense.type))};
 }
 
@@ -32,21 +30,6 @@ struct HostMirror {
       : bytes(element_count(staged.shape) * size_of(staged.type)),
         view{bytes.data(), staged.type, staged.shape, staged.strides} {}
 };
-
-void copy_on_host(const ConstView& source, const View& target, int inner) {
-  const int outer = 3 - inner;
-  const bool whole_rows = is_contiguous(source, inner) && is_contiguous(target, inner);
-  const std::int64_t run = whole_rows ? source.shape[inner] : 1;
-  Shape at = {};
-  for (at[0] = 0; at[0] < source.shape[0]; ++at[0]) {
-    for (at[outer] = 0; at[outer] < source.shape[outer]; ++at[outer]) {
-      for (at[inner] = 0; at[inner] < source.shape[inner]; at[inner] += run) {
-        const std::span from = host_bytes(part_of(source, at, {1, 1, run}));
-        std::memcpy(host_bytes(part_of(target, at, {1, 1, run})).data(), from.data(), from.size());
-      }
-    }
-  }
-}
 
 std::int64_t direct_clips(const Call& call, const ConstView& whole, int unit_axis,
                           const Shape& piece) {

@@ -13,5 +13,6 @@ detail::Runner<detail::SynthesisJob> make_runner(Context& context,
 detail::Runner<detail::WelchJob> make_runner(Context& context, const detail::WelchPlan& plan);
 detail::Runner<detail::Col2ImJob> make_runner(Context& context, const detail::Col2ImPlan& plan);
 void run_decibels(Context& context, const detail::DecibelJob& job);
+detail::WelchRuns runs_of(const Context& context, const detail::WelchPlan& plan, DataType signal);
 
 }  // namespace hopsize::gpu

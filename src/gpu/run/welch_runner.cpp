@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <limits>
-#include <variant>
 
 #include "gpu/kernels/peaks.hpp"
 #include "gpu/kernels/welch.hpp"
@@ -20,7 +19,7 @@ using std::int64_t;
 struct Kernels {
   KernelVariants<DataType> from_signal;
   KernelVariants<SpectraType> from_spectra;
-  KernelVariants<std::monostate> psd;
+  KernelVariants<Slots> psd;
   KernelVariants<std::pair<PeakMode, bool>> peaks;
 };
 
@@ -33,7 +32,10 @@ class WelchCall {
         job_(job),
         call_(context, job.how),
         bins_(plan.framing.bins()),
-        result_(rows_as_clips(job.psd ? *job.psd : job.peaks->powers)),
+        earlier_frames_(job.earlier ? job.earlier->frames : 0),
+        result_(rows_as_clips(job.psd     ? *job.psd
+                              : job.peaks ? job.peaks->powers
+                                          : job.earlier->sums)),
         out_(call_, result_, 2, {1, 1, result_.shape[2]}) {
     if (job.peaks) {
       frequencies_.emplace(call_, rows_as_clips(job.peaks->frequencies), 2,
@@ -70,7 +72,7 @@ class WelchCall {
   }
 
  private:
-  /// A piece has one run for each slot. The count must not depend on the batch.
+  /// A piece has one run for each slot.
   void choose_slots(int64_t run_frames, int64_t frame_bytes) {
     run_frames_ = run_frames;
     const int64_t fitting = context_.piece_bytes() / std::max(run_frames * frame_bytes, 32 * bins_);
@@ -81,39 +83,62 @@ class WelchCall {
 
   template <class BindInput>
   void sweep(const LoadedKernel& kernel, int64_t input_clips, const BindInput& bind_input) {
-    const int64_t clip_bytes = 4 * slots_ * bins_;
+    const bool keeps_totals = job_.earlier || piece_frames() < job_.frames;
+    const int64_t words = total_words(plan_.framing.bins());
+    const int64_t clip_bytes = 4 * std::max(slots_ * bins_, keeps_totals ? words : 0);
     const int64_t frequency_clips = (frequencies_ ? *frequencies_ : out_).max_clips();
     for_each_range(
         result_.shape[0],
         {input_clips, out_.max_clips(), frequency_clips, context_.piece_bytes() / clip_bytes},
         [&](int64_t first_clip, int64_t clips) {
-          const Binding slots = slot_memory_.reserve(clips * clip_bytes);
+          std::optional<Placed> totals;
+          if (keeps_totals) {
+            const Shape shape = {clips, 1, words};
+            totals = call_.place(
+                job_.earlier ? part_of(rows_as_clips(job_.earlier->sums), {first_clip, 0, 0}, shape)
+                             : total_memory_.reserve(DataType::float32, shape, 2));
+          }
           for_each_range(job_.frames, {piece_frames()}, [&](int64_t first, int64_t frames) {
+            const int64_t runs = ceil_div(frames, run_frames_);
+            const Binding slots = slot_memory_.reserve(4 * clips * runs * bins_);
             Launch launch(call_, kernel);
             bind_input(launch, first_clip, clips, first, frames);
-            launch.bind("slots", slots)
-                .set("slots_per_clip", slots_)
-                .set("resume", first > 0 ? 1 : 0);
-            launch.run(clips, ceil_div(frames, run_frames_));
+            launch.bind("slots", slots).set("slots_per_clip", runs).run(clips, runs);
+
+            const bool concludes = first + frames == job_.frames && (job_.psd || job_.peaks);
+            Launch sum = launch_sum(totals, earlier_frames_ + first, concludes);
+            sum.bind("slots", slots).set("slots_per_clip", runs);
+            if (concludes) {
+              conclude(sum, first_clip, clips);
+            } else {
+              sum.run(clips, ceil_div(bins_, kBinsInPsdGroup));
+            }
           });
-          conclude(slots, first_clip, clips);
         });
     call_.queue->submit();
   }
 
-  void conclude(const Binding& slots, int64_t first_clip, int64_t clips) {
+  Launch launch_sum(const std::optional<Placed>& totals, int64_t first_frame, bool concludes) {
+    const Slots part = !totals ? Slots::all : concludes ? Slots::last : Slots::some;
+    Launch launch(call_, kernels_.psd.get(*context_.driver, part, [&] {
+      return psd_kernel(plan_, part, context_.limits);
+    }));
+    if (totals) {
+      launch.bind("totals", *totals).set("resume", first_frame > 0 ? 1 : 0);
+      launch.set("first_lane", first_frame / run_frames_ % kLanes);
+    }
+    return launch;
+  }
+
+  void conclude(Launch& sum, int64_t first_clip, int64_t clips) {
     const Shape origin = {first_clip, 0, 0};
     const Shape shape = {clips, 1, result_.shape[2]};
     const Placed result = out_.target(origin, shape);
     const Placed psd =
         job_.psd ? result
                  : call_.place(psd_memory_.reserve(DataType::float32, {clips, 1, bins_}, 2));
-    Launch(call_, kernels_.psd.get(*context_.driver, {},
-                                   [&] { return psd_kernel(plan_, context_.limits); }))
-        .bind("slots", slots)
-        .bind("psd", psd)
-        .set("slots_per_clip", slots_)
-        .set_float("reciprocal_frames", 1 / static_cast<double>(job_.frames))
+    sum.bind("psd", psd)
+        .set_float("reciprocal_frames", 1 / static_cast<double>(earlier_frames_ + job_.frames))
         .run(clips, ceil_div(bins_, kBinsInPsdGroup));
     if (frequencies_) {
       rank_peaks(psd, frequencies_->target(origin, shape), result, clips);
@@ -143,18 +168,26 @@ class WelchCall {
   const WelchJob& job_;
   Call call_;
   int64_t bins_;
-  /// The PSD, or the peaks' powers.
+  int64_t earlier_frames_;
+  /// The PSD, the peaks' powers, or else the totals.
   View result_;
   Output out_;
   std::optional<Output> frequencies_;
   int64_t run_frames_ = 0;
   int64_t slots_ = 0;
   Staging slot_memory_{call_};
+  Staging total_memory_{call_};
   Staging psd_memory_{call_};
   Staging cursor_memory_{call_};
 };
 
 }  // namespace
+
+detail::WelchRuns runs_of(const Context& context, const WelchPlan& plan, DataType signal) {
+  require_single_precision(context, signal);
+  return {frames_in_run(fit_welch(context, plan, signal).shape, plan.framing.hop),
+          total_words(plan.framing.bins())};
+}
 
 detail::Runner<WelchJob> make_runner(Context& context, const WelchPlan& plan) {
   return [&context, &plan, kernels = std::make_shared<Kernels>()](const WelchJob& job) {

@@ -1,0 +1,8 @@
+target_sources(hopsize_core PRIVATE
+  analysis.cpp
+  col2im.cpp
+  history.cpp
+  normalizer.cpp
+  pump.cpp
+  synthesis.cpp
+  welch.cpp)

@@ -1,0 +1,111 @@
+#include "api/prepared.hpp"
+#include "plan/names.hpp"
+#include "stream/overlap_pump.hpp"
+
+namespace hopsize {
+namespace {
+
+using detail::SpectraForm;
+using std::int64_t;
+
+DataType spectrum_type(const StreamOptions& chunks) {
+  const DataType type = chunks.type.value_or(DataType::complex64);
+  if (!detail::is_complex(type)) {
+    detail::require_type("a magnitude", type, detail::kFloatTypes);
+  }
+  return type;
+}
+
+SpectraForm form_of(DataType type, MagnitudeScale scale) {
+  detail::require_known(scale, "the magnitude scale");
+  return detail::is_complex(type)       ? SpectraForm::interleaved
+         : scale == MagnitudeScale::log ? SpectraForm::log_polar
+                                        : SpectraForm::polar;
+}
+
+}  // namespace
+
+class SynthesisStream::State final
+    : public detail::Prepared<detail::SynthesisPlan, detail::SynthesisJob>,
+      public detail::OverlapPump {
+ public:
+  State(const SynthesisOptions& options, const Device& opened, const StreamOptions& chunks,
+        MagnitudeScale scale)
+      : Prepared(detail::make_plan(options), opened),
+        OverlapPump(device.engine(), chunks, spectrum_type(chunks),
+                    (detail::is_complex(spectrum_type(chunks)) ? 1 : 2) * plan.bins(),
+                    {plan.hop, plan.win_length(), plan.first_position, plan.length_bias}),
+        form_(form_of(type(), scale)) {
+    rehearse(rehearsal(1), detail::computed_type(type()), 1);
+  }
+
+  [[nodiscard]] ConstView spectra(const char* name, const ConstView& array,
+                                  detail::TypeList types) const {
+    detail::require_type(name, array.type, types);
+    detail::require_shape(name, array.shape, {streams(), array.shape[1], plan.bins()});
+    return chunk(name, array);
+  }
+
+  [[nodiscard]] View result(const View& out, int64_t rows) const {
+    detail::require_type("out", out.type, {detail::computed_type(type())});
+    return detail::samples_as_items(arrays.output("out", out, {1, rows, out.shape[2]}));
+  }
+
+ private:
+  void compute(const detail::Batch& batch) override {
+    const Shape shape = {batch.items.shape[0], batch.items.shape[1], plan.bins()};
+    detail::Spectra spectra = {form_, detail::part_of(batch.items, {}, shape), {}};
+    if (form_ != SpectraForm::interleaved) {
+      spectra.second = detail::part_of(batch.items, {0, 0, plan.bins()}, shape);
+    }
+    run({.spectra = spectra,
+         .out = detail::items_as_samples(batch.out),
+         .first_position = position(batch.streams[0]),
+         .how = batch.how});
+  }
+
+  SpectraForm form_;
+};
+
+SynthesisStream::SynthesisStream(const SynthesisOptions& options, const Device& device,
+                                 const StreamOptions& chunks, MagnitudeScale scale)
+    : state_(std::make_unique<State>(options, device, chunks, scale)) {}
+SynthesisStream::SynthesisStream(SynthesisStream&& other) noexcept = default;
+SynthesisStream& SynthesisStream::operator=(SynthesisStream&& other) noexcept = default;
+SynthesisStream::~SynthesisStream() = default;
+
+int64_t SynthesisStream::latency() const { return state_->latency(); }
+
+int64_t SynthesisStream::samples(int64_t frames, int64_t stream) const {
+  return state_->due(frames, stream);
+}
+
+int64_t SynthesisStream::tail_samples(int64_t stream, std::optional<int64_t> length) const {
+  return state_->tail(stream, length);
+}
+
+int64_t SynthesisStream::max_samples(int64_t frames) const { return state_->max_samples(frames); }
+
+int64_t SynthesisStream::push(const ConstView& spectra, const View& out, const Ragged& ragged,
+                              const RunOptions& how) {
+  return state_->push({state_->spectra("spectra", spectra, detail::kComplexTypes)},
+                      state_->result(out, state_->streams()), ragged, how);
+}
+
+int64_t SynthesisStream::push_polar(const ConstView& magnitude, const ConstView& phase,
+                                    const View& out, const Ragged& ragged, const RunOptions& how) {
+  detail::require_shape("phase", phase.shape, magnitude.shape);
+  return state_->push({state_->spectra("magnitude", magnitude, detail::kFloatTypes),
+                       state_->spectra("phase", phase, detail::kFloatTypes)},
+                      state_->result(out, state_->streams()), ragged, how);
+}
+
+int64_t SynthesisStream::finish(const View& out, const Ending& ending,
+                                std::optional<int64_t> length, const RunOptions& how) {
+  const View result = state_->result(out, state_->rows_of(ending.stream).count);
+  return state_->finish(result, ending, length, how);
+}
+
+void SynthesisStream::reset(std::optional<int64_t> stream) { state_->reset(stream); }
+
+}  // namespace hopsize
