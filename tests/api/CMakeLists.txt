@@ -14,11 +14,14 @@ hopsize_test_program(api_test
   properties_test.cpp
   resources_test.cpp
   stft_test.cpp
+  stream_rules_test.cpp
+  stream_test.cpp
   support_test.cpp
   synthesis_test.cpp
   tuning_test.cpp
   welch_test.cpp)
-target_link_libraries(api_test PRIVATE hopsize_test_support rapidcheck)
+target_link_libraries(api_test PRIVATE hopsize_test_support)
+target_link_libraries(hopsize_test_support PRIVATE rapidcheck)
 if(HOPSIZE_CUDA)
   target_compile_definitions(api_test PRIVATE HOPSIZE_WITH_CUDA)
 endif()

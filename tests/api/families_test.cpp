@@ -107,6 +107,16 @@ TEST_P(FamiliesTest, WelchAndPeaks) {
   EXPECT_EQ(frequencies.read().row(0, 0), reference::peaks(psd, 1.0 / 64, 3, {}).row(0, 0));
 }
 
+TEST_P(FamiliesTest, CopiesAndRunningTotals) {
+  const WelchOptions options = {.nperseg = 16};
+  WelchStream stream(options, recording(), {.memory = Memory::device});
+  const Array signal = noise({1, 1, 2500});
+  stream.push(Staged(device(), DataType::float32, signal, {.in_buffer = true, .step = 2}).view());
+  const Staged psd(device(), DataType::float32, Shape{1, 1, 9});
+  stream.psd(psd.view());
+  EXPECT_TRUE(near(psd.read(), reference::welch(options, signal)));
+}
+
 TEST_P(FamiliesTest, Col2Im) {
   const Col2ImOptions options = {.kernel_size = 16, .stride = 8};
   const Array columns = noise({1, 50, 3 * 16});
@@ -114,10 +124,10 @@ TEST_P(FamiliesTest, Col2Im) {
       near(run(Col2Im(options, recording()), columns, 3), reference::col2im(options, columns)));
 }
 
-TEST_P(FamiliesTest, DecibelsAndStridedCopies) {
+TEST_P(FamiliesTest, Decibels) {
   const DecibelOptions options = {.absolute = true};
   const Array values = noise({1, 2, 3000});
-  const Staged in(device(), DataType::float32, values, kInBuffer);
+  const Staged in(device(), DataType::float32, values, {.in_buffer = true, .gap = 3});
   const Staged out(device(), DataType::float32, values.shape, kInBuffer);
   to_decibels(in.view(), out.view(), options, recording());
   EXPECT_TRUE(near(out.read(), reference::decibels(options, values)));

@@ -1,22 +1,16 @@
 // Laws of the STFT over random sizes, hops, windows and lengths, from a fixed seed.
 
-#include <rapidcheck.h>
-
 #include <cmath>
 #include <numbers>
-#include <sstream>
 
 #include "support/backends.hpp"
 #include "support/compare.hpp"
+#include "support/property.hpp"
 #include "support/reference.hpp"
 #include "support/signals.hpp"
 
 namespace hopsize::test {
 namespace {
-
-int draw(int lowest, int highest) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(lowest, highest + 1));
-}
 
 /// Every window is well covered at these hops, so the inverse is well conditioned.
 Framing draw_framing() {
@@ -44,25 +38,13 @@ class PropertyTest : public BackendTest {
   /// Every law sees the same framings, so that a GPU compiles each of them once.
   void check(const Law& law) const {
     const int gpu_cases = thorough() ? 20 : 3;
-    const rc::detail::TestParams params = {
-        .seed = 2718, .maxSuccess = on_gpu() ? gpu_cases : 50, .disableShrinking = on_gpu()};
-    const std::function<void()> property = [&] {
+    expect_always(on_gpu() ? gpu_cases : 50, !on_gpu(), [&] {
       const Framing framing = draw_framing();
       const int clips = draw(1, 3);
-      const auto result =
-          law(framing, draw_clips(clips, draw(2 * framing.n_fft, 5 * framing.n_fft)));
-      if (!result) {
-        RC_FAIL((::testing::Message()
-                 << "n_fft " << framing.n_fft << ", hop " << *framing.hop_length << ", win_length "
-                 << *framing.win_length << ": " << result.message())
-                    .GetString());
-      }
-    };
-    const auto result =
-        rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata{}, params);
-    std::ostringstream report;
-    rc::detail::printResultMessage(result, report);
-    EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << report.str();
+      return law(framing, draw_clips(clips, draw(2 * framing.n_fft, 5 * framing.n_fft)))
+             << " at n_fft " << framing.n_fft << ", hop " << *framing.hop_length << ", win_length "
+             << *framing.win_length;
+    });
   }
 
   [[nodiscard]] Array stft(const Framing& framing, const Array& clips) const {

@@ -5,6 +5,7 @@ add_library(hopsize_test_support STATIC
   elements.cpp
   heap_meter.cpp
   metered_driver.cpp
+  property.cpp
   reference_analysis.cpp
   reference_dft.cpp
   reference_levels.cpp

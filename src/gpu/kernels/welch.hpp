@@ -4,6 +4,7 @@
 // `slots`, [clip][slot][bin]. A small kernel then adds run r to the compensated total r % kLanes,
 // in rising order, so the bits do not depend on how many runs one launch takes.
 
+#include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/spectra.hpp"
 #include "gpu/kernels/tile.hpp"
 #include "plan/plans.hpp"
