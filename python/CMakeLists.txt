@@ -8,17 +8,25 @@ find_package(nanobind CONFIG REQUIRED)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/hopsize)
 
 nanobind_add_module(hopsize_python NB_STATIC NB_SUPPRESS_WARNINGS
+  extension/calls.cpp
   extension/module.cpp
-  extension/options.cpp)
+  extension/options.cpp
+  extension/plans.cpp
+  extension/streams.cpp)
+if(HOPSIZE_AUDIO)
+  target_sources(hopsize_python PRIVATE extension/audio.cpp)
+  target_link_libraries(hopsize_python PRIVATE hopsize_io)
+  target_compile_definitions(hopsize_python PRIVATE HOPSIZE_WITH_AUDIO)
+endif()
 set_target_properties(hopsize_python PROPERTIES
   OUTPUT_NAME _core
   LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(hopsize_python PRIVATE hopsize_core)
 target_compile_definitions(hopsize_python PRIVATE HOPSIZE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/hopsize
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/hopsize
   hopsize/*.py hopsize/*.pyi hopsize/py.typed)
-file(MAKE_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package}/torch)
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hopsize/${source} ${package}/${source} SYMBOLIC)
 endforeach()

@@ -5,6 +5,7 @@ target_sources(hopsize_core PRIVATE
   col2im.cpp
   decibels.cpp
   device.cpp
+  gradient.cpp
   real_fft.cpp
   synthesis.cpp
   welch.cpp)

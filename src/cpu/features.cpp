@@ -16,10 +16,7 @@ FeatureTables<T>::FeatureTables(const Kernels<T>& simd, const detail::AnalysisPl
   }
   fft.emplace(kernels, framing.n_fft, framing.window, framing.window_offset, Direction::forward,
               plan.spectrum == Spectrum::complex ? BinForm::complex : BinForm::power);
-  for (const Filter& filter : plan.filters) {
-    filters.bands.push_back({filter.first_bin, static_cast<int>(filter.weights.size())});
-    filters.weights.insert(filters.weights.end(), filter.weights.begin(), filter.weights.end());
-  }
+  filters = Weighting<T>(plan.filters);
   dct.bands.assign(plan.dct.size() / plan.bands(), {0, plan.bands()});
   dct.weights.assign(plan.dct.begin(), plan.dct.end());
 }

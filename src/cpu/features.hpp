@@ -6,15 +6,9 @@
 #include <vector>
 
 #include "cpu/framer.hpp"
+#include "cpu/weighting.hpp"
 
 namespace hopsize::cpu {
-
-/// A sparse matrix as Kernels::weigh takes it.
-template <class T>
-struct Weighting {
-  std::vector<Band> bands;
-  std::vector<T> weights;
-};
 
 /// What threads share.
 template <class T>

@@ -131,6 +131,10 @@ struct Kernels {
                   const Split<T>& row);
   void (*from_polar)(const T* magnitudes, const T* phases, int count, bool logarithmic, T* bins);
   void (*squared_magnitude)(const Split<T>& bins, int count, T* power);
+  /// bins[k] *= gains[k] * raised[k] / (power[k] + epsilon), or 0 where that divisor is. With a
+  /// null `raised`, by the gains alone.
+  void (*scale_bins)(T* bins, int count, const T* gains, const T* raised, const T* power,
+                     T epsilon);
 
   /// x = (x + epsilon)^exponent.
   void (*raise)(T* tile, int count, T epsilon, double exponent);

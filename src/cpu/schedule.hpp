@@ -41,6 +41,7 @@ struct Tile {
 template <class Visit>
 void for_each_tile(std::int64_t clip, const Range& frames, int lanes, const Visit& visit) {
   for (std::int64_t first = frames.begin; first < frames.end; first += lanes) {
+    detail::Interruption::poll_rarely();
     visit(Tile{clip, first, static_cast<int>(std::min<std::int64_t>(lanes, frames.end - first))});
   }
 }

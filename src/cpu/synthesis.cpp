@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "cpu/arrays.hpp"
+#include "cpu/bin_gradient.hpp"
 #include "cpu/frame_fft.hpp"
 #include "cpu/operations.hpp"
 #include "cpu/tile_io.hpp"
@@ -29,7 +31,7 @@ class Envelope {
   [[nodiscard]] std::vector<double> synthesis_window() const {
     std::vector<double> window = plan_.window;
     for (int i = 0; i < plan_.win_length(); ++i) {
-      window[i] *= reciprocal(tail_[i % plan_.hop]) / plan_.n_fft;
+      window[i] *= (plan_.gradient ? 1 : reciprocal(tail_[i % plan_.hop])) / plan_.n_fft;
     }
     return window;
   }
@@ -72,7 +74,11 @@ class Synthesizer {
         envelope_(plan),
         fft_(kernels, plan.n_fft, envelope_.synthesis_window(), plan.window_offset,
              Direction::inverse, BinForm::complex),
-        earlier_frames_((plan.win_length() - 1) / plan.hop) {}
+        earlier_frames_((plan.win_length() - 1) / plan.hop) {
+    if (plan.gradient) {
+      gradient_.emplace(kernels, plan);
+    }
+  }
 
   void operator()(const SynthesisJob& job) const {
     const std::int64_t clips = job.out.shape[1];
@@ -104,6 +110,9 @@ class Synthesizer {
     }
     out += covered.begin - positions.begin;
     overlap_add(spectra, clip, covered, out);
+    if (gradient_) {
+      return;
+    }
     const Range head = covered.within({0, overhang});
     const Range tail = covered.within({std::max(overhang, frames * plan_.hop), covered.end});
     for (const Range& end : {head, tail}) {
@@ -145,7 +154,11 @@ class Synthesizer {
       if (direct) {
         workspace.upcoming.add(out + (done.begin - positions.begin), 1, done.size() * sizeof(T), 0);
       }
-      fft_.inverse(reader.read(tile), workspace, frame);
+      T* bins = reader.read(tile);
+      if (gradient_) {
+        gradient_->apply(reader, tile, bins);
+      }
+      fft_.inverse(bins, workspace, frame);
       T* sums = frame + plan_.window_offset * lanes;
       if (overhang > 0) {
         kernels_.overlap_add(sums, plan_.win_length(), hop, tile.frames, carry);
@@ -169,6 +182,7 @@ class Synthesizer {
   FrameFft<T> fft_;
   /// The frames that overlap the start of a frame.
   int earlier_frames_;
+  std::optional<BinGradient<T>> gradient_;
 };
 
 }  // namespace

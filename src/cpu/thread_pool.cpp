@@ -49,7 +49,8 @@ struct Batch {
         const std::int64_t last =
             first + std::max<std::int64_t>(1, (count - first) / (4 * threads));
         if (next.compare_exchange_weak(first, last)) {
-          for (; first < last; ++first) {
+          for (; first < last && !failed; ++first) {
+            detail::Interruption::poll_rarely();
             task(first);
           }
         }

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "engine/interruption.hpp"
+
 namespace hopsize::cpu {
 
 inline constexpr int kMaxThreads = 256;
@@ -23,6 +25,7 @@ void parallel_for(std::int64_t count, int threads, const Task& task) {
     return;
   }
   for (std::int64_t index = 0; index < count; ++index) {
+    detail::Interruption::poll_rarely();
     task(index);
   }
 }

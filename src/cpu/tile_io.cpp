@@ -110,7 +110,8 @@ template <class T>
 SpectraReader<T>::SpectraReader(const Kernels<T>& kernels, const detail::Spectra& spectra,
                                 Scratch& scratch)
     : kernels_(kernels), spectra_(spectra), bins_(static_cast<int>(spectra.first.shape[2])) {
-  const int part = detail::round_up(bins_, kGroup) * kernels.lanes;
+  const int widest = std::max(bins_, static_cast<int>(spectra.second.shape[2]));
+  const int part = detail::round_up(widest, kGroup) * kernels.lanes;
   result_ = scratch.take<T>(2 * part);
   first_ = scratch.take<T>(part);
   second_ = scratch.take<T>(part);
@@ -119,7 +120,7 @@ SpectraReader<T>::SpectraReader(const Kernels<T>& kernels, const detail::Spectra
 
 template <class T>
 T* SpectraReader<T>::read(const Tile& tile) const {
-  if (spectra_.form == SpectraForm::interleaved) {
+  if (spectra_.form == SpectraForm::interleaved || spectra_.form == SpectraForm::gradient) {
     load(spectra_.first, tile, result_);
     return result_;
   }
@@ -136,6 +137,12 @@ T* SpectraReader<T>::read(const Tile& tile) const {
 }
 
 template <class T>
+const T* SpectraReader<T>::read_second(const Tile& tile) const {
+  load(spectra_.second, tile, second_);
+  return second_;
+}
+
+template <class T>
 void SpectraReader<T>::prefetch_after(const Tile& tile, Prefetcher& prefetcher) const {
   const Range next = Range{0, spectra_.first.shape[1]}.within(
       {tile.first + tile.frames, tile.first + 2 * tile.frames});
@@ -148,15 +155,16 @@ void SpectraReader<T>::prefetch_after(const Tile& tile, Prefetcher& prefetcher) 
 template <class T>
 void SpectraReader<T>::load(const ConstView& array, const Tile& tile, T* values) const {
   const int lanes = kernels_.lanes;
+  const int count = static_cast<int>(array.shape[2]);
   const int parts = parts_of(array.type);
-  const int width = bins_ * parts;
+  const int width = count * parts;
   if (array.strides[1] == 1 && tile.frames == lanes) {
     if (holds<T>(array.type)) {
       kernels_.load_runs(element<T>(array, tile.clip, tile.first, 0), array.strides[2] * parts,
-                         bins_, parts, values);
+                         count, parts, values);
       return;
     }
-    for (int bin = 0; bin < bins_; ++bin) {
+    for (int bin = 0; bin < count; ++bin) {
       kernels_.read(element(array, tile.clip, tile.first, bin), array.type, 1, lanes,
                     values + bin * lanes);
     }
@@ -172,9 +180,9 @@ void SpectraReader<T>::load(const ConstView& array, const Tile& tile, T* values)
     if (holds<T>(array.type) && array.strides[2] == 1) {
       sources[lane] = static_cast<const T*>(frame);
     } else if (parts == 1) {
-      kernels_.read(frame, array.type, array.strides[2], bins_, staged);
+      kernels_.read(frame, array.type, array.strides[2], count, staged);
     } else {
-      for (int bin = 0; bin < bins_; ++bin) {
+      for (int bin = 0; bin < count; ++bin) {
         std::copy_n(static_cast<const T*>(frame) + 2 * bin * array.strides[2], 2, staged + 2 * bin);
       }
     }

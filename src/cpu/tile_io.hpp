@@ -39,6 +39,8 @@ class SpectraReader {
 
   /// The tile's bins, each a real and then an imaginary vector. Spare lanes repeat a frame.
   [[nodiscard]] T* read(const Tile& tile) const;
+  /// For SpectraForm::gradient, where `read` gives only the first array.
+  [[nodiscard]] const T* read_second(const Tile& tile) const;
   /// Queues the frames that follow the tile.
   void prefetch_after(const Tile& tile, Prefetcher& prefetcher) const;
 

@@ -45,6 +45,9 @@ enum class SpectraForm {
   split,
   polar,
   log_polar,
+  /// For a GradientPlan with sources: `first` is complex, and `second` is the result's gradient,
+  /// {clips, frames, values}, in the same precision.
+  gradient,
 };
 
 /// Each array is {clips, frames, bins}, with strides of its own.
@@ -55,7 +58,7 @@ struct Spectra {
 };
 
 struct SynthesisJob {
-  /// Interleaved, polar or log_polar. There may be no frames.
+  /// Any form but split. There may be no frames.
   Spectra spectra;
   /// {1, clips, length}, float32 or float64, with contiguous rows.
   View out;

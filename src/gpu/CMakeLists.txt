@@ -3,6 +3,7 @@ target_sources(hopsize_core PRIVATE
   ir/builder.cpp
   ir/prune.cpp
   kernels/analysis.cpp
+  kernels/bin_gradient.cpp
   kernels/col2im.cpp
   kernels/elementwise.cpp
   kernels/feature_store.cpp

@@ -50,6 +50,7 @@ class GpuEngine final : public detail::Engine {
   void download(const void* memory, std::span<std::byte> bytes) override {
     context_.driver->open_queue(nullptr)->download(bytes, {const_cast<void*>(memory)});
   }
+  void wait() override { context_.driver->open_queue(nullptr)->finish(); }
   void copy(const ConstView& source, const View& target, const RunOptions& how) override {
     Call call(context_, how);
     call.copy(source, target);

@@ -5,7 +5,8 @@ add_library(hopsize_io STATIC
 target_include_directories(hopsize_io PUBLIC ${PROJECT_SOURCE_DIR}/src)
 # FFmpeg is loaded on first use, so only its headers are needed here.
 target_include_directories(hopsize_io SYSTEM PRIVATE ${FFMPEG_INCLUDE_DIRS})
-target_link_libraries(hopsize_io PUBLIC fmt::fmt PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# A wheel must not need the system's fmt.
+target_link_libraries(hopsize_io PUBLIC $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt> PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 foreach(folder IN LISTS FFMPEG_LIBRARY_DIRS)
   if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
     target_link_options(hopsize_io INTERFACE LINKER:-rpath,${folder})

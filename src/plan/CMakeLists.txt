@@ -1,4 +1,5 @@
 target_sources(hopsize_core PRIVATE
+  adjoint_plan.cpp
   analysis_plan.cpp
   band_levels.cpp
   col2im_plan.cpp

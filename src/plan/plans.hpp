@@ -80,6 +80,16 @@ struct AnalysisPlan {
   }
 };
 
+/// From the gradient g of an analysis' result to that of its bins X. For complex results bin k is
+/// g[k], doubled at DC and Nyquist. Otherwise it is X[k] (|X[k]|^2 + epsilon)^(power / 2 - 1) times
+/// the sum that sources[k] takes over g, or zero where that base is.
+struct GradientPlan {
+  double power = 2;
+  double epsilon = 0;
+  /// Empty for complex results.
+  std::vector<Filter> sources;
+};
+
 /// Frame t adds window[i] * irfft(X_t)[window_offset + i] to position t * hop + i, in rising order
 /// of t. Each sum is divided by the sum of window[i]^2 over the same frames, or is zero where
 /// that is at most kVanishingEnvelope. The imaginary parts of DC and Nyquist are ignored.
@@ -90,6 +100,8 @@ struct SynthesisPlan : FrameShape {
   std::int64_t first_position = 0;
   /// T > 0 frames naturally give max(0, T * hop + length_bias) samples.
   std::int64_t length_bias = 0;
+  /// Makes this the adjoint of an analysis, whose sums are not divided.
+  std::optional<GradientPlan> gradient = {};
 };
 
 struct WelchPlan {
@@ -114,5 +126,7 @@ AnalysisPlan make_plan(const AnalysisOptions& options);
 SynthesisPlan make_plan(const SynthesisOptions& options);
 WelchPlan make_plan(const WelchOptions& options);
 Col2ImPlan make_plan(const Col2ImOptions& options);
+/// Its positions count from sample `-first_position` of the analysed signal.
+SynthesisPlan make_adjoint(const AnalysisPlan& analysis);
 
 }  // namespace hopsize::detail

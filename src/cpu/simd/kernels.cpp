@@ -24,6 +24,7 @@ Kernels<T> make_kernels() {
       .collect = collect<T>,
       .from_polar = from_polar<T>,
       .squared_magnitude = squared_magnitude<T>,
+      .scale_bins = scale_bins<T>,
       .raise = raise<T>,
       .weigh = weigh<T>,
       .logarithm = logarithm<T>,

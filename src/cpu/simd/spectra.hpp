@@ -82,6 +82,21 @@ void squared_magnitude(const Split<T>& source, int count, T* power) {
 }
 
 template <class T>
+void scale_bins(T* bins, int count, const T* gains, const T* raised, const T* power, T epsilon) {
+  for (std::ptrdiff_t at = 0; at < count * kLanes<T>; at += kLanes<T>) {
+    Vector<T> factor = load(gains + at);
+    if (raised != nullptr) {
+      const Vector<T> base = hn::Add(load(power + at), splat(epsilon));
+      factor = hn::IfThenZeroElse(hn::Lt(base, splat(std::numeric_limits<T>::min())),
+                                  hn::Mul(factor, hn::Div(load(raised + at), base)));
+    }
+    for (T* part : {bins + 2 * at, bins + 2 * at + kLanes<T>}) {
+      store(hn::Mul(load(part), factor), part);
+    }
+  }
+}
+
+template <class T>
 void raise(T* tile, int count, T epsilon, double exponent) {
   const auto apply = [=](const auto& function) HOPSIZE_LAMBDA {
     for (T* values = tile; values < tile + count * kLanes<T>; values += kLanes<T>) {

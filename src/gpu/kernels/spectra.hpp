@@ -15,13 +15,13 @@ struct SpectraType {
   friend bool operator==(const SpectraType&, const SpectraType&) = default;
 };
 
-/// The tensor `spectra`, {clips, frames, bins}, and but for interleaved spectra the tensor
+/// The tensor `spectra`, {clips, frames, bins}, and for split and polar spectra the tensor
 /// `second_part`, which holds the imaginary parts or the phases.
 class SpectraTensor {
  public:
   SpectraTensor(Builder& builder, SpectraType type, const Limits& limits)
       : form_(type.form), first_(builder, "spectra", ir::Space::input, type.tensor, limits) {
-    if (form_ != detail::SpectraForm::interleaved) {
+    if (form_ != detail::SpectraForm::interleaved && form_ != detail::SpectraForm::gradient) {
       second_.emplace(builder, "second_part", ir::Space::input, type.tensor, limits);
     }
   }

@@ -1,5 +1,6 @@
 #include "gpu/kernels/synthesis.hpp"
 
+#include "gpu/kernels/bin_gradient.hpp"
 #include "gpu/kernels/clip.hpp"
 #include "gpu/kernels/inverse_transform.hpp"
 #include "gpu/kernels/loops.hpp"
@@ -59,8 +60,10 @@ class SampleStore {
     const Int sample = sample_at(hop_number, phase);
     builder_.when(sample >= begin_ && sample < end_, [&] {
       const Mutable<float> result = builder_.variable("result", sum * gain(phase));
-      builder_.when(hop_number < overlapping_frames(plan_) || hop_number >= frames_,
-                    [&] { result.set(divide_near_end(hop_number, phase, sum)); });
+      if (!plan_.gradient) {
+        builder_.when(hop_number < overlapping_frames(plan_) || hop_number >= frames_,
+                      [&] { result.set(divide_near_end(hop_number, phase, sum)); });
+      }
       out_.store(row_ + sample, result.get());
     });
   }
@@ -71,7 +74,9 @@ class SampleStore {
   }
 
   /// The reciprocal of the envelope where every overlapping frame exists.
-  [[nodiscard]] Float gain(Int phase) const { return gains_[phase].named("gain"); }
+  [[nodiscard]] Float gain(Int phase) const {
+    return plan_.gradient ? Float(1) : gains_[phase].named("gain");
+  }
 
   [[nodiscard]] Float divide_near_end(Int hop_number, Int phase, Float sum) const {
     const RunningSum envelope(builder_);
@@ -201,6 +206,10 @@ TileKernel synthesis_kernel(const SynthesisPlan& plan, SpectraType spectra_type,
   Builder& builder = tile.builder;
   const GroupPlace place(builder);
   const SpectraTensor spectra(builder, spectra_type, limits);
+  std::optional<BinGradient> gradient;
+  if (plan.gradient) {
+    gradient.emplace(builder, plan, limits);
+  }
   const Int frames = builder.parameter("frames");
   const Int tiles = builder.parameter("tiles");
   const int overlap = overlapping_frames(plan);
@@ -215,7 +224,10 @@ TileKernel synthesis_kernel(const SynthesisPlan& plan, SpectraType spectra_type,
     inverse_transform(
         tile, plan,
         [&](Int slot) { return first_frame + slot >= 0 && first_frame + slot < frames; },
-        [&](Int slot, Int bin) { return spectra.load(place.clip, first_frame + slot, bin); });
+        [&](Int slot, Int bin) {
+          const Complex value = spectra.load(place.clip, first_frame + slot, bin);
+          return gradient ? gradient->of(value, place.clip, first_frame + slot, bin) : value;
+        });
     overlap_add.add_tile(tile_number, first_frame);
   });
   return tile.finish();

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "engine/interruption.hpp"
 #include "gpu/run/call.hpp"
 
 namespace hopsize::gpu {
@@ -68,6 +69,7 @@ void for_each_range(std::int64_t total, std::initializer_list<std::int64_t> limi
                     const Body& body) {
   const std::int64_t step = std::max<std::int64_t>(std::min(limits), 1);
   for (std::int64_t first = 0; first < total; first += step) {
+    detail::Interruption::poll();
     body(first, std::min(step, total - first));
   }
 }

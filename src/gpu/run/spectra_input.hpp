@@ -14,9 +14,13 @@ class SpectraInput {
                const ConstView& out)
       : type_{spectra.form, {spectra.first.type, unit_axis_of(spectra.first)}},
         bins_(spectra.first.shape[2]),
-        first_(make_input(call, spectra.first, piece_frames, out)) {
+        second_width_(spectra.second.shape[2]),
+        first_(make_input(call, spectra.first, type_.tensor.unit_axis, piece_frames, out)) {
     if (spectra.form != detail::SpectraForm::interleaved) {
-      second_.emplace(make_input(call, spectra.second, piece_frames, out));
+      const int unit_axis = spectra.form == detail::SpectraForm::gradient
+                                ? unit_axis_of(spectra.second)
+                                : type_.tensor.unit_axis;
+      second_.emplace(make_input(call, spectra.second, unit_axis, piece_frames, out));
     }
   }
 
@@ -31,22 +35,23 @@ class SpectraInput {
     const Shape shape = {clips, frames, bins_};
     launch.bind("spectra", first_.fetch(origin, shape)).set("frames", frames);
     if (second_) {
-      launch.bind("second_part", second_->fetch(origin, shape));
+      launch.bind("second_part", second_->fetch(origin, {clips, frames, second_width_}));
     }
   }
 
  private:
-  Input make_input(Call& call, const ConstView& array, std::int64_t piece_frames,
-                   const ConstView& out) const {
+  static Input make_input(Call& call, const ConstView& array, int unit_axis,
+                          std::int64_t piece_frames, const ConstView& out) {
     return {call,
             array,
-            type_.tensor.unit_axis,
-            {1, std::min(piece_frames, array.shape[1]), bins_},
+            unit_axis,
+            {1, std::min(piece_frames, array.shape[1]), array.shape[2]},
             share_buffer(array, out)};
   }
 
   SpectraType type_;
   std::int64_t bins_;
+  std::int64_t second_width_;
   Input first_;
   std::optional<Input> second_;
 };

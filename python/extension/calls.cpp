@@ -1,0 +1,106 @@
+#include "calls.hpp"
+
+#include <nanobind/stl/string_view.h>
+#include <sys/mman.h>
+
+#include <chrono>
+#include <memory>
+
+#include "plan/names.hpp"
+
+namespace hopsize::python {
+namespace {
+
+void* pointer(nb::handle address) {
+  return reinterpret_cast<void*>(nb::cast<std::uintptr_t>(address));
+}
+
+/// Up to three numbers, as the last axes of a Shape.
+Shape last_axes(const nb::tuple& numbers, std::int64_t missing) {
+  Shape shape = {missing, missing, missing};
+  for (std::size_t axis = 0; axis < numbers.size(); ++axis) {
+    shape.at(shape.size() - numbers.size() + axis) = nb::cast<std::int64_t>(numbers[axis]);
+  }
+  return shape;
+}
+
+/// Python handles signals on this thread alone.
+unsigned long main_thread = 0;
+
+void check_signals() {
+  using Clock = std::chrono::steady_clock;
+  // Taking the lock can mean waiting for another thread's time slice.
+  constexpr std::chrono::milliseconds kInterval(100);
+  static Clock::time_point last;
+  if (const Clock::time_point now = Clock::now(); now - last > kInterval) {
+    last = now;
+    const nb::gil_scoped_acquire locked;
+    if (PyErr_CheckSignals() != 0) {
+      throw nb::python_error();
+    }
+  }
+}
+
+/// Fresh memory otherwise costs a page fault for every 4 KiB, which outweighs the transform.
+void advise_huge_pages([[maybe_unused]] std::uintptr_t address,
+                       [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::uintptr_t kHugePage = std::uintptr_t{2} << 20U;
+  const std::uintptr_t first = (address + kHugePage - 1) / kHugePage * kHugePage;
+  const std::uintptr_t last = (address + bytes) / kHugePage * kHugePage;
+  if (first < last) {
+    madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+/// A NumPy array's address and its strides in elements, or None if its elements are misaligned.
+/// The array's own attributes take several times as long.
+nb::object locate(nb::handle array) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) {
+    throw nb::python_error();
+  }
+  const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&buffer, PyBuffer_Release);
+  const auto address = reinterpret_cast<std::intptr_t>(buffer.buf);
+  bool aligned = address % std::min<Py_ssize_t>(buffer.itemsize, 8) == 0;
+  nb::list strides;
+  for (int axis = 0; axis < buffer.ndim; ++axis) {
+    aligned = aligned && buffer.strides[axis] % buffer.itemsize == 0;
+    strides.append(buffer.strides[axis] / buffer.itemsize);
+  }
+  return aligned ? nb::object(nb::make_tuple(address, nb::tuple(strides))) : nb::none();
+}
+
+}  // namespace
+
+View to_view(const nb::tuple& record) {
+  View view = {.data = pointer(record[0]),
+               .type = detail::from_name<DataType>(nb::cast<std::string_view>(record[1]), "dtype"),
+               .shape = last_axes(nb::borrow<nb::tuple>(record[2]), 1),
+               .memory = nb::cast<bool>(record[4]) ? Memory::device : Memory::host};
+  if (!record[3].is_none()) {
+    view.strides = last_axes(nb::borrow<nb::tuple>(record[3]), 0);
+  }
+  return view;
+}
+
+RunOptions to_run_options(const nb::tuple& how) {
+  return {.threads = nb::cast<int>(how[0]), .stream = pointer(how[1])};
+}
+
+Unlocked::Unlocked() {
+  if (PyThread_get_thread_ident() == main_thread) {
+    interruption_.emplace(check_signals);
+  }
+  released_.emplace();
+}
+
+void bind_calls(nb::module_& module) {
+  main_thread = nb::cast<unsigned long>(
+      nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  module.def("advise_huge_pages", &advise_huge_pages);
+  module.def("locate", &locate);
+}
+
+}  // namespace hopsize::python

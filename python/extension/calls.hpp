@@ -1,0 +1,46 @@
+#pragma once
+
+// How a call's arguments arrive, and how it runs without the interpreter.
+
+#include <nanobind/nanobind.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "engine/interruption.hpp"
+#include "hopsize/hopsize.hpp"
+
+namespace hopsize::python {
+
+namespace nb = nanobind;
+
+/// From (address, dtype, shape, strides or None if dense, on a GPU, owner).
+View to_view(const nb::tuple& record);
+/// From (threads, stream).
+RunOptions to_run_options(const nb::tuple& how);
+
+/// Releases the interpreter's lock, and lets Ctrl-C raise an exception out of the engine.
+class Unlocked {
+ public:
+  Unlocked();
+
+ private:
+  std::optional<detail::Interruption> interruption_;
+  std::optional<nb::gil_scoped_release> released_;
+};
+
+/// The arguments are converted before the lock is released.
+template <class... Parts>
+auto run_unlocked(Parts&&... parts) {
+  const Unlocked unlocked;
+  return std::invoke(std::forward<Parts>(parts)...);
+}
+
+// Each adds its part to the module.
+void bind_calls(nb::module_& module);
+void bind_plans(nb::module_& module);
+void bind_streams(nb::module_& module);
+void bind_audio(nb::module_& module);
+
+}  // namespace hopsize::python

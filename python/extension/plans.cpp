@@ -1,0 +1,198 @@
+// The operations on whole clips.
+
+#include "plans.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "api/gradient.hpp"
+#include "calls.hpp"
+#include "options.hpp"
+
+namespace hopsize::python {
+namespace {
+
+nb::bytes bytes_of(const std::vector<double>& values) {
+  return nb::bytes(values.data(), values.size() * sizeof(double));
+}
+
+/// Row-major [filters][bins].
+nb::bytes filter_matrix(const BoundAnalysis& analysis) {
+  const detail::AnalysisPlan plan = detail::make_plan(analysis.options);
+  std::vector<double> matrix(plan.filters.size() * plan.framing.bins());
+  auto row = matrix.begin();
+  for (const Filter& filter : plan.filters) {
+    std::ranges::copy(filter.weights, row + filter.first_bin);
+    row += plan.framing.bins();
+  }
+  return bytes_of(matrix);
+}
+
+void bind_gradient(nb::module_& module) {
+  nb::class_<detail::Gradient>(module, "Gradient")
+      .def_static("of_options",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return detail::Gradient(analysis_options({}, keywords), device);
+                  })
+      .def("run", [](const detail::Gradient& plan, const nb::tuple& signal,
+                     const nb::tuple& gradient, const nb::tuple& spectra, const nb::tuple& out,
+                     std::int64_t first, const nb::tuple& how) {
+        run_unlocked(&detail::Gradient::run, plan, to_view(signal), to_view(gradient),
+                     to_view(spectra), to_view(out), first, to_run_options(how));
+      });
+}
+
+void bind_analysis(nb::module_& module) {
+  module.def("presets", &presets);
+  nb::class_<BoundAnalysis>(module, "Analysis")
+      .def_static("of_preset",
+                  [](const Device& device, const nb::dict& keywords, std::string_view name) {
+                    return BoundAnalysis(analysis_options(preset(name), keywords), device);
+                  })
+      .def_static("of_options",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return BoundAnalysis(analysis_options({}, keywords), device);
+                  })
+      .def_static("of_bands",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return BoundAnalysis(band_levels(band_options(keywords)), device);
+                  })
+      .def("unnormalized",
+           [](const BoundAnalysis& plan) {
+             return BoundAnalysis(unnormalized(plan.options), plan.device);
+           })
+      .def_prop_ro("needs_whole_clip",
+                   [](const BoundAnalysis& plan) { return needs_whole_clip(plan.options); })
+      .def_prop_ro(
+          "is_complex",
+          [](const BoundAnalysis& plan) { return plan.options.spectrum == Spectrum::complex; })
+      .def_prop_ro(
+          "frames_last",
+          [](const BoundAnalysis& plan) { return plan.options.layout == Layout::frames_last; })
+      .def_prop_ro("sr", [](const BoundAnalysis& plan) { return plan.options.sr; })
+      .def("filter_matrix", &filter_matrix)
+      .def("dct_matrix",
+           [](const BoundAnalysis& plan) { return bytes_of(detail::make_plan(plan.options).dct); })
+      .def("warnings", &Analysis::warnings)
+      .def("frames", &Analysis::frames)
+      .def("clip_shape",
+           [](const BoundAnalysis& plan, std::int64_t samples) {
+             const Shape shape = plan.output_shape(1, samples);
+             return nb::make_tuple(shape[1], shape[2]);
+           })
+      .def(
+          "run",
+          [](const BoundAnalysis& plan, const nb::tuple& signal, const nb::tuple& out,
+             const std::vector<std::int64_t>& lengths, std::optional<std::int64_t> pad_to,
+             const nb::tuple& how) {
+            run_unlocked(&Analysis::run, plan, to_view(signal), to_view(out),
+                         ClipLengths{lengths, pad_to}, to_run_options(how));
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+}
+
+void bind_synthesis(nb::module_& module) {
+  nb::class_<BoundSynthesis>(module, "Synthesis")
+      .def_static("of_options",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return BoundSynthesis(synthesis_options(keywords), device);
+                  })
+      .def("samples", &Synthesis::samples)
+      .def("run",
+           [](const BoundSynthesis& plan, const nb::tuple& spectra, const nb::tuple& out,
+              const nb::tuple& how) {
+             run_unlocked(&Synthesis::run, plan, to_view(spectra), to_view(out),
+                          to_run_options(how));
+           })
+      .def("run_polar", [](const BoundSynthesis& plan, const nb::tuple& magnitude,
+                           const nb::tuple& phase, const nb::tuple& out, bool log_magnitude,
+                           const nb::tuple& how) {
+        run_unlocked(&Synthesis::run_polar, plan, to_view(magnitude), to_view(phase), to_view(out),
+                     log_magnitude ? MagnitudeScale::log : MagnitudeScale::linear,
+                     to_run_options(how));
+      });
+}
+
+void bind_real_fft(nb::module_& module) {
+  nb::class_<RealFft>(module, "RealFft")
+      .def_static("of_options",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return RealFft(synthesis_options(keywords).n_fft, device);
+                  })
+      .def("forward",
+           [](const RealFft& plan, const nb::tuple& signal, const nb::tuple& out,
+              const nb::tuple& how) {
+             run_unlocked(&RealFft::forward, plan, to_view(signal), to_view(out),
+                          to_run_options(how));
+           })
+      .def("inverse", [](const RealFft& plan, const nb::tuple& spectra, const nb::tuple& out,
+                         const nb::tuple& how) {
+        run_unlocked(&RealFft::inverse, plan, to_view(spectra), to_view(out), to_run_options(how));
+      });
+}
+
+int fft_size(const WelchOptions& options) { return options.nfft.value_or(options.nperseg); }
+
+void bind_welch(nb::module_& module) {
+  nb::class_<BoundWelch>(module, "Welch")
+      .def_static("of_options",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return BoundWelch(welch_options(keywords), device);
+                  })
+      .def_prop_ro("bins", [](const BoundWelch& plan) { return fft_size(plan.options) / 2 + 1; })
+      .def_prop_ro("bin_hertz",
+                   [](const BoundWelch& plan) { return plan.options.fs / fft_size(plan.options); })
+      .def("run",
+           [](const BoundWelch& plan, const nb::tuple& input, const nb::tuple& psd,
+              const nb::tuple& how) {
+             run_unlocked(&Welch::run, plan, to_view(input), to_view(psd), to_run_options(how));
+           })
+      .def("run_split",
+           [](const BoundWelch& plan, const nb::tuple& real, const nb::tuple& imaginary,
+              const nb::tuple& psd, const nb::tuple& how) {
+             run_unlocked(&Welch::run_split, plan, to_view(real), to_view(imaginary), to_view(psd),
+                          to_run_options(how));
+           })
+      .def("run_peaks",
+           [](const BoundWelch& plan, const nb::tuple& input, const nb::tuple& frequencies,
+              const nb::tuple& powers, const nb::dict& keywords, const nb::tuple& how) {
+             run_unlocked(&Welch::run_peaks, plan, to_view(input),
+                          Peaks{to_view(frequencies), to_view(powers)}, peak_options(keywords),
+                          to_run_options(how));
+           });
+}
+
+void bind_col2im(nb::module_& module) {
+  nb::class_<BoundCol2Im>(module, "Col2Im")
+      .def_static("of_options",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return BoundCol2Im(col2im_options(keywords), device);
+                  })
+      .def("samples", &Col2Im::samples)
+      .def("run", [](const BoundCol2Im& plan, const nb::tuple& columns, const nb::tuple& out,
+                     const nb::tuple& how) {
+        run_unlocked(&Col2Im::run, plan, to_view(columns), to_view(out), to_run_options(how));
+      });
+}
+
+void run_decibels(const Device& device, const nb::dict& keywords, const nb::tuple& values,
+                  const nb::tuple& out, const nb::tuple& how) {
+  run_unlocked(&to_decibels, to_view(values), to_view(out), decibel_options(keywords), device,
+               to_run_options(how));
+}
+
+}  // namespace
+
+void bind_plans(nb::module_& module) {
+  bind_analysis(module);
+  bind_gradient(module);
+  bind_synthesis(module);
+  bind_real_fft(module);
+  bind_welch(module);
+  bind_col2im(module);
+  module.def("to_decibels", &run_decibels);
+}
+
+}  // namespace hopsize::python
