@@ -54,14 +54,25 @@ void advise_huge_pages([[maybe_unused]] std::uintptr_t address,
 #endif
 }
 
+using OpenBuffer = std::unique_ptr<Py_buffer, void (*)(Py_buffer*)>;
+
+OpenBuffer open_buffer(nb::handle array, Py_buffer& buffer) {
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) {
+    throw nb::python_error();
+  }
+  return {&buffer, PyBuffer_Release};
+}
+
+std::intptr_t address_of(nb::handle array) {
+  Py_buffer buffer;
+  return reinterpret_cast<std::intptr_t>(open_buffer(array, buffer)->buf);
+}
+
 /// A NumPy array's address and its strides in elements, or None if its elements are misaligned.
 /// The array's own attributes take several times as long.
 nb::object locate(nb::handle array) {
   Py_buffer buffer;
-  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) {
-    throw nb::python_error();
-  }
-  const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&buffer, PyBuffer_Release);
+  const OpenBuffer open = open_buffer(array, buffer);
   const auto address = reinterpret_cast<std::intptr_t>(buffer.buf);
   bool aligned = address % std::min<Py_ssize_t>(buffer.itemsize, 8) == 0;
   nb::list strides;
@@ -100,6 +111,7 @@ void bind_calls(nb::module_& module) {
   main_thread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   module.def("advise_huge_pages", &advise_huge_pages);
+  module.def("address_of", &address_of);
   module.def("locate", &locate);
 }
 

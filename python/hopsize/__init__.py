@@ -14,25 +14,39 @@ out
     An array of the result's shape, kind and device, to be filled and returned.
 
 Bad arguments raise `ValueError`, and a device that is absent or fails raises `RuntimeError`.
+
+`hopsize.torch`, `hopsize.transformers` and `hopsize.ray` each import their framework.
 """
 
-from . import _core
+from . import _core, feature
 from ._analysis import bands, features, frame, melspectrogram, mfcc, spectrogram, stft
 from ._decibels import amplitude_to_db, power_to_db
 from ._fft import irfft, rfft
+from ._load import load
+from ._overlap_streams import Col2ImStream, SynthesisStream
+from ._preset import Preset
+from ._stream import Stream
 from ._synthesis import col2im_1d, istft, istft_polar
 from ._welch import welch, welch_peaks
+from ._welch_stream import WelchStream
 
 __all__ = [
+    "Col2ImStream",
+    "Preset",
+    "Stream",
+    "SynthesisStream",
+    "WelchStream",
     "amplitude_to_db",
     "bands",
     "col2im_1d",
     "devices",
+    "feature",
     "features",
     "frame",
     "irfft",
     "istft",
     "istft_polar",
+    "load",
     "melspectrogram",
     "mfcc",
     "power_to_db",

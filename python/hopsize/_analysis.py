@@ -1,93 +1,48 @@
 """From samples to frames, spectra and features."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, Tensor
-from ._checks import count, flag, unsupported
+from . import _from_spectra, _options
+from ._arrays import Array, Shape, Tensor
+from ._checks import count
 from ._core import Analysis
 from ._frameworks import adopt
-from ._plans import Window, plan, table, window_key
+from ._options import Given
+from ._plans import Window
+from ._preset import Preset, preset_plan
 from ._results import destination
 
-_MFCC_AMIN = 1e-10
 
-
-def _signal(y: Tensor) -> Array:
+def _signal(y: Tensor | None) -> Array:
+    if y is None:
+        raise ValueError("y must be given")
     signal = adopt(y, "y")
     signal.require_axes(1, "[..., samples]")
     return signal
 
 
-def _framing(
-    n_fft: int,
-    hop_length: int | None,
-    win_length: int | None,
-    window: Window,
-    center: bool,
-    pad_mode: str,
-    window_align: str,
-    preemphasis: float,
-) -> dict[str, Any]:
-    return {
-        "n_fft": n_fft,
-        "hop_length": hop_length,
-        "win_length": win_length,
-        "window": window_key(window, n_fft if win_length is None else win_length),
-        "padding": "center" if flag("center", center) else "none",
-        "pad_mode": pad_mode,
-        "window_align": window_align,
-        "preemphasis": preemphasis,
-    }
-
-
-def _mel(
-    sr: float, n_mels: int, fmin: float, fmax: float | None, htk: bool, norm: str | None
-) -> dict[str, Any]:
-    return {
-        "sr": sr,
-        "spectrum": "power",
-        "n_mels": count("n_mels", n_mels),
-        "fmin": fmin,
-        "fmax": fmax,
-        "mel_scale": "htk" if flag("htk", htk) else "slaney",
-        "mel_norm": norm,
-        "layout": "frames_last",
-    }
-
-
-def _mel_signal(y: Tensor | None, S: Tensor | None) -> Array:
-    if S is not None:
-        raise ValueError("S is not supported: pass the samples as y, which is also faster")
-    if y is None:
-        raise ValueError("y must be given")
-    return _signal(y)
-
-
-def _run(
-    analysis: Analysis,
-    signal: Array,
-    dtype: Any,
-    threads: int | None,
-    out: Tensor | None,
-    transposed: bool = False,
-) -> Tensor:
+def _run(y: Tensor | None, make_plan: Callable[[str, Given], Analysis], given: Given) -> Tensor:
+    """The result is [..., values, frames], however it lies in memory."""
+    signal = _signal(y)
+    analysis = make_plan(signal.where(given["device"]), given)
     shape = signal.shape[:-1] + analysis.clip_shape(signal.shape[-1])
     default = signal.complex_dtype if analysis.is_complex else signal.real_dtype
-    result, view = destination(signal, shape, 2, default, out, dtype, -2 if transposed else None)
-    analysis.run(signal.view(1), view, (), None, signal.how(threads))
+    swap = None if analysis.frames_last else -2
+    result, view = destination(signal, shape, 2, default, given["out"], given["dtype"], swap)
+    samples = signal.view(1)
+    analysis.run(samples, view, (), None, signal.how(given["threads"]))
     return signal.export(result)
 
 
-def _clip_lengths(lengths: Any, signal: Array) -> list[int]:
+def clip_lengths(lengths: Any, batch: Shape) -> list[int]:
     values = np.asarray(lengths.tolist() if hasattr(lengths, "tolist") else lengths)
-    if values.shape != signal.shape[:-1] or (values.size and values.dtype.kind != "i"):
+    if values.shape != batch or (values.size and values.dtype.kind != "i"):
         raise ValueError(
             f"lengths has shape {values.shape} and dtype {values.dtype}, but must be integers "
-            f"of shape {signal.shape[:-1]}, one for each clip"
+            f"of shape {batch}, one for each clip"
         )
     flat: list[int] = values.ravel().tolist()
     return flat
@@ -95,7 +50,7 @@ def _clip_lengths(lengths: Any, signal: Array) -> list[int]:
 
 def features(
     y: Tensor,
-    preset: str,
+    preset: str | Preset,
     lengths: Tensor | Sequence[int] | None = None,
     pad_to: int | None = None,
     *,
@@ -112,7 +67,7 @@ def features(
     y : [..., samples]
         Audio in [-1, 1], or int16, at the preset's sample rate.
     preset
-        One of `presets()`.
+        One of `presets()`, or a `Preset`.
     lengths : [...]
         Each clip's own sample count. Frames past a clip's end are zero.
     pad_to
@@ -128,17 +83,12 @@ def features(
     [..., mels, frames] or [..., frames, mels]; with `lengths`, that and the frame counts, [...].
     """
     signal = _signal(y)
-    if not isinstance(preset, str):
-        raise ValueError(f"preset={preset!r} must be one of the names in presets()")
-    if "window" in overrides:
-        overrides["window"] = window_key(overrides["window"], overrides.get("win_length"))
-    if "filters" in overrides:
-        overrides["filters"] = table("filters", overrides["filters"], 2)
-    analysis = plan(Analysis.of_preset, signal.where(device), preset, **overrides)
-
+    analysis = preset_plan(preset, signal.where(device), overrides)
     if pad_to is not None:
         pad_to = count("pad_to", pad_to)
-    sizes = () if lengths is None else _clip_lengths(lengths, signal)
+    elif isinstance(preset, Preset):
+        pad_to = preset.pad_to
+    sizes = () if lengths is None else clip_lengths(lengths, signal.shape[:-1])
     batch = signal.shape[:-1]
     shape = batch + analysis.clip_shape(signal.shape[-1] if pad_to is None else pad_to)
     default = signal.complex_dtype if analysis.is_complex else "float32"
@@ -147,7 +97,9 @@ def features(
     if lengths is None:
         return signal.export(result)
     counts = [analysis.frames(size if pad_to is None else pad_to) for size in sizes]
-    return signal.export(result), signal.export(signal.from_counts(counts).reshape(batch))
+    return signal.export(result), signal.export(
+        signal.from_numpy(np.array(counts, np.int64).reshape(batch))
+    )
 
 
 def frame(
@@ -169,11 +121,7 @@ def frame(
     The defaults give the values of `librosa.util.frame`. With `window="hann", center=True` these
     are the frames that `stft` transforms. Each frame is contiguous in memory.
     """
-    signal = _signal(x)
-    size = count("frame_length", frame_length)
-    framing = _framing(size, hop_length, None, window, center, pad_mode, "center", preemphasis)
-    analysis = plan(Analysis.of_options, signal.where(device), spectrum="none", **framing)
-    return _run(analysis, signal, dtype, threads, out, transposed=True)
+    return _run(x, _options.frame, locals())
 
 
 def stft(
@@ -219,12 +167,7 @@ def stft(
     -------
     [..., n_fft // 2 + 1, frames], complex. Each frame is contiguous in memory.
     """
-    signal = _signal(y)
-    framing = _framing(
-        n_fft, hop_length, win_length, window, center, pad_mode, window_align, preemphasis
-    )
-    analysis = plan(Analysis.of_options, signal.where(device), **framing)
-    return _run(analysis, signal, dtype, threads, out, transposed=True)
+    return _run(y, _options.stft, locals())
 
 
 def spectrogram(
@@ -248,20 +191,14 @@ def spectrogram(
 
     The other arguments are those of `stft`. Each frame is contiguous in memory.
     """
-    signal = _signal(y)
-    framing = _framing(
-        n_fft, hop_length, win_length, window, center, pad_mode, window_align, preemphasis
-    )
-    where = signal.where(device)
-    analysis = plan(Analysis.of_options, where, spectrum="power", power=power, **framing)
-    return _run(analysis, signal, dtype, threads, out, transposed=True)
+    return _run(y, _options.spectrogram, locals())
 
 
 def melspectrogram(
     y: Tensor | None = None,
     *,
     sr: float = 22050,
-    S: None = None,
+    S: Tensor | None = None,
     n_fft: int = 2048,
     hop_length: int | None = 512,
     win_length: int | None = None,
@@ -284,23 +221,20 @@ def melspectrogram(
     """As `librosa.feature.melspectrogram`: from [..., samples] to [..., n_mels, frames].
 
     The filters span `fmin` to `fmax` (default: sr / 2) on Slaney's scale, or on HTK's with `htk`.
-    `norm` is "slaney" for filters of equal area, or None for peaks of 1. `S` is not supported.
+    `norm` is "slaney" for filters of equal area, or None for peaks of 1. `S`, [..., bins, frames], is
+    a spectrogram to take in place of `y`, which is slower than the one pass from `y`.
     The other arguments are those of `spectrogram`.
     """
-    signal = _mel_signal(y, S)
-    framing = _framing(
-        n_fft, hop_length, win_length, window, center, pad_mode, window_align, preemphasis
-    )
-    mel = _mel(sr, n_mels, fmin, fmax, htk, norm)
-    analysis = plan(Analysis.of_options, signal.where(device), power=power, **framing, **mel)
-    return _run(analysis, signal, dtype, threads, out)
+    if S is not None:
+        return _from_spectra.melspectrogram(locals())
+    return _run(y, _options.melspectrogram, locals())
 
 
 def mfcc(
     y: Tensor | None = None,
     *,
     sr: float = 22050,
-    S: None = None,
+    S: Tensor | None = None,
     n_mfcc: int = 20,
     dct_type: int = 2,
     norm: str | None = "ortho",
@@ -329,34 +263,13 @@ def mfcc(
     """As `librosa.feature.mfcc`: from [..., samples] to [..., n_mfcc, frames].
 
     The DCT-II of `power_to_db(melspectrogram(y), ref=ref, top_db=top_db)`, where `top_db` works on
-    each clip alone and None turns it off. `norm` is "ortho" or None. `S`, other DCT types and a
-    callable `ref` are not supported. The other arguments are those of `melspectrogram`.
+    each clip alone and None turns it off. `norm` is "ortho" or None. `S`, [..., mels, frames], is
+    decibels to take in place of `y`. Other DCT types and a callable `ref` are not supported.
+    The other arguments are those of `melspectrogram`.
     """
-    signal = _mel_signal(y, S)
-    if dct_type != 2:
-        unsupported("dct_type", dct_type, "the transform is the DCT-II")
-    if norm not in ("ortho", "backward", None):
-        unsupported("norm", norm, "use 'ortho' or None")
-    if not isinstance(ref, (int, float, np.integer, np.floating)) or not math.isfinite(ref):
-        unsupported("ref", ref, "use a finite number")
-    analysis = plan(
-        Analysis.of_options,
-        signal.where(device),
-        **_framing(
-            n_fft, hop_length, win_length, window, center, pad_mode, window_align, preemphasis
-        ),
-        **_mel(sr, n_mels, fmin, fmax, htk, mel_norm),
-        power=power,
-        log_base="ten",
-        log_multiplier=10.0,
-        log_floor=_MFCC_AMIN,
-        log_top=top_db,
-        log_shift=-10 * math.log10(max(abs(ref), _MFCC_AMIN)),
-        n_mfcc=count("n_mfcc", n_mfcc),
-        orthonormal=norm == "ortho",
-        lifter=lifter,
-    )
-    return _run(analysis, signal, dtype, threads, out)
+    if S is not None:
+        return _from_spectra.mfcc(locals())
+    return _run(y, _options.mfcc, locals())
 
 
 def bands(
@@ -393,16 +306,4 @@ def bands(
 
     The other arguments are those of `stft`.
     """
-    signal = _signal(y)
-    analysis = plan(
-        Analysis.of_bands,
-        signal.where(device),
-        sr=sr,
-        edges=table("edges", edges, 1),
-        measure=measure,
-        floor_db=floor_db,
-        **_framing(
-            n_fft, hop_length, win_length, window, center, pad_mode, window_align, preemphasis
-        ),
-    )
-    return _run(analysis, signal, dtype, threads, out)
+    return _run(y, _options.bands, locals())

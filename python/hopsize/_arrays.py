@@ -10,10 +10,12 @@ from abc import ABC, abstractmethod
 from math import prod
 from typing import Any, ClassVar, TypeAlias
 
+import numpy as np
+
 from ._checks import count
 
 Tensor: TypeAlias = Any
-"""An array of NumPy, torch or CuPy, or a host array that supports DLPack."""
+"""An array of NumPy, torch, CuPy or JAX, or a host array that supports DLPack."""
 
 Shape: TypeAlias = tuple[int, ...]
 
@@ -40,6 +42,8 @@ class Array(ABC):
     __slots__ = ("address", "device", "dtype", "name", "native", "shape", "strides")
 
     framework: ClassVar[str]
+    has_views: ClassVar[bool] = True
+    """Whether swapping the axes of a result costs no copy."""
     native: Tensor
     name: str
     address: int
@@ -57,15 +61,36 @@ class Array(ABC):
         """An empty dense array of this kind on this device, and its address."""
 
     @abstractmethod
-    def from_counts(self, counts: list[int]) -> Tensor:
-        """An int64 array of this kind on this device."""
+    def from_numpy(self, values: Any) -> Tensor:
+        """A NumPy array's values, of this kind on this device."""
 
-    @abstractmethod
     def ramp(self, size: int, step: float) -> Tensor:
         """arange(size) * step in float64, of this kind on this device."""
+        return self.from_numpy(np.arange(size) * step)
+
+    def weighted(self, matrix: Any) -> Tensor:
+        """A NumPy matrix times this array, by the array's own framework."""
+        return self.from_numpy(matrix.astype(self.real_dtype)) @ self.native
+
+    def clear(self, result: Tensor) -> None:
+        result[...] = 0
+
+    def resized(self, size: int) -> Array:
+        """A dense copy, with zeros added up to `size` along the last axis."""
+        longer, _ = self.allocate((*self.shape[:-1], size), self.dtype)
+        longer[..., : self.shape[-1]] = self.native
+        longer[..., self.shape[-1] :] = 0
+        return self.sibling(longer)
+
+    def reshaped(self, shape: Shape) -> Array:
+        """A copy only if the strides need one."""
+        return self.sibling(self.native.reshape(shape))
 
     def stream(self) -> int:
         return 0
+
+    def wait(self) -> None:  # noqa: B027
+        """Returns when the framework may reuse this array's memory."""
 
     def export(self, result: Tensor) -> Tensor:
         """A result as the caller gets it."""
@@ -96,9 +121,7 @@ class Array(ABC):
 
     def view(self, axes: int) -> View:
         """As [batch, the last `axes` axes]; a copy only if the leading axes have no one stride."""
-        flat = self
-        if len(self.shape) > axes + 1:
-            flat = self.sibling(self.native.reshape(batched(self.shape, axes)))
+        flat = self if len(self.shape) <= axes + 1 else self.reshaped(batched(self.shape, axes))
         on_gpu = flat.device != "cpu"
         return flat.address, flat.dtype, flat.shape, flat.strides, on_gpu, flat.native
 
@@ -136,6 +159,10 @@ class Array(ABC):
 
 def batched(shape: Shape, axes: int) -> Shape:
     return (prod(shape[:-axes]), *shape[-axes:])
+
+
+def dense_strides(shape: Shape) -> Shape:
+    return tuple(prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def refuse_dtype(name: str, dtype: object) -> ValueError:

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from math import prod
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from . import _core
-from ._arrays import Array, Tensor
+from ._arrays import Array, Tensor, View
 from ._checks import count, unsupported, warn
 from ._frameworks import adopt
 from ._plans import open_device
-from ._results import checked_out, fresh
+from ._results import checked_out
 
 Axes: TypeAlias = str | int | tuple[int, ...] | None
 
@@ -27,20 +29,22 @@ def _clip_axes(axes: Axes, rank: int) -> int:
     return len(chosen)
 
 
-def _reference(ref: Any) -> Any:
+def _reference(ref: Any, source: Array, clip_axes: int, absolute: bool) -> float | None:
     """None stands for each clip's maximum."""
     if getattr(ref, "__name__", None) in ("max", "amax"):
         return None
+    if callable(ref) and prod(source.shape[: len(source.shape) - clip_axes]) == 1:
+        ref = ref(abs(source.native) if absolute else source.native)
     try:
         return abs(float(ref))
     except (TypeError, ValueError):
-        unsupported("ref", ref, "use one number, or numpy.max")
+        unsupported("ref", ref, "use one number, numpy.max, or for one clip any function")
 
 
 def _rows(array: Array, axes: int) -> Array:
     split = len(array.shape) - axes
     shape = prod(array.shape[:split]), prod(array.shape[split:])
-    return array.sibling(array.native.reshape(shape))
+    return array.reshaped(shape)
 
 
 def _has_dense_rows(rows: Array) -> bool:
@@ -53,6 +57,8 @@ def _convert(
     if source.dtype.startswith("complex"):
         warn("S is complex, so its phase is discarded: pass abs(S), squared for a power")
     clip_axes = _clip_axes(axes, len(source.shape))
+    absolute = options.get("absolute", False) or source.dtype.startswith("complex")
+    options["ref"] = _reference(options["ref"], source, clip_axes, absolute)
     target = None if out is None else checked_out(out, source, source.shape)
     # Spectra lie frame by frame. Working in that order spares a copy.
     layout = target or source
@@ -61,13 +67,11 @@ def _convert(
 
     values = _rows(ordered, clip_axes)
     if not _has_dense_rows(values):
-        dense, _ = values.allocate(values.shape, values.dtype)
-        dense[...] = values.native
-        values = values.sibling(dense)
+        values = values.resized(values.shape[-1])
 
     if target is None:
-        rows, view = fresh(source, values.shape, 1, source.real_dtype)
-        result = rows.reshape(ordered.shape)
+        result, address = source.allocate(ordered.shape, source.real_dtype)
+        view: View = address, source.real_dtype, values.shape, None, source.device != "cpu", result
         result = result.swapaxes(-1, -2) if transposed else result
     else:
         flat = _rows(target.swapped() if transposed else target, clip_axes)
@@ -77,7 +81,11 @@ def _convert(
 
     where = open_device(source.where(device))
     _core.to_decibels(where, options, values.view(1), view, source.how(threads))
-    return source.export(result if source.shape or out is not None else result[()])
+    return source.export(
+        result
+        if source.shape or not isinstance(result, np.ndarray) or out is not None
+        else result[()]
+    )
 
 
 def power_to_db(
@@ -96,15 +104,14 @@ def power_to_db(
     Parameters
     ----------
     ref
-        The power that reads 0 dB: a number, or `numpy.max` for each clip's maximum.
+        The power that reads 0 dB: a number, or `numpy.max` for each clip's maximum. A single
+        clip takes any function of its values, such as `numpy.median`.
     top_db
         Raises every value to its clip's maximum less this, unless None.
     axes
         The trailing axes that make one clip: the last two by default, and all with None.
     """
-    return _convert(
-        adopt(S, "S"), axes, device, threads, out, ref=_reference(ref), amin=amin, top_db=top_db
-    )
+    return _convert(adopt(S, "S"), axes, device, threads, out, ref=ref, amin=amin, top_db=top_db)
 
 
 def amplitude_to_db(
@@ -125,7 +132,7 @@ def amplitude_to_db(
         device,
         threads,
         out,
-        ref=_reference(ref),
+        ref=ref,
         amin=amin,
         top_db=top_db,
         multiplier=20.0,

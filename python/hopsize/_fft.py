@@ -19,10 +19,7 @@ def _fitted(rows: Array, size: int) -> Array:
         return rows
     if size < stored:
         return rows.sibling(rows.native[..., :size])
-    longer, _ = rows.allocate((*rows.shape[:-1], size), rows.dtype)
-    longer[..., :stored] = rows.native
-    longer[..., stored:] = 0
-    return rows.sibling(longer)
+    return rows.resized(size)
 
 
 def _plan(source: Array, n: int, norm: str | None, device: Any) -> RealFft:
@@ -51,7 +48,8 @@ def rfft(
     fft = _plan(source, size, norm, device)
     shape = (*rows.shape[:-1], int(size) // 2 + 1)
     result, view = destination(source, shape, 1, source.complex_dtype, out, swap=swap)
-    fft.forward(_fitted(rows, size).view(1), view, source.how(threads))
+    fitted = _fitted(rows, size).view(1)
+    fft.forward(fitted, view, source.how(threads))
     return source.export(result)
 
 
@@ -75,5 +73,6 @@ def irfft(
     fft = _plan(source, size, norm, device)
     shape = (*rows.shape[:-1], int(size))
     result, view = destination(source, shape, 1, source.real_dtype, out, swap=swap)
-    fft.inverse(_fitted(rows, size // 2 + 1).view(1), view, source.how(threads))
+    fitted = _fitted(rows, size // 2 + 1).view(1)
+    fft.inverse(fitted, view, source.how(threads))
     return source.export(result)

@@ -1,4 +1,4 @@
-"""What differs between NumPy, torch, CuPy and other DLPack arrays.
+"""What differs between NumPy, torch, CuPy, JAX and other DLPack arrays.
 
 A framework is only ever looked up in sys.modules: whoever has its arrays has imported it.
 """
@@ -6,6 +6,7 @@ A framework is only ever looked up in sys.modules: whoever has its arrays has im
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import cache, lru_cache
 from math import prod
 from typing import Any
@@ -13,15 +14,20 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import ITEM_SIZES, Array, Shape, Tensor, refuse_dtype
+from ._arrays import ITEM_SIZES, Array, Shape, Tensor, dense_strides, refuse_dtype
+from ._jax_cuda import JaxCudaArray
 
 _ALIGNMENT = 64
 _DLPACK_HOST = 1
+_DLPACK_CUDA = 2
+_HUGE_PAGE = 2 << 20
+_BYTE = np.dtype(np.uint8)
 
 # dtype.name takes microseconds.
 _numpy_name = lru_cache(maxsize=64)(lambda dtype: str(dtype.name))
 
 
+@cache
 def _numpy_dtype(name: str) -> Any:
     try:
         return np.dtype(name)
@@ -37,31 +43,27 @@ class NumpyArray(Array):
         self.dtype = _numpy_name(native.dtype)
         if self.dtype not in ITEM_SIZES:
             raise refuse_dtype(name, native.dtype)
-        size = native.itemsize
-        if not (native.dtype.isnative and native.flags.aligned) or any(
-            stride % size for stride in native.strides
-        ):
+        place = _core.locate(native) if native.dtype.isnative else None
+        if place is None:
             native = np.array(native, dtype=self.dtype, order="C")
+            place = _core.address_of(native), dense_strides(native.shape)
         self.native = native
         self.name = name
-        self.address = native.ctypes.data
+        self.address, self.strides = place
         self.shape = native.shape
-        self.strides = tuple([stride // size for stride in native.strides])
         self.device = "cpu"
 
     def allocate(self, shape: Shape, dtype: str) -> tuple[Tensor, int]:
         size = prod(shape) * ITEM_SIZES[dtype]
-        memory = np.empty(size + _ALIGNMENT, np.uint8)
-        start = memory.ctypes.data
+        memory = np.empty(size + _ALIGNMENT, _BYTE)
+        start = _core.address_of(memory)
         offset = -start % _ALIGNMENT
-        _core.advise_huge_pages(start, size)
+        if size >= _HUGE_PAGE:
+            _core.advise_huge_pages(start, size)
         return np.ndarray(shape, _numpy_dtype(dtype), memory, offset), start + offset
 
-    def from_counts(self, counts: list[int]) -> Tensor:
-        return np.array(counts, np.int64)
-
-    def ramp(self, size: int, step: float) -> Tensor:
-        return np.arange(size) * step
+    def from_numpy(self, values: Any) -> Tensor:
+        return values
 
     def require_writable(self) -> None:
         if not self.native.flags.writeable:
@@ -90,11 +92,6 @@ class DlpackArray(NumpyArray):
     __slots__ = ("namespace",)
 
     def __init__(self, native: Tensor, name: str) -> None:
-        if native.__dlpack_device__()[0] != _DLPACK_HOST:
-            raise ValueError(
-                f"{name} is a {type(native).__name__} on an accelerator, which is not supported: "
-                "pass it through torch.from_dlpack or cupy.from_dlpack"
-            )
         self.namespace = native.__array_namespace__()
         super().__init__(np.from_dlpack(native), name)
 
@@ -122,7 +119,7 @@ class TorchArray(Array):
     def __init__(self, native: Tensor, name: str) -> None:
         if native.requires_grad and sys.modules["torch"].is_grad_enabled():
             raise ValueError(
-                f"{name} requires grad, but hopsize computes no gradients: "
+                f"{name} requires grad, but this function has no gradient: use hopsize.torch, "
                 f"pass {name}.detach(), or call under torch.no_grad()"
             )
         try:
@@ -153,9 +150,8 @@ class TorchArray(Array):
             _core.advise_huge_pages(address, result.nbytes)
         return result, address
 
-    def from_counts(self, counts: list[int]) -> Tensor:
-        on_host = sys.modules["torch"].from_numpy(np.array(counts, np.int64))
-        return on_host.to(self.native.device, non_blocking=True)
+    def from_numpy(self, values: Any) -> Tensor:
+        return sys.modules["torch"].from_numpy(values).to(self.native.device, non_blocking=True)
 
     def ramp(self, size: int, step: float) -> Tensor:
         torch = sys.modules["torch"]
@@ -190,9 +186,9 @@ class CupyArray(Array):
             result = sys.modules["cupy"].empty(shape, _numpy_dtype(dtype))
         return result, result.data.ptr
 
-    def from_counts(self, counts: list[int]) -> Tensor:
+    def from_numpy(self, values: Any) -> Tensor:
         with self.native.device:
-            return sys.modules["cupy"].asarray(np.array(counts, np.int64))
+            return sys.modules["cupy"].asarray(values)
 
     def ramp(self, size: int, step: float) -> Tensor:
         with self.native.device:
@@ -203,8 +199,20 @@ class CupyArray(Array):
         return stream
 
 
+def _adopt_dlpack(native: Tensor, name: str) -> Array:
+    kind, index = native.__dlpack_device__()
+    if kind == _DLPACK_HOST:
+        return DlpackArray(native, name)
+    if kind == _DLPACK_CUDA and isinstance(native, getattr(sys.modules.get("jax"), "Array", ())):
+        return JaxCudaArray(native, name)
+    raise ValueError(
+        f"{name} is a {type(native).__name__} on DLPack's device {int(kind)}:{index}, which is not "
+        "supported: pass it through torch.from_dlpack or cupy.from_dlpack, or move it to the host"
+    )
+
+
 @lru_cache(maxsize=64)
-def _adapter(kind: type) -> type[Array]:
+def _adapter(kind: type) -> Callable[[Tensor, str], Array]:
     if kind is np.ndarray:
         return NumpyArray
     if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
@@ -212,7 +220,7 @@ def _adapter(kind: type) -> type[Array]:
     if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
         return CupyArray
     speaks_dlpack = hasattr(kind, "__dlpack__") and hasattr(kind, "__array_namespace__")
-    return DlpackArray if speaks_dlpack and not issubclass(kind, np.ndarray) else SequenceArray
+    return _adopt_dlpack if speaks_dlpack and not issubclass(kind, np.ndarray) else SequenceArray
 
 
 def adopt(value: Tensor, name: str) -> Array:

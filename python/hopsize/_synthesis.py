@@ -144,6 +144,29 @@ def istft_polar(
     return radii.export(result)
 
 
+def padding_sides(padding: Any) -> tuple[int, int]:
+    sides = padding if isinstance(padding, (tuple, list)) else (padding, padding)
+    if len(sides) != 2:
+        raise ValueError(f"padding={padding!r} must be an integer or (left, right)")
+    return count("padding", sides[0]), count("padding", sides[1])
+
+
+def col2im_plan(
+    device: str, kernel_size: int, stride: int, padding: Any, output_padding: int, dilation: int
+) -> Col2Im:
+    left, right = padding_sides(padding)
+    return plan(
+        Col2Im.of_options,
+        device,
+        kernel_size=kernel_size,
+        stride=stride,
+        padding_left=left,
+        padding_right=right,
+        output_padding=output_padding,
+        dilation=dilation,
+    )
+
+
 def col2im_1d(
     columns: Tensor,
     *,
@@ -181,18 +204,8 @@ def col2im_1d(
             f"columns has shape {source.shape}, but its last axis must be a positive multiple of "
             f"channels={channels}"
         )
-    sides = padding if isinstance(padding, (tuple, list)) else (padding, padding)
-    if len(sides) != 2:
-        raise ValueError(f"padding={padding!r} must be an integer or (left, right)")
-    col2im = plan(
-        Col2Im.of_options,
-        source.where(device),
-        kernel_size=width // channels,
-        stride=stride,
-        padding_left=count("padding", sides[0]),
-        padding_right=count("padding", sides[1]),
-        output_padding=output_padding,
-        dilation=dilation,
+    col2im = col2im_plan(
+        source.where(device), width // channels, stride, padding, output_padding, dilation
     )
     shape = (*batch, channels, col2im.samples(steps))
     result, view = destination(source, shape, 2, source.dtype, out)

@@ -9,7 +9,7 @@ from ._frameworks import adopt
 from ._plans import Table, Window, plan, window_key
 from ._results import destination
 
-_DEFAULT_NPERSEG = 256
+DEFAULT_NPERSEG = 256
 
 
 class _Input(NamedTuple):
@@ -73,7 +73,7 @@ def _segment_length(source: _Input, window: Any, nperseg: int | None, nfft: int 
         return window.shape[0] if nperseg is None else nperseg
     if source.bins is not None:
         return (nfft or 2 * (source.bins - 1)) if nperseg is None else nperseg
-    wanted = _DEFAULT_NPERSEG if nperseg is None else nperseg
+    wanted = DEFAULT_NPERSEG if nperseg is None else nperseg
     if source.samples is None or not 2 <= source.samples < wanted:
         return wanted
     warn(f"nperseg={wanted} is more than the signal's length, so {source.samples} is used")
@@ -89,7 +89,7 @@ def _plan(
     device: Any,
     **options: Any,
 ) -> Welch:
-    key = window_key(window, _DEFAULT_NPERSEG if nperseg is None else nperseg)
+    key = window_key(window, DEFAULT_NPERSEG if nperseg is None else nperseg)
     return plan(
         Welch.of_options,
         source.like.where(device),

@@ -1,0 +1,114 @@
+"""What the streams share. The first chunk of a clip sets the kind of all that follow."""
+
+from abc import ABC, abstractmethod
+from math import prod
+from threading import Lock
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ._analysis import clip_lengths
+from ._arrays import Array, Shape, Tensor, View
+from ._checks import count
+from ._frameworks import adopt
+
+
+class Chunked(ABC):
+    _axes: ClassVar[int]
+    """Of one stream's part of a chunk."""
+
+    def __init__(self, device: Any, threads: int | None, sample: Tensor) -> None:
+        """`sample` is an empty chunk of the likeliest kind, with which the options are checked."""
+        self._device = device
+        self._threads = threads
+        self._lock = Lock()
+        self._kind: tuple[Any, ...] = ()
+        self._started = False
+        self._bind(adopt(sample, "chunk"))
+
+    @abstractmethod
+    def _open(self, device: str, chunks: tuple[int, str, bool]) -> Any:
+        """The extension's stream."""
+
+    def _bind(self, chunk: Array) -> None:
+        kind = chunk.shape[: -self._axes], chunk.dtype, chunk.device, type(chunk)
+        if kind == self._kind:
+            return
+        if self._started:
+            raise ValueError(
+                f"{chunk.name} has batch shape {kind[0]} and dtype {kind[1]} on {kind[2]}, but the "
+                f"stream began with {self._batch} and {self._like.dtype} on {self._like.device}; "
+                "chunks must be alike, and of one framework, until finish() or reset()"
+            )
+        chunks = prod(kind[0]), chunk.dtype, chunk.device != "cpu"
+        self._native: Any = self._open(chunk.where(self._device), chunks)
+        self._kind = kind
+        self._like: Array = chunk
+        self._batch: Shape = kind[0]
+        self._streams: int = chunks[0]
+
+    @property
+    def latency(self) -> int:
+        """In samples; see the class."""
+        samples: int = self._native.latency
+        return samples
+
+
+class Producing(Chunked):
+    """A stream whose pushes give results."""
+
+    @abstractmethod
+    def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
+        """An empty result with this many frames or samples."""
+
+    def _push(self, parts: list[Array], items: int, lengths: Any, method: str = "push") -> Tensor:
+        chunk = parts[0]
+        with self._lock:
+            self._bind(chunk)
+            native = self._native
+            if lengths is None:
+                sizes, counts = [], None
+                length = native.due_in_step(items, self._streams)
+                if length is None:
+                    raise ValueError("the streams are out of step, so push needs their lengths")
+            else:
+                sizes = clip_lengths(lengths, self._batch)
+                counts = [
+                    native.due(count(f"lengths[{index}]", size, 0, items), index)
+                    for index, size in enumerate(sizes)
+                ]
+                length = max(counts)
+            result, view = self._result(self._batch, length)
+            if counts is not None:
+                chunk.clear(result)
+            views = [self._view(part) for part in parts]
+            getattr(native, method)(*views, view, sizes, chunk.how(self._threads))
+            self._started = True
+        if counts is None:
+            return self._like.export(result)
+        numbers = chunk.from_numpy(np.array(counts, np.int64).reshape(self._batch))
+        return self._like.export(result), self._like.export(numbers)
+
+    def _view(self, part: Array) -> View:
+        return part.view(self._axes)
+
+    def _index(self, stream: int | None) -> int | None:
+        return None if stream is None else count("stream", stream, 0, self._streams - 1)
+
+    def _finish(self, stream: int | None, *length: int) -> Tensor:
+        with self._lock:
+            index = self._index(stream)
+            rows = range(self._streams) if index is None else [index]
+            tails = {self._native.tail(row, *length) for row in rows}
+            if len(tails) > 1:
+                raise ValueError("the streams are out of step, so finish(stream) must end each")
+            result, view = self._result(self._batch if index is None else (), tails.pop())
+            self._native.finish(view, self._like.how(self._threads), index, *length)
+            self._started = self._started and len(rows) < self._streams
+            return self._like.export(result)
+
+    def reset(self, stream: int | None = None) -> None:
+        """Forgets one stream's clip, by its place in the flattened batch, or by default all."""
+        with self._lock:
+            self._native.reset(self._index(stream))
+            self._started = self._started and stream is not None and self._streams > 1

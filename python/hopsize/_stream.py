@@ -1,0 +1,135 @@
+"""Analysis, chunk by chunk."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import _analysis, _core, _options
+from ._arrays import Shape, Tensor, View
+from ._checks import flag, unsupported
+from ._chunks import Producing
+from ._frameworks import adopt
+from ._preset import Preset, preset_plan
+from ._results import destination, requested_dtype
+
+_FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
+
+
+def _function_planner(name: str, options: dict[str, Any]) -> Callable[[str], _core.Analysis]:
+    for reserved in ("S", "out"):
+        if reserved in options:
+            unsupported(
+                reserved, options[reserved], "a stream takes samples and returns new arrays"
+            )
+    arguments = inspect.signature(getattr(_analysis, name)).bind(None, **options)
+    arguments.apply_defaults()
+    make: Callable[..., _core.Analysis] = getattr(_options, name)
+    return lambda device: make(device, arguments.arguments)
+
+
+class Stream(Producing):
+    """An analysis of audio that arrives in chunks.
+
+    Joined along the frames, the results of `push` and `finish` are the bits that one call on the
+    whole clip gives. Frame t is given once t * hop_length + `latency` samples have been pushed.
+
+    Parameters
+    ----------
+    operation
+        What `features` takes as a preset, or `stft`, `spectrogram`, `melspectrogram`, `mfcc`,
+        `bands` or `frame`, as the function or its name.
+    normalize
+        Whisper's clamp, NeMo's mean and variance and `mfcc`'s `top_db` need the whole clip, so
+        they are refused. False leaves them out; `normalize` then applies them afterwards.
+    threads
+        One by default, since waking others takes longer than a short chunk does.
+    **options
+        The operation's own.
+    """
+
+    _axes = 1
+
+    def __init__(
+        self,
+        operation: str | Preset | Callable[..., Any],
+        *,
+        normalize: bool = True,
+        dtype: Any = None,
+        device: Any = None,
+        threads: int | None = 1,
+        **options: Any,
+    ) -> None:
+        name = getattr(operation, "__name__", operation)
+        self._is_function = name in _FUNCTIONS
+        if self._is_function:
+            self._planner = _function_planner(str(name), options)
+        elif isinstance(operation, (str, Preset)):
+            self._planner = lambda where: preset_plan(operation, where, dict(options))
+        else:
+            unsupported("operation", operation, f"use a preset, or one of {', '.join(_FUNCTIONS)}")
+        self._whole = self._planner("cpu" if device is None else str(device))
+        if self._whole.needs_whole_clip and flag("normalize", normalize):
+            raise ValueError(
+                f"{name} needs statistics of the whole clip, so it cannot be streamed exactly: pass "
+                "normalize=False, and give the joined frames to the stream's normalize()"
+            )
+        self._dtype = None if dtype is None else requested_dtype(dtype)
+        super().__init__(device, threads, np.empty(0, np.float32))
+
+    def _open(self, device: str, chunks: tuple[int, str, bool]) -> _core.Stream:
+        plan = self._planner(device).unnormalized()
+        wide = chunks[1] == "float64"
+        if plan.is_complex:
+            self._result_dtype = self._dtype or ("complex128" if wide else "complex64")
+        else:
+            self._result_dtype = self._dtype or (
+                "float64" if wide and self._is_function else "float32"
+            )
+        self._frames_last = plan.frames_last
+        self._values = plan.clip_shape(0)[0 if plan.frames_last else 1]
+        return _core.Stream.of_plan(plan, chunks)
+
+    def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
+        if self._frames_last:
+            return destination(
+                self._like, (*batch, self._values, length), 2, self._result_dtype, None
+            )
+        shape, swap = (*batch, length, self._values), -2 if self._is_function else None
+        return destination(self._like, shape, 2, self._result_dtype, None, swap=swap)
+
+    def push(self, chunk: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """From the next samples, [..., samples], to the frames that became complete.
+
+        Leading axes are independent streams, which advance in one call. With `lengths`, [...], each
+        takes only so many samples, and the result is the frames and each stream's count of them.
+        """
+        signal = adopt(chunk, "chunk")
+        signal.require_axes(1, "[..., samples]")
+        return self._push([signal], signal.shape[-1], lengths)
+
+    def finish(self, stream: int | None = None) -> Tensor:
+        """The frames that waited for the end. The next push starts a new clip.
+
+        `stream`, a place in the flattened batch, ends that one alone, and the others go on.
+        """
+        return self._finish(stream)
+
+    def normalize(self, frames: Tensor) -> Tensor:
+        """Applies the steps that `normalize=False` left out to all of one clip's frames.
+
+        The frames are float32 or float64, on the host, with two axes. The result is that of the
+        whole operation, to within rounding.
+        """
+        source = adopt(frames, "frames")
+        if len(source.shape) != 2 or source.device != "cpu":
+            raise ValueError(
+                f"frames has shape {source.shape} on {source.device}, but must be one clip's, "
+                "with two axes, on the host"
+            )
+        normalizer = _core.Normalizer.of_plan(self._whole)
+        normalizer.measure(source.view(2))
+        result, view = destination(source, normalizer.clip_shape(), 2, source.dtype, None)
+        normalizer.apply(source.view(2), view)
+        return source.export(result)

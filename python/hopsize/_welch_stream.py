@@ -1,0 +1,103 @@
+"""A running Welch estimate."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import Tensor
+from ._checks import count, flag
+from ._chunks import Chunked
+from ._frameworks import adopt
+from ._plans import Table, Window, plan, window_key
+from ._results import fresh
+from ._welch import DEFAULT_NPERSEG
+
+
+class WelchStream(Chunked):
+    """`welch` of a signal that arrives in chunks, in bounded memory, with the bits of one call.
+
+    The first estimate needs `latency` samples. The arguments are those of `welch`.
+    """
+
+    _axes = 1
+
+    def __init__(
+        self,
+        fs: float = 1.0,
+        window: Window = "hann",
+        nperseg: int | None = None,
+        noverlap: int | None = None,
+        nfft: int | None = None,
+        detrend: str | bool = "constant",
+        *,
+        scaling: str = "density",
+        device: Any = None,
+        threads: int | None = 1,
+    ) -> None:
+        key = window_key(window, DEFAULT_NPERSEG if nperseg is None else nperseg)
+        if nperseg is None:
+            nperseg = key.shape[0] if isinstance(key, Table) else DEFAULT_NPERSEG
+        self._options = {
+            "fs": fs,
+            "window": key,
+            "nperseg": nperseg,
+            "noverlap": noverlap,
+            "nfft": nfft,
+            "detrend": "none" if detrend is False else detrend,
+            "scaling": scaling,
+        }
+        super().__init__(device, threads, np.empty(0, np.float32))
+
+    def _open(self, device: str, chunks: tuple[int, str, bool]) -> _core.WelchStream:
+        self._plan = plan(_core.Welch.of_options, device, **self._options)
+        return _core.WelchStream.of_plan(self._plan, chunks)
+
+    @property
+    def segments(self) -> int:
+        """The complete segments so far."""
+        segments: int = self._native.segments
+        return segments
+
+    def push(self, chunk: Tensor) -> None:
+        """Takes the next samples, [..., samples]. Leading axes are channels."""
+        signal = adopt(chunk, "chunk")
+        signal.require_axes(1, "[..., samples]")
+        with self._lock:
+            self._bind(signal)
+            samples = signal.view(1)
+            self._native.push(samples, signal.how(self._threads))
+            self._started = True
+            signal.wait()
+
+    def psd(self) -> tuple[Tensor, Tensor]:
+        """The frequencies, [bins], and the PSD so far, [..., bins]. The signal may go on."""
+        with self._lock:
+            like, bins = self._like, self._plan.bins
+            psd, view = fresh(like, (*self._batch, bins), 1, like.real_dtype)
+            self._native.psd(view, like.how(self._threads))
+            return like.export(like.ramp(bins, self._plan.bin_hertz)), like.export(psd)
+
+    def peaks(
+        self, k: int = 1, *, mode: str = "maxima", interpolate: bool = False
+    ) -> tuple[Tensor, Tensor]:
+        """What `welch_peaks` gives for the signal so far: frequencies and powers, [..., k]."""
+        options = {"mode": mode, "interpolate": flag("interpolate", interpolate)}
+        with self._lock:
+            like, shape = self._like, (*self._batch, count("k", k, 1))
+            frequencies, frequency_view = fresh(like, shape, 1, like.real_dtype)
+            powers, power_view = fresh(like, shape, 1, like.real_dtype)
+            self._native.peaks(frequency_view, power_view, options, like.how(self._threads))
+            return like.export(frequencies), like.export(powers)
+
+    def finish(self) -> tuple[Tensor, Tensor]:
+        """`psd`, then `reset`."""
+        result = self.psd()
+        self.reset()
+        return result
+
+    def reset(self) -> None:
+        """Forgets the signal."""
+        with self._lock:
+            self._native.reset()
+            self._started = False
