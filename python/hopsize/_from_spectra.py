@@ -1,5 +1,7 @@
 """Mels and cepstra of a spectrogram that the caller already has: one matrix product."""
 
+from typing import Any
+
 import numpy as np
 
 from . import _options
@@ -9,6 +11,12 @@ from ._core import Analysis
 from ._frameworks import adopt
 from ._options import Given
 from ._plans import plan
+
+
+def dct_over(bands: int, **terms: Any) -> bytes:
+    """[n_mfcc][bands] doubles. A plan without filters takes its DCT over the bins."""
+    n_fft = 2 * bands - 1
+    return plan(Analysis.of_options, "cpu", n_fft=n_fft, spectrum="power", **terms).dct_matrix()
 
 
 def _spectrogram(given: Given) -> Array:
@@ -42,6 +50,4 @@ def mfcc(given: Given) -> Tensor:
     bands = source.shape[-2]
     terms = _options.cepstrum(given)
     terms["n_mfcc"] = min(terms["n_mfcc"], bands)
-    # A plan without filters takes its DCT over the bins, and this one has as many as S has rows.
-    analysis = plan(Analysis.of_options, "cpu", n_fft=2 * bands - 1, spectrum="power", **terms)
-    return _product(analysis.dct_matrix(), source)
+    return _product(dct_over(bands, **terms), source)

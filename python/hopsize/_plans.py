@@ -43,7 +43,7 @@ def table(name: str, values: Any, axes: int) -> Table:
 
 def window_key(window: Window, length: int | None) -> Any:
     """A window in a form that can be hashed."""
-    if isinstance(window, str) or (isinstance(window, tuple) and _is_named(window)):
+    if isinstance(window, (str, Table)) or (isinstance(window, tuple) and _is_named(window)):
         return window
     if isinstance(window, (int, float)):
         return ("kaiser", window)

@@ -202,3 +202,14 @@ def test_a_full_scale_sine_reads_zero_and_silence_the_floor(device):
     levels = hs.bands(np.stack([sine, 0 * sine]), sr=44100, device=device)
     np.testing.assert_allclose(levels[0, 1, 2:-2], 0, atol=1e-3)
     np.testing.assert_allclose(levels[1], -120, rtol=1e-6)
+
+
+def test_librosas_recipes_from_a_spectrogram(speech):
+    y = wide(speech)
+    S = abs(librosa.stft(y, n_fft=1024)) ** 2
+    mels = librosa.feature.melspectrogram(S=S, sr=16000, n_mels=40, fmax=6000, dtype=float)
+    assert error(hs.feature.melspectrogram(S=S, sr=16000, n_mels=40, fmax=6000), mels) < 1e-12
+    decibels = librosa.power_to_db(mels, ref=np.median)
+    assert error(hs.power_to_db(mels, ref=np.median), decibels) < 1e-12
+    cepstra = librosa.feature.mfcc(S=decibels, n_mfcc=13, lifter=22)
+    assert error(hs.feature.mfcc(S=decibels, n_mfcc=13, lifter=22), cepstra) < 1e-12

@@ -17,7 +17,8 @@ every_operation = pytest.mark.parametrize("name", OPERATIONS)
 
 
 def test_every_operation_is_listed():
-    assert sorted([*OPERATIONS, "devices", "presets"]) == sorted(hs.__all__)
+    functions = [name for name in hs.__all__ if name.islower()]
+    assert sorted([*OPERATIONS, "devices", "feature", "load", "presets"]) == sorted(functions)
 
 
 @every_operation

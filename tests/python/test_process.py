@@ -1,6 +1,8 @@
 """Threads, forks and the plan cache."""
 
 import multiprocessing
+import os
+import signal
 import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -69,3 +71,14 @@ def test_the_plan_cache_is_bounded(speech):
     for hop in range(1, 300):
         hs.stft(speech[:100], n_fft=16, hop_length=hop)
     assert _plans.cached.cache_info().currsize == 128
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_a_long_call(speech, threads):
+    # Hours of work, which only an interruption ends.
+    endless = np.broadcast_to(np.float32(1), (2, 10**13))
+    timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        hs.welch(endless, threads=threads)
+    assert hs.features(speech, "whisper-80").shape == (80, 710)

@@ -1,0 +1,138 @@
+"""torch's STFT and its inverse, and col2im, with gradients."""
+
+import torch
+from torch import Tensor
+
+from .._checks import unsupported
+from .._synthesis import padding_sides
+from ._analysis_ops import analyze
+from ._synthesis_ops import col2im, synthesize
+
+_PAD_MODES = {"constant": "constant", "reflect": "reflect", "replicate": "edge"}
+
+
+def padding_of(center: bool, pad_mode: str) -> str:
+    """As the operators name it."""
+    if center and pad_mode not in _PAD_MODES:
+        unsupported("pad_mode", pad_mode, f"use one of {', '.join(_PAD_MODES)}")
+    return _PAD_MODES[pad_mode] if center else "none"
+
+
+def require_one_sided(onesided: bool | None) -> None:
+    if onesided is not None and not onesided:
+        unsupported("onesided", onesided, "signals are real, so spectra are one-sided")
+
+
+def require_a_frame(x: Tensor, n_fft: int, padding: str) -> None:
+    """torch's own rules."""
+    least = n_fft if padding == "none" else n_fft // 2 + 1 if padding == "reflect" else 1
+    if x.ndim == 0 or x.shape[-1] < least:
+        raise ValueError(
+            f"the input has shape {tuple(x.shape)}, but must be [..., samples] with at least "
+            f"{least} samples for n_fft={n_fft} and the padding {padding!r}"
+        )
+
+
+def _window(window: Tensor | None, n_fft: int, win_length: int | None) -> Tensor:
+    length = n_fft if win_length is None else win_length
+    if window is None:
+        # On the host, where reading it waits for nothing.
+        return torch.ones(length)
+    if window.shape != (length,):
+        raise ValueError(f"window has shape {tuple(window.shape)}, but win_length={length}")
+    return window
+
+
+def stft(
+    input: Tensor,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Tensor | None = None,
+    center: bool = True,
+    pad_mode: str = "reflect",
+    normalized: bool = False,
+    onesided: bool | None = None,
+    return_complex: bool | None = None,
+    align_to_window: bool | None = None,
+) -> Tensor:
+    """As `torch.stft` of a real signal: from [..., samples] to [..., n_fft // 2 + 1, frames].
+
+    The result is complex unless `return_complex` is False. A window on a card is read the first
+    time that it is seen, which waits for the card: keep it between calls.
+    """
+    require_one_sided(onesided)
+    if align_to_window:
+        unsupported("align_to_window", align_to_window, "frames span n_fft samples")
+    padding = padding_of(center, pad_mode)
+    require_a_frame(input, n_fft, padding)
+    spectra = analyze(
+        input,
+        _window(window, n_fft, win_length),
+        None,
+        n_fft,
+        n_fft // 4 if hop_length is None else hop_length,
+        padding,
+        "frame_length" if normalized else "none",
+        None,
+    ).mT
+    return torch.view_as_real(spectra) if return_complex is False else spectra
+
+
+def inverse(
+    spectra: Tensor,
+    length: int | None,
+    window: Tensor,
+    n_fft: int,
+    hop_length: int,
+    center: bool,
+    normalized: str,
+) -> Tensor:
+    if not spectra.is_complex() or spectra.ndim < 2 or spectra.shape[-1] == 0:
+        raise ValueError(
+            f"the input has dtype {spectra.dtype} and shape {tuple(spectra.shape)}, but must be "
+            "complex [..., bins, frames] with at least one frame"
+        )
+    if length is None:
+        length = (spectra.shape[-1] - 1) * hop_length + (n_fft % 2 if center else n_fft)
+    return synthesize(spectra, length, window, n_fft, hop_length, center, normalized)
+
+
+def istft(
+    input: Tensor,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Tensor | None = None,
+    center: bool = True,
+    normalized: bool = False,
+    onesided: bool | None = None,
+    length: int | None = None,
+    return_complex: bool = False,
+) -> Tensor:
+    """As `torch.istft`: from complex [..., n_fft // 2 + 1, frames] to real [..., samples]."""
+    require_one_sided(onesided)
+    if return_complex:
+        unsupported("return_complex", return_complex, "the signal is real")
+    return inverse(
+        input,
+        length,
+        _window(window, n_fft, win_length),
+        n_fft,
+        n_fft // 4 if hop_length is None else hop_length,
+        center,
+        "frame_length" if normalized else "none",
+    )
+
+
+def col2im_1d(
+    columns: Tensor,
+    *,
+    stride: int,
+    channels: int,
+    padding: int | tuple[int, int] = 0,
+    output_padding: int = 0,
+    dilation: int = 1,
+) -> Tensor:
+    """As `hopsize.col2im_1d`: from [..., steps, channels * K] to [..., channels, samples]."""
+    return col2im(columns, channels, stride, *padding_sides(padding), output_padding, dilation)

@@ -1,0 +1,112 @@
+"""Plans run on real tensors, from inside an operator. Results are [..., frames, values]."""
+
+import math
+import weakref
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .._core import Analysis, Gradient
+from .._frameworks import TorchArray
+from .._plans import Table, plan
+from .._results import fresh
+
+# Recomputed spectra. Larger pieces cost memory, and smaller ones launches.
+_SPECTRA_BYTES = 64 << 20
+
+_tables: dict[int, tuple[Any, int, Table]] = {}
+
+
+def table_of(values: Tensor) -> Table:
+    """Reading a tensor from a card waits for the card, so each is read once."""
+    key, version = id(values), 0 if values.is_inference() else values._version
+    known = _tables.get(key)
+    if known is None or known[1] != version:
+        on_host = values.detach().to("cpu", torch.float64).numpy()
+        # A filterbank is [bins, mels] here and [mels, bins] in a plan.
+        table = Table(on_host.T.shape, on_host.T.tobytes())
+        known = _tables[key] = weakref.ref(values, lambda _: _tables.pop(key, None)), version, table
+    return known[2]
+
+
+def window_scale(window: Table, n_fft: int, normalized: str) -> float:
+    if normalized == "window":
+        return 1 / float(np.linalg.norm(np.frombuffer(window.data)))
+    return 1 / math.sqrt(n_fft) if normalized == "frame_length" else 1.0
+
+
+def analysis_options(
+    window: Tensor,
+    filters: Tensor | None,
+    n_fft: int,
+    hop_length: int,
+    pad_mode: str,
+    normalized: str,
+    power: float | None,
+) -> dict[str, Any]:
+    """A `pad_mode` of "none" leaves the frames uncentred."""
+    values = table_of(window)
+    options = {
+        "n_fft": n_fft,
+        "hop_length": hop_length,
+        "win_length": values.shape[0],
+        "window": values,
+        "input_scale": window_scale(values, n_fft, normalized),
+        "padding" if pad_mode == "none" else "pad_mode": pad_mode,
+    }
+    if power is not None:
+        options |= {"spectrum": "power", "power": power}
+    if filters is not None:
+        options["filters"] = table_of(filters)
+    return options
+
+
+def threads() -> int:
+    """torch's own setting, which is one in a data loader's workers."""
+    count: int = torch.get_num_threads()
+    return count
+
+
+def analyze(x: Tensor, options: dict[str, Any]) -> Tensor:
+    signal = TorchArray(x, "the input")
+    analysis = plan(Analysis.of_options, signal.device, **options)
+    shape = signal.shape[:-1] + analysis.clip_shape(signal.shape[-1])
+    dtype = signal.complex_dtype if analysis.is_complex else signal.real_dtype
+    result, view = fresh(signal, shape, 2, dtype)
+    analysis.run(signal.view(1), view, (), None, (threads(), signal.stream()))
+    return result
+
+
+def padded_gradient(x: Tensor, gradient: Tensor, options: dict[str, Any], pad: int) -> Tensor:
+    """From the gradient of `analyze(x, options)` to that of x and of `pad` samples on each side."""
+    signal, given = TorchArray(x, "the input"), TorchArray(gradient, "the gradient")
+    *batch, samples = signal.shape
+    result, view = fresh(signal, (*batch, samples + 2 * pad), 1, signal.real_dtype)
+    frames, bins = given.shape[-2], options["n_fft"] // 2 + 1
+    fitting = max(_SPECTRA_BYTES // max(8 * frames * bins, 1), 1)
+    clips = 0 if gradient.is_complex() else min(fitting, math.prod(batch))
+    spectra = fresh(signal, (clips, frames, bins), 2, signal.complex_dtype)[1]
+    plan(Gradient.of_options, signal.device, **options).run(
+        signal.view(1), given.view(2), spectra, view, -pad, (threads(), signal.stream())
+    )
+    return result
+
+
+def fold_padding(padded: Tensor, pad: int, pad_mode: str) -> Tensor:
+    """Adds the padding's gradient, in place, to the samples that it repeats."""
+    if pad == 0:
+        return padded
+    left, inside, right = padded.split((pad, padded.shape[-1] - 2 * pad, pad), -1)
+    if pad_mode == "reflect":
+        inside[..., 1 : pad + 1].add_(left.flip(-1))
+        inside[..., -pad - 1 : -1].add_(right.flip(-1))
+    else:
+        inside[..., 0].add_(left.sum(-1))
+        inside[..., -1].add_(right.sum(-1))
+    return inside.clone(memory_format=torch.contiguous_format)
+
+
+def real_dtype(x: Tensor) -> torch.dtype:
+    return torch.float64 if x.dtype in (torch.float64, torch.complex128) else torch.float32

@@ -1,0 +1,137 @@
+"""Multi-resolution spectral losses."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from .._checks import count
+from ._functions import require_a_frame
+from ._kernels import real_dtype
+from ._loss_op import spectral_loss
+
+
+def _sizes(name: str, values: Sequence[int], resolutions: int) -> list[int]:
+    if len(values) != resolutions or resolutions == 0:
+        raise ValueError(f"{name}={values!r} must have one value for each of n_ffts, and some")
+    return [count(name, value, 1) for value in values]
+
+
+class _SpectralLoss(torch.nn.Module):
+    def __init__(
+        self,
+        n_ffts: Sequence[int],
+        hop_lengths: Sequence[int] | None,
+        win_lengths: Sequence[int] | None,
+        weights: tuple[float, float, float],
+        floor: float,
+    ) -> None:
+        super().__init__()
+        self.n_ffts = _sizes("n_ffts", n_ffts, len(n_ffts))
+        self.win_lengths = _sizes("win_lengths", win_lengths or n_ffts, len(n_ffts))
+        quarters = [max(length // 4, 1) for length in self.win_lengths]
+        self.hop_lengths = _sizes("hop_lengths", hop_lengths or quarters, len(n_ffts))
+        if not any(weights):
+            raise ValueError("the weights convergence, log and linear must not all be 0")
+        if not floor > 0:
+            raise ValueError(f"floor={floor!r} must be positive")
+        self.weights = [float(weight) for weight in weights]
+        self.floor = float(floor)
+        self.n_mels: list[int] = []
+        self._mel_hertz: list[float] = []
+        self._mel_kind = ""
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        """From two signals of one shape, [..., samples], to one number."""
+        if input.shape != target.shape or input.numel() == 0 or input.device != target.device:
+            raise ValueError(
+                f"input has shape {tuple(input.shape)} on {input.device} and target "
+                f"{tuple(target.shape)} on {target.device}, but they must be alike and not empty"
+            )
+        require_a_frame(input, max(self.n_ffts), "reflect")
+        if real_dtype(input) != real_dtype(target):
+            input, target = input.double(), target.double()
+        return spectral_loss(
+            input,
+            target,
+            [torch.is_grad_enabled() and signal.requires_grad for signal in (input, target)],
+            self.n_ffts,
+            self.hop_lengths,
+            self.win_lengths,
+            self.n_mels,
+            self._mel_hertz,
+            self._mel_kind,
+            self.weights,
+            self.floor,
+        )[0]
+
+
+class MultiResolutionSTFTLoss(_SpectralLoss):
+    """A distance between two signals' magnitudes A and B, averaged over several STFTs:
+
+        convergence * norm(A - B) / max(norm(B), floor)
+        + log * mean(abs(ln(max(A, floor)) - ln(max(B, floor))))
+        + linear * mean(abs(A - B))
+
+    B is the target's. Norms and means run over the whole batch. Frames are centred and reflected,
+    with a Hann window. The default sizes are Parallel WaveGAN's.
+
+    Parameters
+    ----------
+    n_ffts, hop_lengths, win_lengths
+        One value for each resolution. With None, windows fill their frames and hop by a quarter.
+    """
+
+    def __init__(
+        self,
+        n_ffts: Sequence[int] | None = None,
+        hop_lengths: Sequence[int] | None = None,
+        win_lengths: Sequence[int] | None = None,
+        *,
+        convergence: float = 1.0,
+        log: float = 1.0,
+        linear: float = 0.0,
+        floor: float = 1e-4,
+    ) -> None:
+        if n_ffts is None:
+            n_ffts = 1024, 2048, 512
+            hop_lengths, win_lengths = (
+                hop_lengths or (120, 240, 50),
+                win_lengths or (600, 1200, 240),
+            )
+        super().__init__(n_ffts, hop_lengths, win_lengths, (convergence, log, linear), floor)
+
+
+class MultiResolutionMelLoss(_SpectralLoss):
+    """`MultiResolutionSTFTLoss` of mel magnitudes. The default sizes are the Descript codec's.
+
+    Parameters
+    ----------
+    n_mels
+        One value for each of `n_ffts`.
+    f_min, f_max, mel_scale, norm
+        As in `MelSpectrogram`, but with librosa's defaults.
+    """
+
+    def __init__(
+        self,
+        sample_rate: float,
+        n_ffts: Sequence[int] = (32, 64, 128, 256, 512, 1024, 2048),
+        n_mels: Sequence[int] = (5, 10, 20, 40, 80, 160, 320),
+        hop_lengths: Sequence[int] | None = None,
+        win_lengths: Sequence[int] | None = None,
+        *,
+        f_min: float = 0.0,
+        f_max: float | None = None,
+        mel_scale: str = "slaney",
+        norm: str | None = "slaney",
+        convergence: float = 0.0,
+        log: float = 1.0,
+        linear: float = 0.0,
+        floor: float = 1e-5,
+    ) -> None:
+        super().__init__(n_ffts, hop_lengths, win_lengths, (convergence, log, linear), floor)
+        self.n_mels = _sizes("n_mels", n_mels, len(n_ffts))
+        highest = sample_rate / 2 if f_max is None else f_max
+        self._mel_hertz = [float(sample_rate), float(f_min), float(highest)]
+        self._mel_kind = f"{mel_scale},{norm or 'none'}"

@@ -1,0 +1,250 @@
+"""torchaudio's transforms. They have its buffers too, so its checkpoints load."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from .._checks import unsupported
+from .._core import Analysis
+from .._from_spectra import dct_over
+from .._plans import plan
+from ._analysis_ops import analyze, cepstra
+from ._functions import inverse, padding_of, require_a_frame, require_one_sided
+
+
+def _matrix(rows: bytes, columns: int) -> Tensor:
+    """Transposed, as torchaudio keeps it."""
+    return torch.tensor(np.frombuffer(rows).reshape(-1, columns).T.copy(), dtype=torch.float32)
+
+
+class _Framed(torch.nn.Module):
+    def __init__(
+        self,
+        n_fft: int,
+        win_length: int | None,
+        hop_length: int | None,
+        pad: int,
+        window_fn: Callable[..., Tensor],
+        normalized: bool | str,
+        wkwargs: dict[str, Any] | None,
+        center: bool,
+        pad_mode: str,
+        onesided: bool,
+    ) -> None:
+        super().__init__()
+        require_one_sided(onesided)
+        if normalized not in (False, True, "window", "frame_length"):
+            unsupported("normalized", normalized, "use a bool, 'window' or 'frame_length'")
+        self.n_fft = n_fft
+        self.win_length = n_fft if win_length is None else win_length
+        self.hop_length = self.win_length // 2 if hop_length is None else hop_length
+        self.pad = pad
+        self.normalized = normalized
+        self.center = center
+        self.pad_mode = pad_mode
+        self.onesided = onesided
+        self.register_buffer("window", window_fn(self.win_length, **(wkwargs or {})))
+
+    def _normalization(self) -> str:
+        if isinstance(self.normalized, str):
+            return self.normalized
+        return "window" if self.normalized else "none"
+
+
+class Spectrogram(_Framed):
+    """As `torchaudio.transforms.Spectrogram`: from [..., samples] to [..., bins, frames].
+
+    `power=None` gives complex spectra.
+    """
+
+    def __init__(
+        self,
+        n_fft: int = 400,
+        win_length: int | None = None,
+        hop_length: int | None = None,
+        pad: int = 0,
+        window_fn: Callable[..., Tensor] = torch.hann_window,
+        power: float | None = 2.0,
+        normalized: bool | str = False,
+        wkwargs: dict[str, Any] | None = None,
+        center: bool = True,
+        pad_mode: str = "reflect",
+        onesided: bool = True,
+        return_complex: bool | None = None,
+    ) -> None:
+        super().__init__(
+            n_fft,
+            win_length,
+            hop_length,
+            pad,
+            window_fn,
+            normalized,
+            wkwargs,
+            center,
+            pad_mode,
+            onesided,
+        )
+        padding_of(center, pad_mode)
+        if return_complex is not None and return_complex != (power is None):
+            unsupported("return_complex", return_complex, "power=None gives complex spectra")
+        self.power = power
+
+    def _operands(self, waveform: Tensor, filters: Tensor | None) -> tuple[Any, ...]:
+        """The signal, and the settings of an operator."""
+        if self.pad > 0:
+            waveform = pad(waveform, (self.pad, self.pad))
+        padding = padding_of(self.center, self.pad_mode)
+        require_a_frame(waveform, self.n_fft, padding)
+        framing = self.n_fft, self.hop_length, padding
+        return waveform, self.window, filters, *framing, self._normalization(), self.power
+
+    def forward(self, waveform: Tensor) -> Tensor:
+        return analyze(*self._operands(waveform, None)).mT
+
+
+class InverseSpectrogram(_Framed):
+    """As `torchaudio.transforms.InverseSpectrogram`: from [..., bins, frames] to [..., samples]."""
+
+    def __init__(
+        self,
+        n_fft: int = 400,
+        win_length: int | None = None,
+        hop_length: int | None = None,
+        pad: int = 0,
+        window_fn: Callable[..., Tensor] = torch.hann_window,
+        normalized: bool | str = False,
+        wkwargs: dict[str, Any] | None = None,
+        center: bool = True,
+        pad_mode: str = "reflect",
+        onesided: bool = True,
+    ) -> None:
+        super().__init__(
+            n_fft,
+            win_length,
+            hop_length,
+            pad,
+            window_fn,
+            normalized,
+            wkwargs,
+            center,
+            pad_mode,
+            onesided,
+        )
+
+    def forward(self, spectrogram: Tensor, length: int | None = None) -> Tensor:
+        padded = None if length is None else length + 2 * self.pad
+        framing = self.window, self.n_fft, self.hop_length, self.center
+        waveform = inverse(spectrogram, padded, *framing, self._normalization())
+        return waveform if length is None or self.pad == 0 else waveform[..., self.pad : -self.pad]
+
+
+class MelSpectrogram(torch.nn.Module):
+    """As `torchaudio.transforms.MelSpectrogram`: from [..., samples] to [..., n_mels, frames]."""
+
+    def __init__(
+        self,
+        sample_rate: int = 16000,
+        n_fft: int = 400,
+        win_length: int | None = None,
+        hop_length: int | None = None,
+        f_min: float = 0.0,
+        f_max: float | None = None,
+        pad: int = 0,
+        n_mels: int = 128,
+        window_fn: Callable[..., Tensor] = torch.hann_window,
+        power: float = 2.0,
+        normalized: bool = False,
+        wkwargs: dict[str, Any] | None = None,
+        center: bool = True,
+        pad_mode: str = "reflect",
+        onesided: bool | None = None,
+        norm: str | None = None,
+        mel_scale: str = "htk",
+    ) -> None:
+        super().__init__()
+        require_one_sided(onesided)
+        if mel_scale not in ("htk", "slaney"):
+            unsupported("mel_scale", mel_scale, "use 'htk' or 'slaney'")
+        self.spectrogram = Spectrogram(
+            n_fft,
+            win_length,
+            hop_length,
+            pad,
+            window_fn,
+            power,
+            normalized,
+            wkwargs,
+            center,
+            pad_mode,
+        )
+        self.sample_rate = sample_rate
+        self.n_fft = n_fft
+        self.win_length = self.spectrogram.win_length
+        self.hop_length = self.spectrogram.hop_length
+        self.f_min = f_min
+        self.f_max = f_max
+        self.pad = pad
+        self.n_mels = n_mels
+        self.power = power
+        self.normalized = normalized
+        mels = plan(
+            Analysis.of_options,
+            "cpu",
+            # torchaudio spreads the bins evenly up to a whole number of hertz.
+            sr=sample_rate // 2 * 2,
+            n_fft=n_fft // 2 * 2,
+            spectrum="power",
+            power=power,
+            n_mels=n_mels,
+            fmin=f_min,
+            fmax=f_max,
+            mel_scale=mel_scale,
+            mel_norm=norm,
+        )
+        self.mel_scale = torch.nn.Module()
+        self.mel_scale.register_buffer("fb", _matrix(mels.filter_matrix(), n_fft // 2 + 1))
+
+    def _operands(self, waveform: Tensor) -> tuple[Any, ...]:
+        return self.spectrogram._operands(waveform, self.mel_scale.fb)
+
+    def forward(self, waveform: Tensor) -> Tensor:
+        return analyze(*self._operands(waveform)).mT
+
+
+class MFCC(torch.nn.Module):
+    """As `torchaudio.transforms.MFCC`: from [..., samples] to [..., n_mfcc, frames].
+
+    The 80 dB range is taken in each clip alone, where torchaudio shares it along the next axis.
+    """
+
+    def __init__(
+        self,
+        sample_rate: int = 16000,
+        n_mfcc: int = 40,
+        dct_type: int = 2,
+        norm: str | None = "ortho",
+        log_mels: bool = False,
+        melkwargs: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__()
+        if dct_type != 2:
+            unsupported("dct_type", dct_type, "the transform is the DCT-II")
+        if norm not in ("ortho", None):
+            unsupported("norm", norm, "use 'ortho' or None")
+        self.sample_rate = sample_rate
+        self.n_mfcc = n_mfcc
+        self.dct_type = dct_type
+        self.norm = norm
+        self.log_mels = log_mels
+        self.MelSpectrogram = MelSpectrogram(sample_rate, **(melkwargs or {}))
+        n_mels = self.MelSpectrogram.n_mels
+        dct = dct_over(n_mels, n_mfcc=n_mfcc, orthonormal=norm == "ortho")
+        self.register_buffer("dct_mat", _matrix(dct, n_mels))
+
+    def forward(self, waveform: Tensor) -> Tensor:
+        signal, *settings = self.MelSpectrogram._operands(waveform)
+        return cepstra(signal, self.dct_mat, self.norm == "ortho", self.log_mels, *settings).mT

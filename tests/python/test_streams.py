@@ -1,0 +1,120 @@
+"""Chunks in, the bits of one call out."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+
+import hopsize as hs
+from accuracy import assert_same, error
+
+
+def cut(values, axis=-1):
+    """Into chunks of uneven sizes, some of them empty."""
+    places = np.random.default_rng(7).integers(0, values.shape[axis], 12)
+    return np.split(values, np.sort([*places, places[0]]), axis)
+
+
+def joined(stream, chunks, axis=-1):
+    return np.concatenate([*map(stream.push, chunks), stream.finish()], axis)
+
+
+def test_a_preset(device, speech):
+    stream = hs.Stream("kaldi-fbank", device=device)
+    assert stream.latency == 400
+    for clip in (speech[:20_000], speech[5_000:9_000]):
+        assert_same(joined(stream, cut(clip), 0), hs.features(clip, "kaldi-fbank", device=device))
+
+
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        (hs.stft, {"n_fft": 512, "pad_mode": "reflect"}),
+        (hs.spectrogram, {"power": 1, "center": False}),
+        (hs.melspectrogram, {"sr": 16000, "n_mels": 40}),
+        (hs.mfcc, {"top_db": None}),
+        (hs.bands, {"sr": 44100}),
+        (hs.frame, {"frame_length": 400, "hop_length": 500}),
+    ],
+)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int16])
+def test_each_function(speech, function, options, dtype):
+    clips = (speech[:60_000].reshape(2, 3, -1) * 1000).astype(dtype)
+    for operation in (function, function.__name__):
+        assert_same(joined(hs.Stream(operation, **options), cut(clips)), function(clips, **options))
+
+
+@pytest.mark.parametrize("preset", ["whisper-128", "nemo-80", "lfm2-audio"])
+def test_whole_clip_statistics_are_refused_and_can_be_applied_afterwards(speech, preset):
+    with pytest.raises(ValueError, match=rf"{preset} needs statistics.*normalize=False"):
+        hs.Stream(preset)
+    stream = hs.Stream(preset, normalize=False)
+    frames = joined(stream, cut(speech), 0 if preset == "lfm2-audio" else 1)
+    assert error(stream.normalize(frames), hs.features(speech, preset)) < 1e-6
+
+
+def test_streams_start_and_end_on_their_own(speech):
+    clips = speech[:8000].reshape(2, -1)
+    stream = hs.Stream("sherpa-fbank")
+    frames, counts = stream.push(clips, lengths=[4000, 1000])
+    assert counts.tolist() == [24, 5]
+    assert not frames[1, 5:].any()
+    with pytest.raises(ValueError, match="out of step"):
+        stream.push(clips[:, :100])
+    short = np.concatenate([frames[1, :5], stream.finish(1)])
+    assert_same(short, hs.features(clips[1, :1000], "sherpa-fbank"))
+    more, counts = stream.push(clips[::-1], lengths=[4000, 0])
+    long = np.concatenate([frames[0], more[0], stream.finish(0)])
+    assert_same(long, hs.features(clips.ravel(), "sherpa-fbank"))
+
+
+def test_a_chunk_of_another_kind_is_refused_until_the_clip_ends(speech):
+    stream = hs.Stream("kaldi-fbank")
+    assert stream.finish().shape == (0, 80)
+    stream.push(speech[:1000])
+    with pytest.raises(ValueError, match=r"dtype float64.*began with \(\) and float32"):
+        stream.push(np.zeros(160))
+    stream.reset()
+    assert type(stream.push(torch.zeros(2, 400))) is torch.Tensor
+
+
+def test_the_inverse(device, speech):
+    Z = hs.stft(speech[:24_000].reshape(2, -1), n_fft=64)
+    stream = hs.SynthesisStream(n_fft=64, device=device)
+    assert_same(joined(stream, cut(Z)), hs.istft(Z, device=device))
+    head = stream.push(Z)
+    tail = stream.finish(length=12_345)
+    assert_same(np.concatenate([head, tail], -1), hs.istft(Z, length=12_345, device=device))
+
+
+def test_the_inverse_from_polar_spectra():
+    magnitude, phase = np.random.default_rng(1).normal(size=(2, 641, 50)).astype(np.float32)
+    options = {"n_fft": 1280, "hop_length": 320, "padding": "same", "log_magnitude": True}
+    stream = hs.SynthesisStream(**options)
+    pieces = [*map(stream.push_polar, cut(magnitude), cut(phase)), stream.finish()]
+    assert_same(np.concatenate(pieces), hs.istft_polar(magnitude, phase, **options))
+    with pytest.raises(ValueError, match=r"\[\.\.\., 641, frames\]"):
+        stream.push_polar(magnitude.T, phase.T)
+
+
+def test_col2im(speech):
+    columns = speech[:9600].reshape(2, -1, 48).astype(np.float16)
+    options = {"stride": 8, "channels": 3, "padding": (3, 5)}
+    stream = hs.Col2ImStream(kernel_size=16, **options)
+    assert_same(joined(stream, cut(columns, -2)), hs.col2im_1d(columns, **options))
+
+
+def test_welch(device, speech):
+    channels = speech[:100_000].reshape(2, -1)
+    stream = hs.WelchStream(16000, device=device)
+    with pytest.raises(ValueError, match="nperseg=256"):
+        stream.psd()
+    for chunk in cut(channels):
+        stream.push(chunk)
+    assert stream.segments == 389
+    on_device = partial(hs.welch_peaks, k=3, fs=16000, device=device)
+    expected = [*on_device(channels), *hs.welch(channels, 16000, device=device)]
+    for ours, whole in zip([*stream.peaks(3), *stream.finish()], expected, strict=True):
+        assert_same(ours, whole)
+    assert stream.segments == 0

@@ -1,0 +1,307 @@
+"""hopsize.torch against torch and torchaudio, on the CPU and on a card."""
+
+import copy
+import pickle
+from functools import partial
+
+import pytest
+import torch
+import torchaudio.transforms as theirs
+from conftest import require
+from torch.autograd import gradcheck
+
+import hopsize.torch as ours
+from bench.losses import reference_loss
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(mel filter|window was not provided)")
+
+SMALL_MEL = {"n_fft": 32, "n_mels": 6}
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def where(request):
+    return require(request.param)
+
+
+@pytest.fixture
+def clips(speech, where):
+    return torch.tensor(speech[8000:40_000]).reshape(2, 2, -1).to(where)
+
+
+def noise(*shape, dtype=torch.float64):
+    return torch.randn(shape, dtype=dtype, generator=torch.manual_seed(3)).requires_grad_()
+
+
+def distance(actual, expected):
+    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+    return ((actual - expected).norm() / expected.norm()).item()
+
+
+def with_gradient(function, x):
+    x = x.detach().requires_grad_()
+    result = function(x)
+    weights = noise(*result.shape, dtype=result.dtype).detach().to(x.device)
+    return result.detach(), torch.autograd.grad(result, x, weights)[0]
+
+
+def assert_like(function, reference, x, limit=1e-6):
+    """Within `limit` of the reference in float64, or as near as it is itself in float32."""
+    wide = x.to(torch.complex128 if x.is_complex() else torch.float64)
+    actual, plain = with_gradient(function, x), with_gradient(reference, x)
+    if isinstance(reference, torch.nn.Module):
+        reference = copy.deepcopy(reference).double()
+    exact = with_gradient(lambda y: reference(y).to(actual[0].dtype), wide)
+    for result, own, expected in zip(actual, plain, exact, strict=True):
+        expected = expected.to(own.dtype)
+        assert distance(result, expected) <= max(limit, 3 * distance(own, expected))
+
+
+TRANSFORMS = [
+    ("Spectrogram", {}),
+    ("Spectrogram", {"power": None, "normalized": True, "pad": 7, "pad_mode": "constant"}),
+    ("Spectrogram", {"n_fft": 511, "win_length": 300, "power": 1, "center": False}),
+    ("Spectrogram", {"power": 1.5, "normalized": "frame_length", "pad_mode": "replicate"}),
+    ("MelSpectrogram", {}),
+    ("MelSpectrogram", {"n_fft": 1024, "power": 1, "norm": "slaney", "mel_scale": "slaney"}),
+    ("MFCC", {}),
+    ("MFCC", {"log_mels": True, "norm": None, "melkwargs": {"n_mels": 64, "f_min": 50}}),
+]
+
+
+@pytest.mark.parametrize(("name", "options"), TRANSFORMS)
+def test_transforms_and_their_gradients_are_torchaudios(clips, name, options):
+    module, reference = (getattr(library, name)(**options) for library in (ours, theirs))
+    for key, values in reference.state_dict().items():
+        torch.testing.assert_close(module.state_dict()[key], values, rtol=0, atol=1e-4)
+    module.load_state_dict(reference.state_dict())
+    # With this axis, torchaudio's range of decibels too is each clip's own.
+    clips = clips[:, :, None]
+    assert_like(module.to(clips.device), reference.to(clips.device), clips, 2e-6)
+
+
+@pytest.mark.parametrize("length", [None, 7777])
+@pytest.mark.parametrize(
+    "options", [{}, {"n_fft": 511, "win_length": 300, "normalized": True, "pad": 9}]
+)
+def test_the_inverse_transform_is_torchaudios(clips, options, length):
+    spectra = theirs.Spectrogram(power=None, **options).to(clips.device)(clips)
+    module, reference = (
+        library.InverseSpectrogram(**options).to(clips.device) for library in (ours, theirs)
+    )
+    actual, expected = (
+        with_gradient(partial(m, length=length), spectra) for m in (module, reference)
+    )
+    assert distance(actual[0], expected[0]) < 1e-6
+    assert distance(actual[1], expected[1]) < 1e-6
+
+
+@pytest.mark.parametrize("options", [{}, {"hop_length": 100, "normalized": True, "center": False}])
+def test_stft_and_istft_are_torchs(clips, options):
+    forward = {"n_fft": 256, "return_complex": True, **options}
+    assert_like(partial(ours.stft, **forward), partial(torch.stft, **forward), clips[0])
+    inverse = {"n_fft": 256, **options}
+    spectra = torch.stft(clips[0], **forward)
+    assert_like(partial(ours.istft, **inverse), partial(torch.istft, **inverse), spectra)
+
+
+def test_col2im_is_a_transposed_convolution(where):
+    options = {"stride": 3, "padding": 2, "output_padding": 1, "dilation": 2}
+    taps = torch.eye(12).reshape(12, 3, 4).to(where)
+    assert_like(
+        partial(ours.col2im_1d, channels=3, **options),
+        lambda x: torch.conv_transpose1d(x.mT.double(), taps.double(), **options).to(x.dtype),
+        noise(2, 50, 12, dtype=torch.float32).to(where),
+    )
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        ours.MultiResolutionSTFTLoss(),
+        ours.MultiResolutionMelLoss(16000, (64, 512), (10, 80), convergence=2, linear=0.5),
+    ],
+    ids=["stft", "mel"],
+)
+def test_losses_are_their_formula(clips, loss):
+    x, target = clips
+    assert_like(
+        partial(loss, target=target), lambda y: reference_loss(loss, y, target.to(y.dtype)), x, 1e-5
+    )
+    assert_like(partial(loss, x), lambda y: reference_loss(loss, x.to(y.dtype), y), target, 1e-5)
+    value, gradient = with_gradient(partial(loss, target=x), x)
+    assert value == 0
+    assert not gradient.any()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        ours.Spectrogram(16),
+        ours.Spectrogram(15, power=None, pad_mode="replicate"),
+        ours.Spectrogram(16, 6, 9, power=1, center=False),
+        ours.Spectrogram(17, power=0.7, pad_mode="constant", normalized=True),
+        ours.MelSpectrogram(**SMALL_MEL),
+        ours.MFCC(n_mfcc=4, melkwargs=SMALL_MEL).double(),
+        ours.MFCC(n_mfcc=4, log_mels=True, melkwargs=SMALL_MEL),
+        partial(ours.stft, n_fft=16, return_complex=False),
+        lambda x: ours.col2im_1d(x.reshape(-1, 6), stride=2, channels=2, padding=(1, 0)),
+    ],
+)
+def test_gradcheck_of_analyses(function):
+    assert gradcheck(function, noise(2, 60))
+
+
+@pytest.mark.parametrize("length", [None, 20, 60])
+@pytest.mark.parametrize(
+    "options", [{"n_fft": 16}, {"n_fft": 17, "win_length": 12, "center": False}]
+)
+def test_gradcheck_of_the_inverse(options, length):
+    module = ours.InverseSpectrogram(window_fn=torch.hamming_window, **options).double()
+    assert gradcheck(partial(module, length=length), noise(2, 9, 5, dtype=torch.complex128))
+
+
+def test_gradcheck_of_the_losses():
+    x, target = noise(2, 2, 50).detach()
+    for loss in (
+        ours.MultiResolutionSTFTLoss((16, 32), linear=1),
+        ours.MultiResolutionMelLoss(16000, (32,), (5,)),
+    ):
+        assert gradcheck(loss, (x.requires_grad_(), target.requires_grad_()))
+
+
+def test_a_range_of_decibels_passes_its_gradient_to_the_maximum():
+    x = noise(1, 200, dtype=torch.float32).detach() * torch.logspace(0, -6, 200)
+    assert_like(*(m.MFCC(n_mfcc=4, melkwargs=SMALL_MEL) for m in (ours, theirs)), x, 1e-5)
+
+
+def test_silence_has_a_finite_gradient(where):
+    silence = torch.zeros(4000, device=where)
+    for function in (
+        ours.MelSpectrogram(power=1).to(where),
+        ours.MFCC().to(where),
+        partial(ours.MultiResolutionSTFTLoss(), target=silence),
+    ):
+        assert all(values.isfinite().all() for values in with_gradient(function, silence))
+
+
+class Everything(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.mfcc = ours.MFCC(n_mfcc=13, melkwargs={"n_mels": 40})
+        self.forth, self.back = ours.Spectrogram(power=None), ours.InverseSpectrogram()
+        self.loss = ours.MultiResolutionMelLoss(16000, (256,), (40,))
+        self.register_buffer("window", torch.hann_window(64))
+
+    def forward(self, x):
+        again = self.back(self.forth(x), x.shape[-1])
+        again = ours.istft(ours.stft(again, 64, window=self.window), 64, window=self.window)
+        columns = self.mfcc(x).mT[..., :12]
+        summed = ours.col2im_1d(columns, stride=2, channels=3, padding=1)
+        return self.loss(2 * again, x) + self.mfcc.MelSpectrogram(x).mean() + summed.mean()
+
+
+def test_one_graph_of_any_length_under_torch_compile(clips):
+    model = Everything().to(clips.device)
+    # Inductor takes half a minute to build its own kernels for a CPU, and traces the same graph.
+    backend = "inductor" if clips.is_cuda else "aot_eager"
+    compiled = torch.compile(model, fullgraph=True, dynamic=True, backend=backend)
+    for x in (clips, clips[..., :4000].clone()):
+        for actual, expected in zip(
+            with_gradient(compiled, x), with_gradient(model, x), strict=True
+        ):
+            assert distance(actual, expected) < 1e-5
+
+
+def test_operators_agree_with_their_descriptions():
+    x, window = noise(2, 300, dtype=torch.float32), torch.hann_window(64)
+    operators = torch.ops.hopsize
+    spectra = ours.stft(x.detach(), 64).requires_grad_()
+    checks = ("test_schema", "test_faketensor", "test_autograd_registration")
+    for operator, arguments in [
+        (operators.analyze, (x, window, None, 64, 16, "reflect", "none", 1.0)),
+        (
+            operators.analyze_backward,
+            (spectra.mT, x[:1].expand(2, -1), window, None, 64, 16, "reflect", "none", None),
+        ),
+        (operators.synthesize, (spectra, 290, window, 64, 16, True, "window")),
+        (operators.col2im, (x, 3, 2, 1, 0, 1, 2)),
+        (
+            operators.spectral_loss,
+            (x, -x.detach(), [True, False], [64], [16], [64], [], [], "", [1.0] * 3, 1e-4),
+        ),
+    ]:
+        results = torch.library.opcheck(operator, arguments, test_utils=checks)
+        assert set(results.values()) == {"SUCCESS"}
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_autocast_leaves_the_work_in_float32(clips, dtype):
+    module = ours.MFCC().to(clips.device)
+    narrow = clips.to(dtype)
+    expected = with_gradient(module, narrow.float())
+    with torch.autocast(clips.device.type, dtype):
+        result, gradient = with_gradient(module, narrow)
+    assert torch.equal(result, expected[0])
+    assert torch.equal(gradient, expected[1].to(dtype))
+
+
+def test_a_cuda_graph_replays_forward_and_backward(cuda, speech):
+    model = Everything().cuda()
+    first, second = torch.tensor(speech[8000:40_000]).reshape(2, 2, -1).cuda()
+    graphed = torch.cuda.make_graphed_callables(copy.deepcopy(model), (first.requires_grad_(),))
+    for actual, expected in zip(
+        with_gradient(graphed, second), with_gradient(model, second), strict=True
+    ):
+        assert torch.equal(actual, expected)
+
+
+def test_modules_pickle_and_follow_their_buffers(speech):
+    x, model = torch.tensor(speech[:8000]), Everything()
+    assert torch.equal(pickle.loads(pickle.dumps(model))(x), model(x))
+    before = model.forth(x)
+    model.forth.window *= 2
+    assert torch.equal(model.forth(x), 2 * before)
+
+
+@pytest.mark.filterwarnings("ignore:.*(fork|worker processes)")
+def test_a_data_loader_with_forked_workers(speech):
+    clips = torch.tensor(speech[:96_000]).reshape(6, -1).repeat(1, 20)
+    mels = ours.MelSpectrogram(n_mels=40)
+    expected = mels(clips)
+    loader = torch.utils.data.DataLoader(
+        clips,
+        batch_size=2,
+        num_workers=2,
+        multiprocessing_context="fork",
+        collate_fn=lambda batch: mels(torch.stack(batch)),
+        timeout=60,
+    )
+    assert torch.equal(torch.cat(list(loader)), expected)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x: ours.Spectrogram(onesided=False), "onesided=False"),
+        (lambda x: ours.Spectrogram(pad_mode="circular"), "pad_mode='circular'"),
+        (lambda x: ours.MFCC(dct_type=3), "dct_type=3"),
+        (lambda x: ours.stft(x, 1024), "at least 513 samples"),
+        (lambda x: ours.stft(x, 16, window=torch.ones(8)), r"shape \(8,\)"),
+        (lambda x: ours.stft(x, 16, 17).abs().sum().backward(), "hop_length=17"),
+        (lambda x: ours.istft(x[None], 16), "complex"),
+        (lambda x: ours.MultiResolutionSTFTLoss((16,))(x, x[1:]), r"target \(99,\)"),
+        (lambda x: ours.MultiResolutionMelLoss(16000, (16,)), "n_mels="),
+    ],
+)
+def test_refusals_name_the_value(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(noise(100))
+
+
+def test_missing_derivatives_are_errors():
+    x = noise(100)
+    with pytest.raises(RuntimeError, match="no gradient for a window"):
+        ours.stft(x, 16, window=noise(16)).abs().sum().backward()
+    (gradient,) = torch.autograd.grad(ours.Spectrogram(16)(x).square().sum(), x, create_graph=True)
+    with pytest.raises(RuntimeError, match="no second derivatives"):
+        gradient.sum().backward()

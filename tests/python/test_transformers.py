@@ -1,0 +1,98 @@
+"""Hugging Face configurations, and the stand-in for Whisper's extractor."""
+
+import json
+import pickle
+
+import numpy as np
+import pytest
+import transformers
+
+import hopsize as hs
+from accuracy import assert_same, error
+from hopsize.transformers import WhisperFeatureExtractor
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*mel filter")
+
+
+def first(result):
+    return np.asarray(next(iter(result.values()))[0])
+
+
+@pytest.mark.parametrize(
+    ("family", "options"),
+    [
+        ("Whisper", {}),
+        ("Whisper", {"feature_size": 128, "chunk_length": 5, "n_fft": 512, "hop_length": 128}),
+        ("Parakeet", {"feature_size": 128}),
+        ("Speech2Text", {}),
+        ("Speech2Text", {"do_ceptral_normalize": False, "sampling_rate": 8000}),
+        ("AST", {}),
+        ("AST", {"max_length": 100, "num_mel_bins": 64, "do_normalize": False}),
+        ("Clap", {"truncation": "rand_trunc", "frequency_min": 50, "max_length_s": 2}),
+    ],
+)
+def test_a_saved_configuration_gives_its_extractors_features(speech, tmp_path, family, options):
+    extractor = getattr(transformers, f"{family}FeatureExtractor")(**options)
+    extractor.save_pretrained(tmp_path)
+    preset = pickle.loads(pickle.dumps(hs.Preset.from_config(tmp_path)))
+    assert preset.sr == extractor.sampling_rate
+    clip = np.array(speech[:96_000])
+    expected = first(extractor(clip, sampling_rate=preset.sr))
+    # Parakeet's ends in a masked frame, and CLAP's has an axis for fused crops.
+    expected = {"Parakeet": expected[:-1].T, "Clap": expected[0]}.get(family, expected)
+    assert error(hs.features(clip, preset), expected) < 5e-5
+
+
+def test_a_configuration_as_an_editor_saves_it(tmp_path):
+    config = {"feature_extractor": {"feature_extractor_type": "WhisperFeatureExtractor"}}
+    path = tmp_path / "processor_config.json"
+    path.write_text(json.dumps(config, indent=1), "utf-8-sig", newline="\r\n")
+    assert hs.Preset.from_config(path).pad_to == 480_000
+    path.write_text("{")
+    with pytest.raises(ValueError, match=r"processor_config\.json is not JSON"):
+        hs.Preset.from_config(path)
+
+
+@pytest.mark.parametrize(
+    ("family", "options", "message"),
+    [
+        ("Wav2Vec2", {}, "Wav2Vec2FeatureExtractor.*known ones"),
+        ("Whisper", {"dither": 1e-4}, "dither=0.0001"),
+        ("Whisper", {"n_fft": "400"}, "n_fft='400'"),
+        ("Clap", {}, "truncation='fusion'"),
+    ],
+)
+def test_what_is_not_computed_is_refused_by_name(family, options, message):
+    with pytest.raises(ValueError, match=message):
+        hs.Preset.from_config({"feature_extractor_type": f"{family}FeatureExtractor", **options})
+
+
+def test_the_stand_in_pads_and_masks_as_the_original(speech):
+    clips = [np.array(speech[:30_000]), np.array(speech[:12_345])]
+    options = {"sampling_rate": 16000, "return_attention_mask": True, "padding": "longest"}
+    actual = WhisperFeatureExtractor(128)(clips, **options)
+    expected = transformers.WhisperFeatureExtractor(128)(clips, **options)
+    assert error(actual.input_features, expected.input_features) < 1e-5
+    assert_same(actual.attention_mask, expected.attention_mask)
+
+
+def test_a_pipeline_gives_the_same_transcripts(speech):
+    name = "openai/whisper-tiny"
+    try:
+        extractor = WhisperFeatureExtractor.from_pretrained(name)
+        stock = transformers.pipeline("automatic-speech-recognition", name, device="cpu")
+    except OSError as reason:
+        pytest.skip(f"{name} cannot be downloaded: {reason}")
+    with_ours = transformers.pipeline(
+        stock.task,
+        stock.model,
+        tokenizer=stock.tokenizer,
+        feature_extractor=extractor,
+        device="cpu",
+    )
+    assert type(with_ours.feature_extractor) is WhisperFeatureExtractor
+    clips = [np.array(speech), np.array(speech[:50_000])]
+    settings = {"generate_kwargs": {"language": "en", "num_beams": 1, "max_new_tokens": 60}}
+    expected = stock(clips, **settings)
+    assert "leisure to consider" in expected[0]["text"]
+    assert with_ours(clips, **settings) == expected
