@@ -7,8 +7,10 @@
 
 namespace hopsize::cli {
 
-// Each adds one command, with its options and its action.
-void add_features(Command& program);
+// Each adds commands, with their options and their actions.
+void add_analyses(Command& program);
+void add_welch(Command& program);
+void add_invert(Command& program);
 void add_export(Command& program);
 void add_tune(Command& program);
 void add_devices(Command& program);

@@ -18,7 +18,9 @@ Status fail(Status status, std::string_view cause) {
 }
 
 void add_commands(Command& program) {
-  add_features(program);
+  add_analyses(program);
+  add_welch(program);
+  add_invert(program);
   add_export(program);
   add_tune(program);
   add_devices(program);
@@ -28,7 +30,8 @@ void add_commands(Command& program) {
 Status run_and_report(int argc, char** argv) {
   try {
     run_program("Spectral analysis of audio files, on the CPU or a GPU.",
-                "Example:\n"
+                "Examples:\n"
+                "  hopsize spectrogram song.flac -o song.png\n"
                 "  hopsize features talk.mp3 --preset whisper-128 -o talk.npy\n\n"
                 "`hopsize COMMAND --help` describes a command.",
                 add_commands, {argv + 1, argv + argc});

@@ -2,7 +2,7 @@
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(FFMPEG QUIET libavformat>=58.76 libavcodec libavutil libswresample)
-  pkg_check_modules(CAIRO QUIET IMPORTED_TARGET cairo)
+  pkg_check_modules(CAIRO QUIET IMPORTED_TARGET cairo libpng)
 endif()
 find_package(fmt 8 QUIET)
 find_package(CLI11 2 QUIET)

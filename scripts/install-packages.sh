@@ -8,7 +8,7 @@ for group in "$@"; do
     build)
       packages+=(g++ cmake ninja-build pkg-config libhwy-dev
         libavformat-dev libavcodec-dev libswresample-dev libcli11-dev libfmt-dev
-        nlohmann-json3-dev libcairo2-dev fonts-dejavu-core)
+        nlohmann-json3-dev libcairo2-dev libpng-dev fonts-dejavu-core)
       ;;
     speech) packages+=(pocketsphinx-testdata) ;;
     test)

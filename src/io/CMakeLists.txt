@@ -1,7 +1,7 @@
 # Files in and out. The core never includes this library, so it needs no FFmpeg.
 add_library(hopsize_io STATIC
   audio_reader.cpp container.cpp decoder.cpp demuxer.cpp ffmpeg.cpp input_file.cpp mixdown.cpp
-  npy.cpp output_file.cpp output_folder.cpp resampler.cpp stored_samples.cpp)
+  npy.cpp output_file.cpp output_folder.cpp resampler.cpp stored_samples.cpp wav.cpp)
 target_include_directories(hopsize_io PUBLIC ${PROJECT_SOURCE_DIR}/src)
 # FFmpeg is loaded on first use, so only its headers are needed here.
 target_include_directories(hopsize_io SYSTEM PRIVATE ${FFMPEG_INCLUDE_DIRS})

@@ -5,32 +5,11 @@
 #include <cstdint>
 
 #include "plan/checks.hpp"
+#include "plan/mel_scale.hpp"
 #include "plan/names.hpp"
 
 namespace hopsize::detail {
 namespace {
-
-// Slaney's scale is linear up to a knee, then takes 27 mels for each factor of 6.4.
-constexpr double kKneeHertz = 1000;
-constexpr double kKneeMels = 15;
-double slaney_log_step() { return std::log(6.4) / 27; }
-
-// HTK's and Kaldi's scales differ by a constant factor, which cancels in a filterbank.
-double to_mels(double hertz, MelScale scale) {
-  if (scale != MelScale::slaney) {
-    return 1127 * std::log1p(hertz / 700);
-  }
-  return hertz < kKneeHertz ? hertz * kKneeMels / kKneeHertz
-                            : kKneeMels + std::log(hertz / kKneeHertz) / slaney_log_step();
-}
-
-double to_hertz(double mels, MelScale scale) {
-  if (scale != MelScale::slaney) {
-    return 700 * std::expm1(mels / 1127);
-  }
-  return mels < kKneeMels ? mels * kKneeHertz / kKneeMels
-                          : kKneeHertz * std::exp((mels - kKneeMels) * slaney_log_step());
-}
 
 // Triangle m rises from corner m to corner m + 1 and falls to corner m + 2. In hertz.
 std::vector<double> triangle_corners(const MelFilters& mel, double fmax) {

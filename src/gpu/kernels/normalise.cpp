@@ -109,7 +109,7 @@ TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
                    [&] { out.store(std::get<1>(cell), lowest); });
     }
   });
-  return {builder.finish(), {.frames = kStripFrames}};
+  return {builder.finish(), {.row_radices = {}, .frames = kStripFrames}};
 }
 
 }  // namespace

@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+
+#include "commands.hpp"
+#include "files/jobs.hpp"
+#include "hopsize/stream.hpp"
+#include "io/file_error.hpp"
+#include "io/npy.hpp"
+#include "io/wav.hpp"
+#include "options.hpp"
+#include "values.hpp"
+
+namespace hopsize::cli {
+namespace {
+
+using std::int64_t;
+
+constexpr int kUnset = std::numeric_limits<int>::min();
+constexpr int64_t kMostChannels = 64;
+constexpr int64_t kValuesAtOnce = 1 << 20;
+
+struct Arguments {
+  FileArguments files;
+  SynthesisOptions options;
+  std::optional<int> sr;
+  std::optional<int64_t> length;
+};
+
+/// Writes float32 samples as they come. Those past the length are dropped.
+class SampleWriter {
+ public:
+  /// `shape` is {samples} or {channels, samples}.
+  SampleWriter(io::OutputFile& file, std::span<const int64_t> shape, std::optional<int> wav_rate)
+      : file_(file),
+        channels_(shape.size() == 2 ? shape[0] : 1),
+        length_(shape.back()),
+        interleaves_(wav_rate.has_value()) {
+    const std::string header = wav_rate
+                                   ? io::wav_header(*wav_rate, static_cast<int>(channels_), length_)
+                                   : io::npy_header(io::NpyType::float32, shape);
+    file.write(header);
+    start_ = std::ssize(header);
+  }
+
+  [[nodiscard]] int64_t missing() const { return length_ - written_; }
+
+  /// From [channel][sample].
+  template <class T>
+  void write(const std::vector<T>& samples) {
+    const int64_t given = std::ssize(samples) / channels_;
+    const int64_t count = std::min(given, missing());
+    std::vector<float> ordered(count * channels_);
+    for (int64_t channel = 0; channel < channels_; ++channel) {
+      for (int64_t sample = 0; sample < count; ++sample) {
+        ordered[interleaves_ ? sample * channels_ + channel : channel * count + sample] =
+            static_cast<float>(samples[channel * given + sample]);
+      }
+    }
+    const std::span bytes = std::as_bytes(std::span(ordered));
+    if (interleaves_) {
+      file_.write(bytes);
+    }
+    for (int64_t channel = 0; !interleaves_ && channel < channels_; ++channel) {
+      file_.write_at(start_ + 4 * (channel * length_ + written_),
+                     bytes.subspan(4 * channel * count, 4 * count));
+    }
+    written_ += count;
+  }
+
+ private:
+  io::OutputFile& file_;
+  int64_t channels_;
+  int64_t length_;
+  bool interleaves_;
+  int64_t start_ = 0;
+  int64_t written_ = 0;
+};
+
+template <class T>
+void synthesize(const SynthesisOptions& options, const Device& device, io::NpyReader& array,
+                Job& job, SampleWriter& writer) {
+  const std::vector<int64_t>& shape = array.shape();
+  const int64_t channels = shape.size() == 3 ? shape[0] : 1;
+  const int64_t bins = shape[shape.size() - 2];
+  const DataType type = data_type_of<std::complex<T>>();
+  SynthesisStream stream(options, device, {channels, type});
+  std::vector<T> samples;
+  const auto room_for = [&](int64_t count) {
+    samples.resize(channels * count);
+    return view(samples, {1, channels, count});
+  };
+  const int64_t step = std::max<int64_t>(kValuesAtOnce / (channels * bins), 1);
+  for (int64_t first = 0; first < shape.back(); first += step) {
+    const int64_t count = std::min(step, shape.back() - first);
+    const Shape strides =
+        array.fortran_order() ? Shape{1, channels * bins, channels} : Shape{bins * count, 1, count};
+    stream.push({array.read(first, count).data(), type, {channels, count, bins}, strides},
+                room_for(stream.samples(count)), {}, job.how);
+    writer.write(samples);
+    job.report_progress();
+  }
+  // A length may reach into the last frame's end, which the natural one leaves out.
+  const int64_t length = stream.tail_samples() + options.n_fft;
+  const int64_t given = Synthesis(options).samples(shape.back()) - stream.tail_samples();
+  stream.finish(room_for(length), {}, given + length, job.how);
+  writer.write(samples);
+  samples.assign(kValuesAtOnce / channels * channels, 0);
+  while (writer.missing() > 0) {
+    writer.write(samples);
+  }
+}
+
+void invert(const Arguments& arguments, const Device& device, bool writes_wav, Job& job) {
+  io::NpyReader array(job.input);
+  const std::vector<int64_t>& shape = array.shape();
+  if (array.type() < io::NpyType::complex64 || shape.size() < 2 || shape.size() > 3 ||
+      (shape.size() == 3 && shape[0] > kMostChannels)) {
+    throw io::FileError(job.input.name(),
+                        fmt::format("is {}, but must be complex, and [bins, frames] or [up to {} "
+                                    "channels, bins, frames]",
+                                    array.description(), kMostChannels));
+  }
+  const int64_t bins = shape[shape.size() - 2];
+  SynthesisOptions options = arguments.options;
+  if (options.n_fft == kUnset) {
+    options.n_fft = static_cast<int>(std::clamp<int64_t>(2 * (bins - 1), 2, 65536));
+  }
+  const int64_t natural = Synthesis(options).samples(shape.back());
+  if (bins != options.n_fft / 2 + 1) {
+    throw io::FileError(job.input.name(),
+                        fmt::format("is {}, but n_fft={} needs {} bins", array.description(),
+                                    options.n_fft, options.n_fft / 2 + 1));
+  }
+  const std::array<int64_t, 2> result = {shape[0], arguments.length.value_or(natural)};
+  SampleWriter writer(*job.output, std::span(result).last(shape.size() - 1),
+                      writes_wav ? arguments.sr : std::nullopt);
+  if (array.type() == io::NpyType::complex64) {
+    synthesize<float>(options, device, array, job, writer);
+  } else {
+    synthesize<double>(options, device, array, job, writer);
+  }
+}
+
+void run_invert(const Arguments& arguments) {
+  const TaskList list = list_tasks(arguments.files, Wanted::arrays);
+  const Device device(arguments.files.device);
+  const bool writes_wav = list.format == "wav";
+  detail::require(
+      arguments.sr || !writes_wav,
+      "spectra do not state their sample rate, which a WAV file needs: give it as --sr");
+  run_jobs(arguments.files, list, [&](Job& job) { invert(arguments, device, writes_wav, job); });
+}
+
+}  // namespace
+
+void add_invert(Command& program) {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command = program.add_command(
+      "invert", "Turn complex spectra in a .npy file back into audio",
+      "Example:\n  hopsize invert talk.npy --sr 16000 --hop-length 256 -o talk.wav",
+      [arguments] { run_invert(*arguments); });
+  add_file_options(command, arguments->files, {"wav", "npy"});
+  command.heading("Signal");
+  command.add({"--sr", "HZ", "The rate of a WAV file", into(arguments->sr, 1, 10'000'000)});
+  command.add(
+      {"--length", "N", "Cut or extend to N samples", into(arguments->length, 0, 4'000'000'000)});
+  add_synthesis_options(command, arguments->options, "2 x (bins - 1)");
+  arguments->options.n_fft = kUnset;
+}
+
+}  // namespace hopsize::cli

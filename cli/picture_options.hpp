@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "command.hpp"
+#include "files/jobs.hpp"
+#include "io/pictures/figure.hpp"
+
+namespace hopsize::cli {
+
+struct PictureArguments {
+  int width = 1600;
+  std::optional<int> height;
+  std::optional<std::string> title;
+  io::AxisScale axis = io::AxisScale::linear;
+  std::optional<double> fmin;
+  std::optional<double> fmax;
+  double top_db = 80;
+};
+
+void add_page_options(Command& command, PictureArguments& picture);
+/// These two follow `add_page_options`.
+void add_frequency_axis_options(Command& command, PictureArguments& picture);
+void add_range_option(Command& command, PictureArguments& picture);
+
+inline bool is_picture(const std::string& format) { return format == "png" || format == "svg"; }
+
+io::Page page_of(const PictureArguments& picture, const std::string& format, const Job& job,
+                 std::int64_t channels);
+/// For bins this far apart, up to half the rate.
+io::Axis frequency_axis(const PictureArguments& picture, double bin_hertz, double rate);
+
+}  // namespace hopsize::cli

@@ -1,0 +1,199 @@
+#include <fmt/ranges.h>
+
+#include <memory>
+
+#include "commands.hpp"
+#include "hopsize/stream.hpp"
+#include "io/file_error.hpp"
+#include "io/npy.hpp"
+#include "io/pictures/pictures.hpp"
+#include "numbers.hpp"
+#include "options.hpp"
+#include "picture_options.hpp"
+#include "plan/plans.hpp"
+#include "signal.hpp"
+
+namespace hopsize::cli {
+namespace {
+
+using io::Psd;
+using std::int64_t;
+
+constexpr int kShownPeaks = 5;
+
+struct Arguments {
+  FileArguments files;
+  SignalArguments signal;
+  PictureArguments picture;
+  WelchOptions options;
+  PeakOptions peak_options;
+  std::optional<int> peaks;
+};
+
+struct Estimate {
+  std::vector<double> frequencies;
+  std::vector<Psd> channels;
+  bool keeps_channels = false;
+};
+
+Estimate estimate(const Arguments& arguments, const Device& device, Job& job, Signal& signal) {
+  WelchOptions options = arguments.options;
+  options.fs = signal.rate();
+  const int64_t channels = signal.channels();
+  WelchStream stream(options, device, {.streams = channels});
+  const int64_t step = (1 << 20) / channels;
+  for (ConstView chunk = signal.next(step); chunk.shape[2] > 0; chunk = signal.next(step)) {
+    stream.push(chunk, job.how);
+  }
+  if (stream.segments() == 0) {
+    throw io::FileError(job.input.name(), fmt::format("has {} samples, but --nperseg is {}",
+                                                      signal.position(), options.nperseg));
+  }
+  Estimate result = {stream.frequencies(), {}, signal.keeps_channels()};
+  const int64_t bins = std::ssize(result.frequencies);
+  const int64_t k = arguments.peaks.value_or(kShownPeaks);
+  std::vector<float> psd(channels * bins);
+  std::vector<float> hertz(channels * k);
+  std::vector<float> powers(channels * k);
+  stream.psd(view(psd, {1, channels, bins}));
+  stream.peaks({view(hertz, {1, channels, k}), view(powers, {1, channels, k})},
+               arguments.peak_options);
+  const auto row = [&](const std::vector<float>& values, int64_t channel) {
+    const int64_t size = std::ssize(values) / channels;
+    return std::vector(values.begin() + channel * size, values.begin() + (channel + 1) * size);
+  };
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    result.channels.push_back({row(psd, channel), row(hertz, channel), row(powers, channel)});
+  }
+  return result;
+}
+
+/// Calls visit(channel, rank, frequency, power) for the peaks that were found.
+void for_each_peak(const Estimate& estimate, const auto& visit) {
+  for (std::size_t channel = 0; channel < estimate.channels.size(); ++channel) {
+    const Psd& psd = estimate.channels[channel];
+    for (std::size_t rank = 0; rank < psd.peak_powers.size(); ++rank) {
+      if (!std::isnan(psd.peak_frequencies[rank])) {
+        visit(channel, rank + 1, psd.peak_frequencies[rank], psd.peak_powers[rank]);
+      }
+    }
+  }
+}
+
+std::string peak_table(const Estimate& estimate) {
+  const auto lead = [&](const auto& channel) {
+    return estimate.keeps_channels ? fmt::format("{:>7}  ", channel) : "";
+  };
+  std::string text = lead("channel") + fmt::format("{:>4}  {:>14}  {:>11}  {:>8}\n", "rank",
+                                                   "frequency (Hz)", "power", "dB");
+  for_each_peak(estimate, [&](std::size_t channel, std::size_t rank, float hertz, float power) {
+    text += lead(channel) + fmt::format("{:>4}  {:>14.7g}  {:>11.4e}  {:>8.2f}\n", rank, hertz,
+                                        power, 10 * std::log10(power));
+  });
+  return text;
+}
+
+std::string csv_of(const Estimate& estimate, bool of_peaks) {
+  const auto lead = [&](const auto& channel) {
+    return estimate.keeps_channels ? fmt::format("{},", channel) : "";
+  };
+  std::string text = lead("channel") + (of_peaks ? "frequency,power\n" : "frequency,psd\n");
+  if (of_peaks) {
+    for_each_peak(estimate,
+                  [&](std::size_t channel, std::size_t /*rank*/, float hertz, float power) {
+                    text += lead(channel) + fmt::format("{},{}\n", hertz, power);
+                  });
+    return text;
+  }
+  for (std::size_t channel = 0; channel < estimate.channels.size(); ++channel) {
+    for (std::size_t bin = 0; bin < estimate.frequencies.size(); ++bin) {
+      text += lead(channel) + fmt::format("{},{}\n", estimate.frequencies[bin],
+                                          estimate.channels[channel].powers[bin]);
+    }
+  }
+  return text;
+}
+
+std::string json_of(const Estimate& estimate, bool of_peaks) {
+  const auto lists = [&](std::vector<float> Psd::*field) {
+    std::string text;
+    for (const Psd& psd : estimate.channels) {
+      text += (text.empty() ? "" : ", ") + json_list(psd.*field);
+    }
+    return estimate.keeps_channels ? "[" + text + "]" : text;
+  };
+  return of_peaks ? fmt::format("{{\"frequencies\": {},\n \"powers\": {}}}\n",
+                                lists(&Psd::peak_frequencies), lists(&Psd::peak_powers))
+                  : fmt::format("{{\"frequencies\": {},\n \"psd\": {}}}\n",
+                                json_list(estimate.frequencies), lists(&Psd::powers));
+}
+
+/// The PSD, or the peaks' frequencies and then their powers.
+void write_array(io::OutputFile& file, const Estimate& estimate, bool of_peaks) {
+  const std::vector fields =
+      of_peaks ? std::vector{&Psd::peak_frequencies, &Psd::peak_powers} : std::vector{&Psd::powers};
+  std::vector<float> values;
+  for (const auto field : fields) {
+    for (const Psd& psd : estimate.channels) {
+      values.insert(values.end(), (psd.*field).begin(), (psd.*field).end());
+    }
+  }
+  std::vector<int64_t> shape(of_peaks ? 1 : 0, 2);
+  if (estimate.keeps_channels) {
+    shape.push_back(std::ssize(estimate.channels));
+  }
+  shape.push_back(std::ssize(estimate.channels[0].*fields[0]));
+  io::write_npy(file, shape, values);
+}
+
+void run_welch(const Arguments& arguments) {
+  const TaskList list = list_tasks(arguments.files, arguments.signal.wanted());
+  const Device device(arguments.files.device);
+  detail::make_plan(arguments.options);
+  detail::require(
+      !arguments.peak_options.interpolate || arguments.peak_options.mode == PeakMode::maxima,
+      "--interpolate needs --mode maxima");
+  run_jobs(arguments.files, list, [&](Job& job) {
+    Signal signal(job, arguments.signal);
+    const Estimate result = estimate(arguments, device, job, signal);
+    const bool of_peaks = arguments.peaks.has_value();
+    if (list.format.empty()) {
+      job.print((list.is_batch ? job.input.name() + "\n" : "") + peak_table(result) +
+                (list.is_batch ? "\n" : ""));
+    } else if (list.format == "npy") {
+      write_array(*job.output, result, of_peaks);
+    } else if (is_picture(list.format)) {
+      const double bin_hertz = result.frequencies[1];
+      job.output->write(io::draw_psd(
+          page_of(arguments.picture, list.format, job, signal.channels()), result.channels,
+          bin_hertz, frequency_axis(arguments.picture, bin_hertz, signal.rate()),
+          arguments.options.scaling == Scaling::density ? "Power density (dB/Hz)" : "Power (dB)"));
+    } else {
+      job.output->write(list.format == "csv" ? csv_of(result, of_peaks)
+                                             : json_of(result, of_peaks));
+    }
+  });
+}
+
+}  // namespace
+
+void add_welch(Command& program) {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command = program.add_command(
+      "welch", "Estimate the power spectral density, or find its peaks",
+      "Examples:\n"
+      "  hopsize welch hum.wav --nperseg 8192 --peaks 3\n"
+      "  hopsize welch ecg.npy --sr 360 --nperseg 4096 -o ecg.png\n\n"
+      "Without -o it prints the peaks, by default 5, and a picture labels them.\n"
+      "Any other output holds the density, or with --peaks the peaks.",
+      [arguments] { run_welch(*arguments); });
+  add_file_options(command, arguments->files, {"npy", "csv", "json", "png", "svg"}, false);
+  add_signal_options(command, arguments->signal,
+                     "Resample to this rate, or the rate of a .npy signal");
+  add_welch_options(command, arguments->options);
+  add_peak_options(command, arguments->peak_options, arguments->peaks);
+  add_page_options(command, arguments->picture);
+  add_frequency_axis_options(command, arguments->picture);
+}
+
+}  // namespace hopsize::cli
