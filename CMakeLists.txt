@@ -15,8 +15,18 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_options(-Wall -Wextra)
 
+set(HOPSIZE_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+if(HOPSIZE_SANITIZE)
+  add_compile_options(-fsanitize=${HOPSIZE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${HOPSIZE_SANITIZE})
+endif()
+
 option(HOPSIZE_TESTS "Build the tests" OFF)
 option(HOPSIZE_PYTHON "Build the Python package" OFF)
+
+# Precompiled, since reading these takes longer than compiling most files does.
+set(standard_headers <algorithm> <cmath> <complex> <filesystem> <functional> <map> <memory> <mutex>
+  <optional> <ranges> <span> <sstream> <string> <vector>)
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)

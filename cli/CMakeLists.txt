@@ -10,6 +10,8 @@ target_link_libraries(hopsize_cli
 target_compile_definitions(hopsize_cli PRIVATE HOPSIZE_VERSION="${PROJECT_VERSION}")
 # The work is done in the libraries, and CLI11 is slow to optimise.
 target_compile_options(hopsize_cli PRIVATE -O1)
-set_source_files_properties(command.cpp export.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(command.cpp export.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(hopsize_cli PRIVATE ${standard_headers} <fmt/format.h>)
 set_target_properties(hopsize_cli PROPERTIES OUTPUT_NAME hopsize INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS hopsize_cli)

@@ -10,3 +10,6 @@ target_link_libraries(whisper_features PRIVATE hopsize::hopsize)
 
 add_executable(tone_peaks tone_peaks.c)
 target_link_libraries(tone_peaks PRIVATE hopsize::hopsize m)
+
+add_executable(live_features live_features.c)
+target_link_libraries(live_features PRIVATE hopsize::hopsize)

@@ -21,7 +21,11 @@ check shellcheck on_files '*.sh .ci/run' shellcheck
 check 'ruff format' .venv/bin/ruff format --check .
 check 'ruff check' .venv/bin/ruff check .
 check mypy .venv/bin/mypy
-check clang-tidy on_files '*.cpp *.c' -n 1 -P "$1" "${CLANG_TIDY:-clang-tidy-22}" --quiet -p "$HOPSIZE_BUILD"
+# Clang cannot read GCC's precompiled headers, and without them a missing include shows.
+mkdir -p "$HOPSIZE_BUILD/lint"
+sed -E 's/ -include [^ ]*cmake_pch.hxx//' "$HOPSIZE_BUILD/compile_commands.json" \
+  >"$HOPSIZE_BUILD/lint/compile_commands.json"
+check clang-tidy on_files '*.cpp *.c' -n 1 -P "$1" "${CLANG_TIDY:-clang-tidy-22}" --quiet -p "$HOPSIZE_BUILD/lint"
 
 if ((${#failed[@]} > 0)); then
   printf 'FAILED: %s\n' "${failed[@]}" >&2

@@ -23,6 +23,10 @@ function(hopsize_simd_target name)
     HOPSIZE_TARGET=${name} HWY_COMPILE_ONLY_STATIC ${ARGN})
   target_compile_options(hopsize_${name} PRIVATE -ffp-contract=off -fno-math-errno)
   target_link_libraries(hopsize_${name} PRIVATE ${highway})
+  # Tools need to read these sources only once.
+  if(NOT name STREQUAL avx2)
+    set_target_properties(hopsize_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
   target_sources(hopsize_core PRIVATE $<TARGET_OBJECTS:hopsize_${name}>)
 endfunction()
 
@@ -30,14 +34,13 @@ endfunction()
 hopsize_simd_target(baseline
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  hopsize_simd_target(sse4 HWY_BASELINE_TARGETS=HWY_SSE4)
-  hopsize_simd_target(avx2 HWY_BASELINE_TARGETS=HWY_AVX2)
-  hopsize_simd_target(avx512 HWY_BASELINE_TARGETS=HWY_AVX3)
-  set_source_files_properties(cpu_engine.cpp TARGET_DIRECTORY hopsize_core
-    PROPERTIES COMPILE_DEFINITIONS HOPSIZE_X86_TARGETS)
-  # Tools need to read these sources only once.
-  set_target_properties(hopsize_baseline hopsize_sse4 hopsize_avx512 PROPERTIES
-    EXPORT_COMPILE_COMMANDS OFF)
+  set(HOPSIZE_X86_TARGETS SSE4 AVX2 AVX3 CACHE STRING "Highway's targets beside the baseline")
+  foreach(target IN LISTS HOPSIZE_X86_TARGETS)
+    string(TOLOWER ${target} name)
+    hopsize_simd_target(${name} HWY_BASELINE_TARGETS=HWY_${target})
+    set_property(SOURCE cpu_engine.cpp TARGET_DIRECTORY hopsize_core
+      APPEND PROPERTY COMPILE_DEFINITIONS HOPSIZE_WITH_${target})
+  endforeach()
 endif()
 
 target_sources(hopsize_core PRIVATE

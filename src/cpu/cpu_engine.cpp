@@ -24,7 +24,7 @@ Target make_target();
 namespace avx2 {
 Target make_target();
 }
-namespace avx512 {
+namespace avx3 {
 Target make_target();
 }
 
@@ -36,15 +36,19 @@ using detail::Runner;
 std::vector<Target> usable_targets() {
   std::vector<Target> targets;
   const Target least = baseline::make_target();
-#ifdef HOPSIZE_X86_TARGETS
-  const std::int64_t better = hwy::SupportedTargets() & (least.id - 1);
-  for (const auto& [id, make] : {std::pair{HWY_AVX3, &avx512::make_target},
-                                 {HWY_AVX2, &avx2::make_target},
-                                 {HWY_SSE4, &sse4::make_target}}) {
-    if ((better & id) != 0) {
+  [[maybe_unused]] const auto offer = [&](std::int64_t id, Target (*make)()) {
+    if ((hwy::SupportedTargets() & (least.id - 1) & id) != 0) {
       targets.push_back(make());
     }
-  }
+  };
+#ifdef HOPSIZE_WITH_AVX3
+  offer(HWY_AVX3, avx3::make_target);
+#endif
+#ifdef HOPSIZE_WITH_AVX2
+  offer(HWY_AVX2, avx2::make_target);
+#endif
+#ifdef HOPSIZE_WITH_SSE4
+  offer(HWY_SSE4, sse4::make_target);
 #endif
   targets.push_back(least);
   return targets;

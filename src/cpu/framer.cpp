@@ -125,11 +125,13 @@ T* Framer<T>::frames(const Signal& signal, const Tile& tile) {
   kernels_.gather(sources_.data(), window, -plan_.window_offset, kGroup,
                   detail::ceil_div(plan_.n_fft, kGroup), frames_);
   T* samples = frames_ + plan_.window_offset * kernels_.lanes;
-  if (plan_.detrend != Detrend::none) {
+  const bool in_one_step = plan_.detrend == Detrend::constant && plan_.frame_preemphasis != 0;
+  if (plan_.detrend != Detrend::none && !in_one_step) {
     kernels_.detrend(samples, window, plan_.detrend == Detrend::linear);
   }
   if (plan_.frame_preemphasis != 0) {
-    kernels_.preemphasize_frames(samples, window, static_cast<T>(1 - plan_.frame_preemphasis));
+    kernels_.preemphasize_frames(samples, window, static_cast<T>(1 - plan_.frame_preemphasis),
+                                 in_one_step);
   }
   return frames_;
 }

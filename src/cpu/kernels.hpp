@@ -121,7 +121,7 @@ struct Kernels {
   /// y[i] = x[i + 1] - (1 - complement) * x[i] on scalars; y may be x.
   void (*preemphasize)(const T* x, std::int64_t count, T complement, T* y);
   /// The same in place down a tile, the first value being its own predecessor.
-  void (*preemphasize_frames)(T* tile, int count, T complement);
+  void (*preemphasize_frames)(T* tile, int count, T complement, bool removes_mean);
   void (*detrend)(T* tile, int count, bool linear);
 
   /// to[i] = from[i] * factors[i], complex. A null imaginary part is zero, or is not wanted.

@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <stdexcept>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -63,6 +64,15 @@ struct Batch {
   }
 };
 
+thread_local const Batch* served_batch = nullptr;
+
+/// A worker in a long task learns this way that the caller was interrupted.
+void stop_if_failed() {
+  if (served_batch->failed) {
+    throw std::runtime_error("another task has failed");
+  }
+}
+
 class Pool {
  public:
   /// The caller works too, so a batch ends even if every worker is busy with another.
@@ -92,6 +102,7 @@ class Pool {
   }
 
   [[noreturn]] void serve() {
+    const detail::Interruption interruption(stop_if_failed);
     std::unique_lock lock(mutex_);
     while (true) {
       opened_.wait(lock, [this] { return !open_.empty(); });
@@ -107,6 +118,7 @@ class Pool {
         opened_.notify_one();
       }
       std::fesetenv(&batch.environment);
+      served_batch = &batch;
       batch.work();
       lock.lock();
       std::erase(open_, &batch);

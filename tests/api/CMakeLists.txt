@@ -23,7 +23,7 @@ hopsize_test_program(api_test
 target_link_libraries(api_test PRIVATE hopsize_test_support)
 target_link_libraries(hopsize_test_support PRIVATE rapidcheck)
 if(HOPSIZE_CUDA)
-  target_compile_definitions(api_test PRIVATE HOPSIZE_WITH_CUDA)
+  set_property(SOURCE families_test.cpp PROPERTY COMPILE_DEFINITIONS HOPSIZE_WITH_CUDA)
 endif()
 
 # An entry for each back end, so that they run side by side.

@@ -148,6 +148,8 @@ TEST_P(FeaturesTest, PresetsFrameShortClipsWithoutReadingOutsideThem) {
   const Placement unguarded = {.in_buffer = true, .guard = 0};
   for (const std::string& name : presets()) {
     const Analysis plan(preset(name), device());
+    const AnalysisOptions raw = unnormalized(preset(name));
+    const Analysis raw_plan(raw, device());
     for (const int samples : {0, 1, 79, 80, 159, 160, 200, 201, 255, 256, 399, 400, 560, 961}) {
       const Array clip = noise({1, 1, samples});
       const Array expected = reference::features(name, clip.row(0, 0));
@@ -155,12 +157,15 @@ TEST_P(FeaturesTest, PresetsFrameShortClipsWithoutReadingOutsideThem) {
       ASSERT_EQ(actual.shape, expected.shape) << name << ", " << samples << " samples";
       EXPECT_TRUE(all_finite(actual)) << name << ", " << samples << " samples";
       EXPECT_TRUE(same_bits(run(plan, clip, {.in = unguarded, .out = unguarded}), actual));
-      // Float32 cannot resolve two cases: one reflected sample is a constant, whose upper bands
-      // hold only rounding noise, and two frames can lie closer together than their own errors.
-      const bool has_two_frames = plan.frames(samples) == (name == "lfm2-audio" ? 3 : 2);
-      if (samples != 1 && !(preset(name).standardize && has_two_frames)) {
-        EXPECT_TRUE(near(actual, expected, kLogOfSpeech)) << name << ", " << samples << " samples";
+      // One reflected sample is a constant, whose upper bands hold only rounding noise.
+      if (samples == 1) {
+        continue;
       }
+      // A few frames can lie closer together than their own errors, so those are not standardised.
+      EXPECT_TRUE(preset(name).standardize && plan.frames(samples) <= 4
+                      ? near(run(raw_plan, clip), reference::analyze(raw, clip), kLogOfSpeech)
+                      : near(actual, expected, kLogOfSpeech))
+          << name << ", " << samples << " samples";
     }
   }
 }

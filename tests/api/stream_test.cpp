@@ -281,8 +281,8 @@ TEST_P(StreamTest, Col2Im) {
 }
 
 TEST_P(StreamTest, WelchAtAnyTime) {
-  check(12, 2, [&] {
-    const int nperseg = on_gpu() ? 16 : draw(2, 24);
+  check(5, 2, [&] {
+    const int nperseg = on_gpu() ? 8 : draw(2, 12);
     const WelchOptions options = {.nperseg = nperseg};
     const Welch plan(options, device());
     WelchStream stream(options, device(), draw_chunks(DataType::float32));

@@ -33,6 +33,9 @@ using Analysis = Owned<hopsize_analysis, hopsize_analysis_destroy>;
 using Synthesis = Owned<hopsize_synthesis, hopsize_synthesis_destroy>;
 using Col2Im = Owned<hopsize_col2im, hopsize_col2im_destroy>;
 using Welch = Owned<hopsize_welch, hopsize_welch_destroy>;
+using Stream = Owned<hopsize_stream, hopsize_stream_destroy>;
+using WelchStream = Owned<hopsize_welch_stream, hopsize_welch_stream_destroy>;
+using Normalizer = Owned<hopsize_normalizer, hopsize_normalizer_destroy>;
 using RealFft = Owned<hopsize_real_fft, hopsize_real_fft_destroy>;
 
 }  // namespace hopsize::test::c

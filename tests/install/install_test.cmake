@@ -24,6 +24,11 @@ run(${CMAKE_COMMAND} --build ${SCRATCH}/examples)
 expect_output("^80 mels by 100 frames; the tone is in mel 26\n$" ${SCRATCH}/examples/whisper_features)
 expect_output("^no such device: " ${SCRATCH}/examples/whisper_features cuda:99)
 
+# 600 samples of silence are two frames at the floor, ln(2^-23).
+string(REPEAT "-15.94 " 79 line)
+expect_output("^${line}-15.94\n${line}-15.94\n$"
+  head -c 1200 /dev/zero COMMAND ${SCRATCH}/examples/live_features)
+
 cmake_path(GET LIBRARY PARENT_PATH libdir)
 set(ENV{PKG_CONFIG_PATH} ${prefix}/${libdir}/pkgconfig)
 execute_process(COMMAND pkg-config --cflags --libs "hopsize >= 0.1"

@@ -77,6 +77,8 @@ def test_the_plan_cache_is_bounded(speech):
 def test_ctrl_c_stops_a_long_call(speech, threads):
     # Hours of work, which only an interruption ends.
     endless = np.broadcast_to(np.float32(1), (2, 10**13))
+    # A test run in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
     timer.start()
     with pytest.raises(KeyboardInterrupt):

@@ -46,27 +46,43 @@ void preemphasize(const T* x, std::int64_t count, T complement, T* y) {
   }
 }
 
+/// A frame's mean is origin + offset. Measuring from one of the samples keeps a large constant out
+/// of the sums.
 template <class T>
-void preemphasize_frames(T* tile, int count, T complement) {
+struct Mean {
+  Vector<T> origin;
+  Vector<T> offset;
+};
+
+template <class T>
+Mean<T> mean_of(const T* tile, int count) {
+  const Vector<T> origin = load(tile + count / 2 * kLanes<T>);
+  const Vector<T> total = pairwise_sum<T>(0, count, [=](int index, Vector<T> sum) HOPSIZE_LAMBDA {
+    return hn::Add(sum, hn::Sub(load(tile + index * kLanes<T>), origin));
+  });
+  return {origin, hn::Div(total, splat<T>(count))};
+}
+
+/// The mean cancels in the difference, whose samples are then still exact.
+template <class T>
+void preemphasize_frames(T* tile, int count, T complement, bool removes_mean) {
+  const Mean<T> mean = removes_mean ? mean_of(tile, count) : Mean<T>{zero<T>(), zero<T>()};
   Vector<T> previous = load(tile);
   for (int index = 0; index < count; ++index, tile += kLanes<T>) {
     const Vector<T> sample = load(tile);
-    store(emphasized(sample, previous, splat(complement)), tile);
+    const Vector<T> centered = hn::Sub(hn::Sub(previous, mean.origin), mean.offset);
+    store(hn::MulAdd(centered, splat(complement), hn::Sub(sample, previous)), tile);
     previous = sample;
   }
 }
 
 template <class T>
 void detrend(T* tile, int count, bool linear) {
-  // Measuring from one of the samples keeps a large offset out of the sums.
-  const Vector<T> origin = load(tile + count / 2 * kLanes<T>);
+  const Mean<T> parts = mean_of(tile, count);
+  const Vector<T> mean = parts.offset;
   const auto sample = [=](int index) HOPSIZE_LAMBDA {
-    return hn::Sub(load(tile + index * kLanes<T>), origin);
+    return hn::Sub(load(tile + index * kLanes<T>), parts.origin);
   };
-  const Vector<T> total = pairwise_sum<T>(0, count, [=](int index, Vector<T> sum) HOPSIZE_LAMBDA {
-    return hn::Add(sum, sample(index));
-  });
-  const Vector<T> mean = hn::Div(total, splat<T>(count));
   if (!linear || count == 1) {
     for (int index = 0; index < count; ++index) {
       store(hn::Sub(sample(index), mean), tile + index * kLanes<T>);

@@ -262,14 +262,23 @@ class Trends {
   Floats sums_;
 };
 
-void emphasise(const ColumnReader& reader, const detail::FramingPlan& plan, const Columns& earlier,
-               Columns& x) {
+/// The difference comes first: it is nearly exact, where the usual form would cancel. A frame's
+/// mean cancels in it, so `mean` need only be taken from the earlier sample.
+void emphasise(const ColumnReader& reader, const detail::FramingPlan& plan, const Trends* mean,
+               Columns earlier, Columns& x) {
   const int first_row = plan.window_offset / (plan.n_fft / reader.rows());
   for (int own = 0; own < reader.frames(); ++own) {
+    Float& first = earlier[own][first_row];
+    first = select(equal(reader.window_index(first_row), 0), x[own][first_row], first);
+  }
+  Columns centered = earlier;
+  if (mean != nullptr) {
+    mean->remove(reader, 0, centered);
+  }
+  for (int own = 0; own < reader.frames(); ++own) {
     for (int row = first_row; row < reader.rows(); ++row) {
-      const Bool is_first = row == first_row ? equal(reader.window_index(row), 0) : Bool(false);
-      x[own][row] = fma(select(is_first, x[own][row], earlier[own][row]),
-                        literal(-plan.frame_preemphasis), x[own][row]);
+      x[own][row] = fma(centered[own][row], literal(1 - plan.frame_preemphasis),
+                        x[own][row] - earlier[own][row]);
     }
   }
 }
@@ -292,16 +301,17 @@ void for_each_column(Tile& tile, const detail::FramingPlan& plan, const PaddedSi
   }
   tile.builder.comment("Each thread takes one column of its frames");
   for_each_reader([&](const ColumnReader& reader) {
+    const bool in_one_step = plan.detrend == Detrend::constant && plan.frame_preemphasis != 0;
     const auto detrended = [&](int delay) {
       Columns x = reader.load(delay);
-      if (trends) {
+      if (trends && !in_one_step) {
         trends->remove(reader, delay, x);
       }
       return x;
     };
     Columns x = detrended(0);
     if (plan.frame_preemphasis != 0) {
-      emphasise(reader, plan, detrended(1), x);
+      emphasise(reader, plan, in_one_step ? &*trends : nullptr, detrended(1), x);
     }
     const std::vector<Float> window = reader.window();
     for (int own = 0; own < reader.frames(); ++own) {

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# sanitize.sh address|thread JOBS [SECONDS]: the CPU's tests under Clang's sanitizers. `address` also
+# checks for undefined behaviour, and then fuzzes the C interface for so many seconds.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+build=$HOPSIZE_BUILD/$1
+if [[ $1 == address ]]; then
+  sanitizers=address,undefined,fuzzer-no-link
+  programs=(api_test capi_test cpu_tests capi_fuzzer)
+  filter='-*/*:*Fork*'
+else
+  sanitizers=thread
+  programs=(capi_test cpu_tests)
+fi
+
+cmake -S . -B "$build" --log-level WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 \
+  -DCMAKE_CXX_COMPILER="${CLANG:-clang++-22}" -DHOPSIZE_SANITIZE="$sanitizers" -DHOPSIZE_TESTS=ON \
+  -DHOPSIZE_X86_TARGETS=AVX2 -DHOPSIZE_{AUDIO,CLI,CUDA,OPENCL,VULKAN,WEBGPU}=OFF
+cmake --build "$build" --parallel "$2" --target "${programs[@]}"
