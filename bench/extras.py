@@ -12,9 +12,13 @@ import numpy as np
 import hopsize as hs
 
 from . import audio
+from .back_ends import back_ends, transfers
+from .commands import commands
 from .growth import growth
+from .losses import training_step
 from .rig import Rig, isolated
 from .settings import Settings
+from .streaming import push_times
 from .sweep import sweep
 
 _PRESET = "whisper-128"
@@ -85,4 +89,9 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "threads": thread_scaling,
     "sweep": sweep,
     "growth": growth,
+    "push": push_times,
+    "commands": commands,
+    "transfers": transfers,
+    "back-ends": back_ends,
+    "loss": training_step,
 }

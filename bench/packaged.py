@@ -29,6 +29,13 @@ def torch_fold(torch: Any, kernel: int, stride: int) -> Function:
     return run
 
 
+def flashmel_mel(flashmel: Any, sr: int, n_fft: int, hop: int) -> Function:
+    mel = flashmel.MelSpectrogram(
+        sr, n_fft, hop_length=hop, pad_mode="constant", norm="slaney", mel_scale="slaney"
+    )
+    return lambda x: mel(x).mT
+
+
 def scipy_peaks(signal: Any) -> Function:
     return lambda x: Numpy().largest(signal.welch(x, detrend=False)[1], 5)
 

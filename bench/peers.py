@@ -91,5 +91,6 @@ PEERS = {
     "scipy-fft": Peer(("cpu",), _scipy),
     "scipy-signal": Peer(("cpu",), partial(_packaged, "scipy.signal")),
     "kaldi-native": Peer(("cpu",), partial(_packaged, "kaldi_native_fbank")),
+    "flashmel": Peer(("cuda",), partial(_packaged, "flashmel")),
     "audioflux": Peer(("cpu",), partial(_packaged, "audioflux")),
 }

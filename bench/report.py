@@ -27,6 +27,8 @@ def print_workload(title: str, row: dict[str, Any]) -> None:
     print(f"{_line('hopsize', row, row)} (limit {row['limit']:.1e}){verdict}")
     for name, figures in row["peers"].items():
         print(_line(name, row, figures))
+    if row["flashmel_ratio"]:
+        print(f"  {row['flashmel_ratio']:.2f}x flashmel (target 1.3)")
     if bare := row["bare_fft"]:
         figures = bare if "failure" in bare else {"seconds": bare["frame_seconds"] * row["frames"]}
         print(_line(f"bare {bare['name']}", row, figures))

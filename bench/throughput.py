@@ -130,6 +130,7 @@ def _measure(rig: Rig, workload: Workload, clips: Tensor, copy_rate: float) -> d
         "peers": peers,
         "best_peer": best,
         "ratio": times[best] / ours["seconds"] if best else None,
+        "flashmel_ratio": flashmel and flashmel / ours["seconds"],
         "target": workload.targets.get(rig.settings.backend),
         "bare_fft": _time_bare_fft(rig, workload.n_fft) if wants_fft else None,
     }

@@ -131,6 +131,7 @@ WORKLOADS = {
         frames=1 + CLIP_SAMPLES // 512,
         packaged={
             "librosa": lambda librosa: lambda y: librosa.feature.melspectrogram(y=y).mT,
+            "flashmel": partial(packaged.flashmel_mel, sr=22050, n_fft=2048, hop=512),
             "audioflux": lambda af: packaged.audioflux_spectrogram(
                 af, 2048, 512, formulas.slaney_filters(22050, 2048, 128)
             ),
@@ -192,6 +193,14 @@ WORKLOADS = {
     ),
     "col2im-16": _col2im(16, 512, 32768, 8),
     "col2im-4": _col2im(4, 128, 524288, 2),
+    "mel-400": Workload(
+        "mel, 400/160, 128 mels",
+        partial(hs.melspectrogram, sr=16000, n_fft=400, hop_length=160),
+        lambda lib: formulas.mel(lib, 16000, 400, 160, 128),
+        n_fft=400,
+        frames=1 + CLIP_SAMPLES // 160,
+        packaged={"flashmel": partial(packaged.flashmel_mel, sr=16000, n_fft=400, hop=160)},
+    ),
     "nemo": _preset(
         "nemo-128", lambda lib: formulas.nemo(lib, 128), n_fft=512, frames=CLIP_SAMPLES // 160
     ),

@@ -203,7 +203,7 @@ void add_frames(Command& parent) {
   command.add({"--preemphasis", "A", "As for stft", into(framing.preemphasis)});
 }
 
-void add_analyses(Command& parent) {
+void add_analysis_exports(Command& parent) {
   Operation features = add_analysis(parent, "features", "A model's input features",
                                     "--preset whisper-128 --pad-to 480000 --language cuda");
   features.command.add({"--pad-to", "N", "Extend each clip with zeros, or cut it, to N samples",
@@ -277,7 +277,7 @@ void add_inverses(Command& parent) {
                          [&form] { form = SpectraForm::log_polar; });
 }
 
-void add_welch(Command& parent) {
+void add_welch_export(Command& parent) {
   Operation operation = add_operation(
       parent, "welch", "Welch's power spectral density, or its peaks",
       "--fs 48000 --nperseg 4096 --peaks 5 --language opencl", Types::samples_in,
@@ -348,12 +348,12 @@ void add_export(Command& program) {
       "The folder gets the kernels, their tables, and manifest.json, which says how to run "
       "them.\n\n"
       "Example:\n  hopsize export features --preset whisper-128 --language glsl -o whisper");
-  add_analyses(parent);
+  add_analysis_exports(parent);
   add_transform(parent, "rfft", "The FFT of real rows", Types::samples_in, exporting::add_rfft);
   add_transform(parent, "irfft", "Its inverse", Types::fixed, exporting::add_irfft);
   add_inverses(parent);
   add_col2im(parent);
-  add_welch(parent);
+  add_welch_export(parent);
   add_decibels(parent);
 }
 

@@ -10,6 +10,7 @@
 #include "numbers.hpp"
 #include "options.hpp"
 #include "picture_options.hpp"
+#include "plan/message.hpp"
 #include "plan/plans.hpp"
 #include "signal.hpp"
 

@@ -10,7 +10,7 @@ from ._analysis import features
 __all__ = ["WhisperFeatureExtractor"]
 
 
-class WhisperFeatureExtractor(transformers.WhisperFeatureExtractor):  # type: ignore[misc]
+class WhisperFeatureExtractor(transformers.WhisperFeatureExtractor):
     """transformers' class with hopsize's kernels, for pipelines and processors.
 
     Arguments, padding, masks and saved files are the same. A call's `device` is one of

@@ -25,6 +25,18 @@ def hopsize(tmp_path):
 
 
 @pytest.fixture
+def succeed(hopsize):
+    """Runs a line of arguments, which must succeed."""
+
+    def run(line, **options):
+        result = hopsize(*line.split(), **options)
+        assert result.returncode == 0, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
 def decode(tmp_path):
     """The reader's samples from a path, or from bytes through a pipe; ValueError if it refuses."""
 

@@ -109,7 +109,7 @@ def test_a_name_is_only_a_name(hopsize, folder, name):
         ("in.wav -o out.npy", 2, "--preset"),
         ("in.wav --preset whisper-80", 2, "--output"),
         ("in.wav --preset whisper-80 -o out.npy --colour", 2, "--colour"),
-        ("in.wav notes.txt --preset whisper-80 -o out.npy", 2, "notes.txt"),
+        ("in.wav notes.txt --preset whisper-80 -o out.npy", 2, "notes.txt.*must be a folder"),
         ("in.wav --preset whisper-80 -o out.npy --threads -1", 2, '--threads "-1"'),
         ("in.wav --preset whisper-80 -o out.npy --pad-to 30s", 2, '--pad-to.*"30s"'),
         ("in.wav --preset whisper-80 -o out.npy --pad-to 99999999999", 2, "to 4000000000"),
@@ -123,7 +123,9 @@ def test_a_name_is_only_a_name(hopsize, folder, name):
         ("notes.txt --preset whisper-80 -o out.npy", 1, "notes.txt.*not audio"),
         ("empty.wav --preset whisper-80 -o out.npy", 1, "empty.wav: is empty"),
         ("cut.wav --preset whisper-80 -o out.npy", 1, "cut.wav: truncated"),
-        (". --preset whisper-80 -o out.npy", 1, "is a folder"),
+        (". --preset whisper-80 -o out.npy", 2, "is a folder"),
+        ("in.wav --preset whisper-80 -o out.npy --channel 1", 1, "has no channel 1"),
+        ("in.wav --preset whisper-80 -o out.npy --n-fft 1", 2, "n_fft=1"),
     ],
 )
 def test_a_failure_names_its_cause_and_changes_nothing(hopsize, folder, command, status, cause):
@@ -184,7 +186,10 @@ def test_version(hopsize):
     assert re.fullmatch(r"hopsize \d+\.\d+\.\d+\n", hopsize("--version").stdout)
 
 
-@pytest.mark.parametrize("command", ["", "features", "devices", "presets"])
+@pytest.mark.parametrize(
+    "command",
+    ["", *"features spectrogram mel mfcc bands stft welch invert tune devices presets".split()],
+)
 def test_help_shows_an_example(hopsize, command):
     result = hopsize(*command.split(), "--help")
     assert result.returncode == 0
@@ -196,3 +201,13 @@ def test_a_command_is_needed(hopsize, arguments, hint):
     result = hopsize(*arguments)
     assert result.returncode == 2
     assert hint in result.stderr
+
+
+def test_tune_can_measure_without_saving(hopsize, folder):
+    if "opencl:0" not in listed_devices(hopsize):
+        pytest.skip("no usable opencl device")
+    shapes = folder / "shapes.txt"
+    environment = {"env": os.environ | {"HOPSIZE_SHAPES_FILE": str(shapes)}}
+    tune = "tune --device opencl --clips 1 --samples 2000 --measure magnitude/16/4".split()
+    assert re.fullmatch(r"magnitude/16/4: \S+ ns per frame\n", hopsize(*tune, **environment).stdout)
+    assert not shapes.exists()

@@ -13,7 +13,7 @@ from bench.workloads import WORKLOADS
 @pytest.mark.usefixtures("speech")
 def test_every_workload_agrees_with_float64_and_a_peer(tmp_path):
     options = "--devices cpu --clips 2 --seconds 0 --peers torch --json"
-    extras = "--extras latency,sweep,growth --sizes 21,400"
+    extras = "--extras latency,sweep,growth,push --sizes 21,400"
     command = [
         sys.executable,
         "-m",

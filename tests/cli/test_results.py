@@ -1,0 +1,187 @@
+"""Each command gives what the Python function of its name gives."""
+
+import json
+import resource
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+from cli_support import chunk, noise, program, tone, wav
+
+import hopsize as hs
+
+RATE = 16000
+STEREO = noise(24_000, 2).astype(np.float32).T
+MONO = STEREO.mean(0)
+
+
+@pytest.fixture(autouse=True)
+def _input(tmp_path):
+    (tmp_path / "in.wav").write_bytes(wav(STEREO.T))
+
+
+@pytest.fixture
+def load(tmp_path):
+    return lambda name="out.npy": np.load(tmp_path / name)
+
+
+def assert_same(actual, expected):
+    np.testing.assert_array_equal(actual, expected, strict=True)
+
+
+COMMANDS = {
+    "spectrogram": lambda y: hs.spectrogram(y),
+    "spectrogram --n_fft 500 --power 1 --no-center": lambda y: hs.spectrogram(
+        y, n_fft=500, power=1, center=False
+    ),
+    "stft --hop-length 300 --window hamming": lambda y: hs.stft(
+        y, hop_length=300, window="hamming"
+    ),
+    "mel --n-mels 40 --htk": lambda y: hs.melspectrogram(y, sr=RATE, n_mels=40, htk=True),
+    "mfcc --n-mfcc 13": lambda y: hs.mfcc(y, sr=RATE, n_mfcc=13),
+    "bands --measure magnitude": lambda y: hs.bands(y, sr=RATE, measure="magnitude"),
+    "features --preset lfm2-audio": lambda y: hs.features(y, "lfm2-audio"),
+    "welch --nperseg 512": lambda y: hs.welch(y, RATE, nperseg=512)[1],
+    "welch --peaks 3": lambda y: np.stack(hs.welch_peaks(y, k=3, fs=RATE)),
+}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_arrays_of_the_mean_of_one_channel_or_of_all(succeed, load, command):
+    for choice, signal in ("", MONO), ("--channel 1", STEREO[1]), ("--channel all", STEREO):
+        succeed(f"{command} in.wav {choice} -o out.npy")
+        assert_same(load(), COMMANDS[command](signal))
+
+
+@pytest.mark.parametrize(
+    ("command", "function", "tolerance"),
+    [
+        ("features --preset whisper-128", lambda y: hs.features(y, "whisper-128"), 0),
+        ("features --preset kaldi-fbank", lambda y: hs.features(y, "kaldi-fbank"), 0),
+        ("features --preset lfm2-audio", lambda y: hs.features(y, "lfm2-audio"), 1e-5),
+        ("mfcc", lambda y: hs.mfcc(y, sr=RATE), 1e-4),
+        ("stft", hs.stft, 0),
+    ],
+)
+def test_a_long_signal_is_streamed(succeed, load, tmp_path, command, function, tolerance):
+    signal = (
+        noise(2_500_000, 2).astype(np.float32).T * np.linspace(1, 0, 2_500_000, dtype="f4") ** 4
+    )
+    np.save(tmp_path / "in.npy", signal)
+    succeed(f"{command} in.npy --sr {RATE} --channel all -o out.npy")
+    np.testing.assert_allclose(load(), function(signal), rtol=0, atol=tolerance, strict=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.npy", "in.wav", "out.npy"]
+
+
+def test_sr_resamples_audio_and_is_needed_for_an_array(hopsize, succeed, load, tmp_path):
+    succeed("mel in.wav --sr 8000 -o out.npy")
+    assert_same(load(), hs.melspectrogram(hs.load(tmp_path / "in.wav", sr=8000)[0], sr=8000))
+    np.save(tmp_path / "in.npy", MONO)
+    assert "--sr" in hopsize("mel", "in.npy", "-o", "out.npy").stderr
+
+
+def test_band_tables(succeed, tmp_path):
+    expected = hs.bands(STEREO, sr=RATE, edges=(0, 250.5, 8000))
+    times = np.arange(expected.shape[-1]) * 512 / RATE
+    succeed("bands in.wav --edges 0,250.5,8000 --channel 0 -o out.csv")
+    assert (tmp_path / "out.csv").read_text().startswith("time,0-250.5 Hz,250.5-8000 Hz\n")
+    table = np.loadtxt(tmp_path / "out.csv", np.float32, delimiter=",", skiprows=1)
+    assert_same(table, np.vstack([times, expected[0]], dtype=np.float32).T)
+    succeed("bands in.wav --edges 0,250.5,8000 --channel all -o out.json")
+    frames = json.loads((tmp_path / "out.json").read_text())["frames"]
+    assert [frame["time"] for frame in frames] == times.tolist()
+    assert_same(np.float32([frame["levels"] for frame in frames]), expected.transpose(2, 0, 1))
+
+
+def test_density_tables(succeed, tmp_path):
+    frequencies, psd = hs.welch(MONO, RATE)
+    succeed("welch in.wav -o out.csv")
+    table = np.loadtxt(tmp_path / "out.csv", np.float32, delimiter=",", skiprows=1)
+    assert_same(table.T, np.float32([frequencies, psd]))
+    succeed("welch in.wav -o out.json")
+    result = json.loads((tmp_path / "out.json").read_text())
+    assert_same(np.float32([result["frequencies"], result["psd"]]), table.T)
+
+
+def test_peaks_as_a_table_and_as_strict_json(succeed, tmp_path):
+    (tmp_path / "in.wav").write_bytes(wav(tone(1000, RATE, 8000) + tone(3000, RATE, 8000) / 10))
+    lines = succeed("welch in.wav --peaks 2").stdout.splitlines()
+    assert [line.split()[:2] for line in lines] == [
+        ["rank", "frequency"],
+        ["1", "1000"],
+        ["2", "3000"],
+    ]
+    succeed("welch in.wav --peaks 200 -o out.json")
+    result = json.loads((tmp_path / "out.json").read_text(), parse_constant=pytest.fail)
+    assert result["frequencies"][0] == 1000
+    assert result["frequencies"][-1] is None
+
+
+@pytest.mark.parametrize("order", [np.asfortranarray, np.ascontiguousarray])
+@pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+def test_invert(succeed, load, tmp_path, order, dtype):
+    spectra = hs.stft(np.tile(STEREO, 12), n_fft=512, hop_length=100).astype(dtype)
+    np.save(tmp_path / "in.npy", order(spectra))
+    succeed(f"invert in.npy --hop-length 100 --sr {RATE} -o out.wav")
+    samples, rate = soundfile.read(tmp_path / "out.wav", dtype="float32")
+    assert rate == RATE
+    assert_same(samples.T, hs.istft(spectra, hop_length=100).astype(np.float32))
+    for length in 1000, 288_100, 2_000_000:
+        succeed(f"invert in.npy --hop-length 100 --length {length} -o out.npy")
+        assert_same(load(), hs.istft(spectra, hop_length=100, length=length).astype(np.float32))
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("invert spectra.npy -o out.wav", 2, "--sr"),
+        ("invert real.npy -o out.npy", 1, "must be complex"),
+        ("invert spectra.npy --n-fft 64 -o out.npy", 1, "needs 33 bins"),
+        ("invert spectra.npy --hop-length 99 -o out.npy", 2, "hop_length=99"),
+        ("welch in.wav --nperseg 32768", 1, "has 24000 samples"),
+        ("mel in.wav -o out.csv", 2, ".npy, .png, .svg"),
+        ("bands in.wav --edges 0,1,2 -o out.csv", 2, "holds no bin"),
+        ("spectrogram in.wav --axis log --fmin 0 -o out.png", 2, "above 0"),
+        ("spectrogram in.wav --width 9999 -o out.png", 2, "320 to 8192"),
+        ("tune --device cpu whisper-80", 2, "must be a GPU"),
+    ],
+)
+def test_refusals(hopsize, tmp_path, line, status, cause):
+    np.save(tmp_path / "spectra.npy", np.ones((9, 5), np.complex64))
+    np.save(tmp_path / "real.npy", np.ones((9, 5)))
+    result = hopsize(*line.split())
+    assert result.returncode == status
+    assert cause in result.stderr
+    assert not list(tmp_path.glob("*out*"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["features --preset whisper-80 -o out.npy", "bands -o out.csv", "spectrogram -o out.png"],
+)
+def test_eleven_hours_take_little_memory(tmp_path, line):
+    data_bytes = 11 * 3600 * RATE * 2
+    header = wav(noise(0), data_size=data_bytes)[12:]
+    with (tmp_path / "in.wav").open("wb") as file:
+        file.write(chunk(b"RIFF", b"WAVE" + header, 4 + len(header) + data_bytes))
+        # Silence that takes no room on the disk.
+        file.truncate(file.tell() + data_bytes - 2)
+        file.seek(0, 2)
+        file.write(struct.pack("<h", 9999))
+    limit = (300_000_000, 300_000_000)
+    subprocess.run(
+        [program("hopsize"), *line.split(), "in.wav", "--threads", "2"],
+        cwd=tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, limit),
+        check=True,
+    )
+    (output,) = tmp_path.glob("out.*")
+    if output.suffix == ".npy":
+        features = np.load(output, mmap_mode="r")
+        assert features.shape == (80, 3_960_000)
+        assert features[:, -1].min() > features[:, -3].max()
+    else:
+        assert output.stat().st_size > 5000
+    output.unlink()
