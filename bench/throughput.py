@@ -119,6 +119,8 @@ def _measure(rig: Rig, workload: Workload, clips: Tensor, copy_rate: float) -> d
     ours = _time_ours(rig, judge, x)
     peers = _time_peers(rig, judge, x)
     times = {name: peer["seconds"] for name, peer in peers.items() if "seconds" in peer}
+    # It has a target of its own.
+    flashmel = times.pop("flashmel", None)
     best = min(times, key=times.__getitem__, default=None)
     wants_fft = workload.n_fft and peers
     return {

@@ -60,8 +60,8 @@ def test_arrays_of_the_mean_of_one_channel_or_of_all(succeed, load, command):
     [
         ("features --preset whisper-128", lambda y: hs.features(y, "whisper-128"), 0),
         ("features --preset kaldi-fbank", lambda y: hs.features(y, "kaldi-fbank"), 0),
-        ("features --preset lfm2-audio", lambda y: hs.features(y, "lfm2-audio"), 1e-5),
-        ("mfcc", lambda y: hs.mfcc(y, sr=RATE), 1e-4),
+        ("features --preset lfm2-audio", lambda y: hs.features(y, "lfm2-audio"), 1e-6),
+        ("mfcc", lambda y: hs.mfcc(y, sr=RATE), 1e-6),
         ("stft", hs.stft, 0),
     ],
 )
@@ -71,7 +71,9 @@ def test_a_long_signal_is_streamed(succeed, load, tmp_path, command, function, t
     )
     np.save(tmp_path / "in.npy", signal)
     succeed(f"{command} in.npy --sr {RATE} --channel all -o out.npy")
-    np.testing.assert_allclose(load(), function(signal), rtol=0, atol=tolerance, strict=True)
+    expected = function(signal)
+    # Statistics that are taken afterwards round differently.
+    np.testing.assert_allclose(load(), expected, 0, tolerance * abs(expected).max(), strict=True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.npy", "in.wav", "out.npy"]
 
 

@@ -75,6 +75,9 @@ std::vector<double> uneven_values(const Axis& axis, double gap) {
   };
   offer(0);
   for (const double digit : {1, 2, 5, 4, 8}) {
+    if (digit == 4 && values.size() >= 6) {
+      break;
+    }
     const int highest = static_cast<int>(std::floor(std::log10(axis.high)));
     for (int exponent = highest; exponent > highest - 8; --exponent) {
       offer(digit * std::pow(10, exponent));

@@ -78,10 +78,14 @@ std::string draw_heat_map(const Page& page, const Columns& columns, const Timing
   float high = -low;
   for (const Box& panel : figure.panels()) {
     levels.push_back(levels_of(panel, columns, std::ssize(levels), timing, map));
-    for (const float level : levels.back()) {
-      if (std::isfinite(level)) {
-        low = std::min(low, level);
-        high = std::max(high, level);
+    // A cepstrum's first coefficient is the loudness, whose range would hide all others.
+    const auto height = static_cast<std::size_t>(panel.height());
+    const bool is_cepstrum = map.rows.unit == Unit::count && map.centers.size() > 1;
+    const std::size_t scaled_rows = height - (is_cepstrum ? height / map.centers.size() + 1 : 0);
+    for (std::size_t column = 0; column < levels.back().size(); column += height) {
+      for (const float level : std::span(levels.back()).subspan(column, scaled_rows)) {
+        low = std::isfinite(level) ? std::min(low, level) : low;
+        high = std::isfinite(level) ? std::max(high, level) : high;
       }
     }
   }

@@ -38,12 +38,17 @@ Axis level_axis(std::span<const Psd> channels, double bin_hertz, const Axis& fre
   return {unit, high - 1.04 * range, high + 0.22 * range};
 }
 
+bool meets_any(const Box& box, const std::vector<Box>& others) {
+  return std::ranges::any_of(others, [&](const Box& other) { return box.meets(other); });
+}
+
 /// The largest peaks choose first. A label that finds no free place above its peak is left out.
 void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& across,
                  const Axis& up) {
   Canvas& canvas = figure.canvas();
   const double size = figure.text_size();
-  std::vector<Box> taken;
+  std::vector<Box> stems;
+  std::vector<Box> labels;
   std::vector<std::pair<Point, double>> peaks;
   for (std::size_t rank = 0; rank < psd.peak_powers.size(); ++rank) {
     const double hertz = psd.peak_frequencies[rank];
@@ -51,7 +56,7 @@ void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& a
         shows(across, hertz) && shows(up, level)) {
       const Point peak = place_of(panel, across, hertz, up, level);
       peaks.emplace_back(peak, hertz);
-      taken.push_back({peak.x - size / 3, peak.y - size / 3, peak.x + size / 3, panel.bottom});
+      stems.push_back({peak.x - size / 3, peak.y - size / 3, peak.x + size / 3, panel.bottom});
       canvas.disc(peak, size / 4, kPeak);
     }
   }
@@ -70,14 +75,16 @@ void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& a
       if (box.top < panel.top) {
         break;
       }
-      if (box.left < panel.left || box.right > panel.right ||
-          std::ranges::any_of(taken, [&](const Box& other) { return box.meets(other); })) {
+      const Point foot = {std::clamp(peak.x, box.left + size / 4, box.right - size / 4), bottom};
+      const Box leader = {std::min(peak.x, foot.x), bottom, std::max(peak.x, foot.x), peak.y};
+      if (box.left < panel.left || box.right > panel.right || meets_any(box, stems) ||
+          meets_any(box, labels) || meets_any(leader, labels)) {
         continue;
       }
-      const Point foot = {std::clamp(peak.x, box.left + size / 4, box.right - size / 4), bottom};
       canvas.stroke(std::array{peak, foot}, kPeak, figure.line_width());
       canvas.text({box.left + width / 2, bottom - 0.65 * size}, name, figure.text_style(0.5));
-      taken.push_back(box);
+      labels.push_back(box);
+      stems.push_back(leader);
       break;
     }
   }
