@@ -43,7 +43,7 @@ REFUSED = [
     (hs.stft, "speech.wav", {}, "y has dtype"),
     (hs.frame, Y, {"frame_length": 1.5, "hop_length": 1}, "frame_length=1.5"),
     (hs.spectrogram, Y, {"power": -1}, "power=-1"),
-    (hs.melspectrogram, None, {"S": S}, "S has dtype"),
+    (hs.melspectrogram, None, {"S": S.astype(np.int16)}, "S has dtype"),
     (hs.melspectrogram, Y, {"norm": 1}, "norm"),
     (hs.melspectrogram, Y, {"fmin": 500, "fmax": 100}, "fmax"),
     (hs.mfcc, Y, {"dct_type": 3}, "dct_type=3"),
