@@ -1,10 +1,11 @@
 # make                   build the library and build/bin/hopsize
-# make demo [FILE=PATH]  compute Whisper's features of a recording
-# make test | lint | bench
+# make demo [FILE=PATH]  compute Whisper's features of a recording, and draw it
+# make test | lint | sanitize | test-arm | bench | dist | test-packages
 # All but plain `make` first install what they are missing. See docs/building.md.
 
 BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+FUZZ_SECONDS ?= 15
 export CMAKE_GENERATOR ?= Ninja
 export HOPSIZE_BUILD := $(abspath $(BUILD))
 
@@ -15,7 +16,7 @@ export DEMO_FILE := $(value FILE)
 CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
 COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo configure-all test lint bench clean
+.PHONY: all demo configure-all test lint sanitize test-arm bench dist test-packages clean
 
 all:
 	$(CONFIGURE)
@@ -44,8 +45,24 @@ lint: configure-all
 	@scripts/install-packages.sh lint
 	@scripts/lint.sh $(JOBS)
 
+sanitize:
+	@scripts/install-packages.sh build speech test sanitize
+	@scripts/sanitize.sh address $(JOBS) $(FUZZ_SECONDS)
+	@scripts/sanitize.sh thread $(JOBS)
+
+test-arm:
+	@scripts/install-packages.sh build speech arm
+	@scripts/test-arm.sh $(JOBS)
+
+dist: configure-all
+	.venv/bin/python -m build
+
+test-packages: dist
+	@scripts/check-packages.sh
+
 bench: configure-all
-	$(COMPILE) --target hopsize_python
+	@scripts/install-packages.sh bench
+	$(COMPILE) --target hopsize_python hopsize_cli
 	PYTHONPATH="$$HOPSIZE_BUILD/python" .venv/bin/python -m bench $(ARGS)
 
 clean:

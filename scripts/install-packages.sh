@@ -3,6 +3,7 @@
 set -euo pipefail
 
 packages=()
+architecture=
 for group in "$@"; do
   case $group in
     build)
@@ -15,7 +16,14 @@ for group in "$@"; do
       packages+=(libgtest-dev libgmock-dev librapidcheck-dev ffmpeg python3-dev python3-venv
         opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd oclgrind
         libvulkan-dev glslang-dev glslang-tools spirv-tools
-        mesa-vulkan-drivers vulkan-validationlayers libspirv-cross-c-shared-dev chromium)
+        mesa-vulkan-drivers vulkan-validationlayers libspirv-cross-c-shared-dev chromium iproute2)
+      ;;
+    bench) packages+=(sox) ;;
+    sanitize) [[ -n ${CLANG:-} ]] || packages+=(clang-22 libclang-rt-22-dev) ;;
+    arm)
+      architecture=arm64
+      packages+=(g++-aarch64-linux-gnu qemu-user libhwy-dev:arm64 libgtest-dev:arm64
+        libgmock-dev:arm64 librapidcheck-dev:arm64)
       ;;
     lint)
       [[ -n ${CLANG_FORMAT:-} ]] || packages+=(clang-format-14)
@@ -43,14 +51,16 @@ done
 ((${#missing[@]} > 0)) || exit 0
 
 echo "Installing missing packages: ${missing[*]}"
-apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+as_root=(env DEBIAN_FRONTEND=noninteractive)
 if ((EUID != 0)); then
   if ! command -v sudo >/dev/null; then
     echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
     exit 1
   fi
-  apt=(sudo "${apt[@]}")
+  as_root=(sudo "${as_root[@]}")
 fi
+[[ -z $architecture ]] || "${as_root[@]}" dpkg --add-architecture "$architecture"
+apt=("${as_root[@]}" apt-get -q -o DPkg::Lock::Timeout=300)
 # One unreachable source, of another program, should not stop the installation.
 "${apt[@]}" update || true
 "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"

@@ -7,14 +7,26 @@ cd "$(dirname "$0")/.."
 build=$HOPSIZE_BUILD/$1
 if [[ $1 == address ]]; then
   sanitizers=address,undefined,fuzzer-no-link
-  programs=(api_test capi_test cpu_tests capi_fuzzer)
-  filter='-*/*:*Fork*'
+  programs=(capi_test cpu_tests api_test capi_fuzzer)
 else
   sanitizers=thread
   programs=(capi_test cpu_tests)
 fi
 
-cmake -S . -B "$build" --log-level WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 \
+cmake -S . -B "$build" --log-level WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1' \
   -DCMAKE_CXX_COMPILER="${CLANG:-clang++-22}" -DHOPSIZE_SANITIZE="$sanitizers" -DHOPSIZE_TESTS=ON \
   -DHOPSIZE_X86_TARGETS=AVX2 -DHOPSIZE_{AUDIO,CLI,CUDA,OPENCL,VULKAN,WEBGPU}=OFF
 cmake --build "$build" --parallel "$2" --target "${programs[@]}"
+
+unset HOPSIZE_REQUIRE
+for program in "${programs[@]}"; do
+  echo "== $program, with $sanitizers"
+  if [[ $program == capi_fuzzer ]]; then
+    mkdir -p "$build/corpus"
+    "$build/bin/$program" "$build/corpus" -max_total_time="$3" -verbosity=0 -print_final_stats=1 \
+      -artifact_prefix="$build/"
+  else
+    "$build/bin/$program" --gtest_brief=1 \
+      --gtest_filter='-*/cpu_SCALAR:*/cpu_EMU128:*/cpu_SSE2:*/cuda:*/opencl:*/vulkan:*/webgpu:*/tight:*/hopper'
+  fi
+done

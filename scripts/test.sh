@@ -17,7 +17,7 @@ ctest=$!
 trap 'kill "$ctest" 2>/dev/null; exit 130' INT TERM
 
 echo "== pytest"
-.venv/bin/python -m pytest -q -ra tests/cli tests/export tests/python
+.venv/bin/python -m pytest -q -ra tests/cli tests/cluster tests/export tests/python
 pytest_status=$?
 
 echo "== CTest"

@@ -103,3 +103,15 @@ def test_a_cuda_tensor_is_never_moved_silently():
         hs.features(y, "whisper-80", out=torch.zeros(80, 25))
     with pytest.raises((ValueError, RuntimeError), match="float64"):
         hs.stft(y.double())
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_jax_on_the_card(speech, name):
+    jax = pytest.importorskip("jax")
+    cards = [device for device in jax.devices() if device.platform == "gpu"]
+    if not cards:
+        pytest.skip("this JAX has no CUDA")
+    call, x = prepared(name, speech)
+    result = call(jax.device_put(x, cards[0]))
+    assert result.devices() == {cards[0]}
+    assert_same(np.asarray(result), call(x, device="cuda"))
