@@ -92,7 +92,6 @@ def transfers(rig: Rig) -> dict[str, Any]:
     print("host arrays; `copies` is a pinned copy there, then one back (target 70% of its rate):")
     for name, spent in seconds.items():
         rate = (clips.nbytes + result.nbytes) / spent
-        print(
-            f"  {name:22}{spent * 1e3:7.1f} ms{rate / 1e9:7.1f} GB/s{seconds['copies'] / spent:6.0%}"
-        )
+        share = seconds["copies"] / spent
+        print(f"  {name:22}{spent * 1e3:7.1f} ms{rate / 1e9:7.1f} GB/s{share:6.0%}")
     return seconds

@@ -36,7 +36,7 @@ def push_times(rig: Rig) -> dict[str, Any]:
         return {}
     chunks = audio.clips(rig.settings.audio, 1).reshape(-1, _CHUNK)
     # Each gets its samples in the form that it takes fastest.
-    pushers = {
+    pushers: dict[str, tuple[Callable[[Any], Any], list[Any]]] = {
         "hopsize": (hs.Stream("kaldi-fbank").push, list(chunks)),
         "kaldi-native": (_kaldi_native(), (chunks * 32768).tolist()),
     }

@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
                                 &(hopsize_array){.data = hertz, .shape = {1, 1, PEAKS}},
                                 &(hopsize_array){.data = powers, .shape = {1, 1, PEAKS}}, NULL));
   printf("%.0f Hz, and %.0f Hz at %.1f dB\n", hertz[0], hertz[1],
-         10 * log10(powers[1] / powers[0]));
+         10 * log10f(powers[1] / powers[0]));
   hopsize_welch_destroy(welch);
   return 0;
 }

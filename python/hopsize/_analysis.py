@@ -221,8 +221,8 @@ def melspectrogram(
     """As `librosa.feature.melspectrogram`: from [..., samples] to [..., n_mels, frames].
 
     The filters span `fmin` to `fmax` (default: sr / 2) on Slaney's scale, or on HTK's with `htk`.
-    `norm` is "slaney" for filters of equal area, or None for peaks of 1. `S`, [..., bins, frames], is
-    a spectrogram to take in place of `y`, which is slower than the one pass from `y`.
+    `norm` is "slaney" for filters of equal area, or None for peaks of 1. `S`, [..., bins, frames],
+    is a spectrogram to take in place of `y`, which is slower than the one pass from `y`.
     The other arguments are those of `spectrogram`.
     """
     if S is not None:

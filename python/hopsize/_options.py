@@ -86,7 +86,7 @@ def mfcc(device: str, given: Given) -> Analysis:
         log_multiplier=10.0,
         log_floor=_MFCC_AMIN,
         log_top=given["top_db"],
-        log_shift=-10 * math.log10(max(abs(ref), _MFCC_AMIN)),
+        log_shift=-10 * math.log10(max(abs(float(ref)), _MFCC_AMIN)),
         **cepstrum(given),
     )
 

@@ -79,7 +79,7 @@ class SynthesisStream(Producing):
         return self._push([radii, angles], radii.shape[-1], lengths, "push_polar")
 
     def finish(self, stream: int | None = None, *, length: int | None = None) -> Tensor:
-        """The last samples. `length` is that of the whole signal, which is cut or extended to it."""
+        """The last samples. `length` is what the whole signal is cut or extended to."""
         return self._finish(stream, *(() if length is None else (count("length", length),)))
 
 

@@ -14,7 +14,7 @@ from ._plans import plan, table, window_key
 
 def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) -> Analysis:
     if isinstance(preset, Preset):
-        preset, overrides = preset.name, preset.overrides | overrides
+        overrides, preset = preset.overrides | overrides, preset.name
     elif not isinstance(preset, str):
         raise ValueError(f"preset={preset!r} must be a Preset, or one of the names in presets()")
     if "window" in overrides:

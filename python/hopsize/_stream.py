@@ -72,8 +72,8 @@ class Stream(Producing):
         self._whole = self._planner("cpu" if device is None else str(device))
         if self._whole.needs_whole_clip and flag("normalize", normalize):
             raise ValueError(
-                f"{name} needs statistics of the whole clip, so it cannot be streamed exactly: pass "
-                "normalize=False, and give the joined frames to the stream's normalize()"
+                f"{name} needs statistics of the whole clip, so it cannot be streamed exactly: "
+                "pass normalize=False, and give the joined frames to the stream's normalize()"
             )
         self._dtype = None if dtype is None else requested_dtype(dtype)
         super().__init__(device, threads, np.empty(0, np.float32))

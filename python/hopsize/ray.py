@@ -71,8 +71,8 @@ def read_features(
 
     Returns
     -------
-    The columns `path`, `seconds`, `features` (flat float32), their `shape`, and `error`. A file that
-    cannot be read has its error and nulls.
+    The columns `path`, `seconds`, `features` (flat float32), their `shape`, and `error`. A file
+    that cannot be read has its error and nulls.
     """
     if isinstance(paths, (str, bytes, os.PathLike)):
         raise ValueError(f"paths={paths!r} must be a list of files")

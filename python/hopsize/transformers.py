@@ -21,7 +21,7 @@ class WhisperFeatureExtractor(transformers.WhisperFeatureExtractor):
         """From [clips, samples] to [clips, mels, frames]."""
         clips = np.asarray(waveform_batch, np.float32)
         if self.dither != 0:
-            clips = clips + self.dither * np.random.standard_normal(clips.shape).astype(np.float32)
+            clips = clips + np.asarray(np.random.normal(0, self.dither, clips.shape), np.float32)
         return features(
             clips,
             "whisper-80",

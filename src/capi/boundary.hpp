@@ -37,7 +37,7 @@ template <class Handle, class Make>
 hopsize_status create(Handle** handle, const Make& make) noexcept {
   return guarded([&] {
     *not_null(handle, "the place for the new handle") = nullptr;
-    *handle = new Handle(make());
+    *handle = new Handle(make());  // NOLINT(bugprone-unhandled-exception-at-new): guarded.
   });
 }
 

@@ -16,7 +16,8 @@ const RealRadix<T>* cheapest_column_radix(const Kernels<T>& kernels, int size) {
     if (size % radix.size != 0) {
       continue;
     }
-    const double rows_per_sample = 2.0 * (radix.size / 2 + 1) / radix.size;
+    const int rows = radix.size / 2 + 1;
+    const double rows_per_sample = 2.0 * rows / radix.size;
     const double cost = pass_cost(radix.size, false) +
                         rows_per_sample * RowFft<T>::cost(kernels, size / radix.size);
     if (cost < least) {

@@ -142,6 +142,7 @@ TEST(Options, ABandHoldsItsUpperEdgeButNotItsLower) {
                                                .measure = BandMeasure::magnitude,
                                                .framing = {.n_fft = 16}});
   std::vector<std::pair<int, int>> bins;
+  bins.reserve(options.filters.size());
   for (const Filter& filter : options.filters) {
     bins.emplace_back(filter.first_bin, filter.weights.size());
   }

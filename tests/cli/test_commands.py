@@ -186,10 +186,10 @@ def test_version(hopsize):
     assert re.fullmatch(r"hopsize \d+\.\d+\.\d+\n", hopsize("--version").stdout)
 
 
-@pytest.mark.parametrize(
-    "command",
-    ["", *"features spectrogram mel mfcc bands stft welch invert tune devices presets".split()],
-)
+COMMANDS = ["features", "spectrogram", "mel", "mfcc", "bands", "stft", "welch", "invert", "tune"]
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS, "devices", "presets"])
 def test_help_shows_an_example(hopsize, command):
     result = hopsize(*command.split(), "--help")
     assert result.returncode == 0
@@ -208,6 +208,6 @@ def test_tune_can_measure_without_saving(hopsize, folder):
         pytest.skip("no usable opencl device")
     shapes = folder / "shapes.txt"
     environment = {"env": os.environ | {"HOPSIZE_SHAPES_FILE": str(shapes)}}
-    tune = "tune --device opencl --clips 1 --samples 2000 --measure magnitude/16/4".split()
+    tune = ["tune", "--device=opencl", "--clips=1", "--samples=2000", "--measure", "magnitude/16/4"]
     assert re.fullmatch(r"magnitude/16/4: \S+ ns per frame\n", hopsize(*tune, **environment).stdout)
     assert not shapes.exists()

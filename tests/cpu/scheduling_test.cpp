@@ -17,7 +17,7 @@ namespace {
 
 /// Noise whose level swells and fades, so that a clip's statistics depend on all of it.
 std::vector<float> noise(std::int64_t count) {
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): the same in every run.
   std::uniform_real_distribution<float> uniform(-1, 1);
   std::vector<float> samples(count);
   for (std::int64_t index = 0; index < count; ++index) {

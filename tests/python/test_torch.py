@@ -7,11 +7,11 @@ from functools import partial
 import pytest
 import torch
 import torchaudio.transforms as theirs
-from conftest import require
 from torch.autograd import gradcheck
 
 import hopsize.torch as ours
 from bench.losses import reference_loss
+from conftest import require
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(mel filter|window was not provided)")
 
@@ -25,7 +25,8 @@ def where(request):
 
 @pytest.fixture
 def clips(speech, where):
-    return torch.tensor(speech[8000:40_000]).reshape(2, 2, -1).to(where)
+    # No mel of these lies within rounding of MFCC's 80 dB limit, where the gradient jumps.
+    return torch.tensor(speech[8100:40_100]).reshape(2, 2, -1).to(where)
 
 
 def noise(*shape, dtype=torch.float64):

@@ -57,7 +57,7 @@ def _synthesize_backward(
     """The STFT of the gradient over the window's envelope."""
     options = _kernels.analysis_options(window, None, n_fft, hop, "none", normalized, None)
     left = (n_fft - len(window)) // 2
-    scaled = window.to(gradient.dtype) * options["input_scale"]
+    scaled = window.to(gradient) * options["input_scale"]
     squares = pad(scaled.square(), (left, n_fft - len(window) - left)).expand(frames, n_fft)
     envelope = _synthesis.col2im_1d(squares, stride=hop, channels=1, threads=_kernels.threads())[0]
     gain = torch.where(envelope > _VANISHING_ENVELOPE, (2 / n_fft) / envelope, 0)
