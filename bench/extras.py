@@ -35,11 +35,19 @@ def latency(rig: Rig) -> dict[str, Any]:
         returns.append(time.perf_counter() - start)
         rig.wait()
     returned = float(np.median(returns))
+    record = {"seconds": finished, "call_seconds": returned}
     line = f"one 30 s clip: {finished * 1e6:.1f} us"
     if rig.settings.backend == "cuda":
+        import torch
+
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            call()
+        replayed = record["graph_seconds"] = rig.time(graph.replay)
         line += f" (target 25), of which {returned * 1e6:.1f} us in the call"
+        line += f"; {replayed * 1e6:.1f} us as a CUDA graph"
     print(line)
-    return {"seconds": finished, "call_seconds": returned}
+    return record
 
 
 def _time_first_call(settings: Settings) -> float:

@@ -22,6 +22,8 @@ struct Limits {
   bool narrow_stores = false;
   /// 10 * major + minor for an NVIDIA card, else 0. Picks the tuned launch shapes.
   int nvidia_architecture = 0;
+  /// The compiler can be held to the registers that let a number of groups run at once.
+  bool bounds_registers = false;
   /// The device is a CPU, whose driver takes seconds to compile a long kernel.
   bool short_code = false;
 };

@@ -41,6 +41,7 @@ gpu::Limits tightened(gpu::Limits limits) {
 /// As near to an H100's as the device allows.
 gpu::Limits like_hopper(gpu::Limits limits) {
   limits.nvidia_architecture = 90;
+  limits.bounds_registers = true;
   limits.short_code = false;
   return limits;
 }

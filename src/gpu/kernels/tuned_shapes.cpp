@@ -17,8 +17,7 @@ using detail::require_between;
 constexpr auto kUses = detail::name_list("spectra", "filterbank", "bands", "average", "synthesis");
 constexpr auto kAxes = detail::name_list("bins", "frames");
 
-/// Found by `hopsize tune` on an H200. Where a request has two, the second needs no more than the
-/// 48 KiB of shared memory that NVIDIA allows outside CUDA.
+/// Found by `hopsize tune` through CUDA.
 constexpr std::array kHopperShapes = {
     "average 256 bins 16x16 16 160 2 5 frames",
     "bands 1024 frames 32x32 5 96 1 8 frames",
@@ -35,6 +34,13 @@ constexpr std::array kHopperShapes = {
     "synthesis 1280 bins 40x32 6 128 2 4 bins",
     "synthesis 4096 bins 32x8x16 2 288 1 3 bins",
     "synthesis 4096 frames 32x8x16 6 480 2 1 bins",
+};
+
+/// These come first where the compiler takes what registers it likes. Found through Vulkan.
+constexpr std::array kUnboundedHopperShapes = {
+    "bands 1024 frames 32x32 4 96 2 8 frames",
+    "filterbank 2048 frames 64x32 5 192 1 4 frames",
+    "spectra 1024 bins 16x8x8 2 160 1 8 bins",
 };
 
 template <class Names>
@@ -108,6 +114,9 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
                                    std::span<const TunedShape> saved) {
   std::vector<TunedShape> known(saved.begin(), saved.end());
   if (limits.nvidia_architecture == 90) {
+    if (!limits.bounds_registers) {
+      std::ranges::transform(kUnboundedHopperShapes, std::back_inserter(known), parse_tuned_shape);
+    }
     std::ranges::transform(kHopperShapes, std::back_inserter(known), parse_tuned_shape);
   }
   std::erase_if(known, [&](const TunedShape& tuned) {

@@ -77,9 +77,9 @@ class Search {
 
   [[nodiscard]] std::vector<TileShape> other_frames() const {
     std::vector<TileShape> shapes;
-    for (const TileShape& leader : leaders(2, true)) {
+    for (const TileShape& leader : leaders(4, true)) {
       // Frame counts that leave few threads of the last warp idle, and the powers of two.
-      for (const int threads : {96, 128, 192, 256, 384, 512}) {
+      for (const int threads : {64, 96, 128, 160, 192, 256, 384, 512}) {
         shapes.push_back(
             with_frames(leader, std::max(threads / last_pass_items(leader), 1), limits_));
       }
@@ -92,7 +92,7 @@ class Search {
 
   [[nodiscard]] std::vector<TileShape> other_threads() const {
     std::vector<TileShape> shapes;
-    for (const TileShape& leader : leaders(3, false)) {
+    for (const TileShape& leader : leaders(8, false)) {
       const int columns = leader.frames * leader.row_length();
       for (const int threads : {columns, columns / 2, leader.threads / 2, leader.threads}) {
         for (const int frames_per_thread : {1, 2}) {
@@ -110,7 +110,7 @@ class Search {
 
   [[nodiscard]] std::vector<TileShape> other_registers() const {
     std::vector<TileShape> shapes;
-    for (const TileShape& leader : leaders(3, false)) {
+    for (const TileShape& leader : leaders(8, false)) {
       for (const int change : {-2, -1, 1, 2}) {
         shapes.emplace_back(leader).resident_groups += change;
       }

@@ -36,7 +36,8 @@ Limits read_limits(int device) {
           .subgroup_size = attribute(device, kWarpSize),
           .wide_access = true,
           .narrow_stores = true,
-          .nvidia_architecture = architecture(device)};
+          .nvidia_architecture = architecture(device),
+          .bounds_registers = true};
 }
 
 class CudaDriver final : public Driver {

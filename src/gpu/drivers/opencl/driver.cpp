@@ -103,6 +103,7 @@ Limits read_limits(cl_device_id device) {
                          info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
     // NVIDIA's compiler puts a few bytes of its own before the kernel's arrays.
     limits.max_shared_bytes -= 16;
+    limits.bounds_registers = true;
   }
   return limits;
 }
