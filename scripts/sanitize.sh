@@ -13,7 +13,7 @@ else
   programs=(capi_test cpu_tests)
 fi
 
-cmake -S . -B "$build" --log-level WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1' \
+cmake -S . -B "$build" --log-level WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-g1 -w' \
   -DCMAKE_CXX_COMPILER="${CLANG:-clang++-22}" -DHOPSIZE_SANITIZE="$sanitizers" -DHOPSIZE_TESTS=ON \
   -DHOPSIZE_X86_TARGETS=AVX2 -DHOPSIZE_{AUDIO,CLI,CUDA,OPENCL,VULKAN,WEBGPU}=OFF
 cmake --build "$build" --parallel "$2" --target "${programs[@]}"

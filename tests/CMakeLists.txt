@@ -6,7 +6,7 @@ function(hopsize_test_program name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE hopsize_core GTest::gmock_main)
   # Test bodies take longer to optimise than to run.
-  target_compile_options(${name} PRIVATE -O1)
+  target_compile_options(${name} PRIVATE -O0)
   if(name STREQUAL api_test)
     target_precompile_headers(${name} PRIVATE ${standard_headers} <gmock/gmock.h>)
   else()

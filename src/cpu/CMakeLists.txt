@@ -23,12 +23,21 @@ function(hopsize_simd_target name)
     HOPSIZE_TARGET=${name} HWY_COMPILE_ONLY_STATIC ${ARGN})
   target_compile_options(hopsize_${name} PRIVATE -ffp-contract=off -fno-math-errno)
   target_link_libraries(hopsize_${name} PRIVATE ${highway})
+  if(HOPSIZE_SANITIZE)
+    target_compile_options(hopsize_${name} PRIVATE -O1)
+  endif()
   # Tools need to read these sources only once.
   if(NOT name STREQUAL avx2)
     set_target_properties(hopsize_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
   target_sources(hopsize_core PRIVATE $<TARGET_OBJECTS:hopsize_${name}>)
 endfunction()
+
+# Checks of arithmetic on each of the butterflies' thousands of addresses take minutes to compile.
+if(HOPSIZE_SANITIZE MATCHES fuzzer)
+  set_property(SOURCE simd/passes.cpp PROPERTY COMPILE_OPTIONS
+    -fno-sanitize=undefined,fuzzer-no-link -fsanitize-address-outline-instrumentation)
+endif()
 
 # The baseline is what the compiler's flags allow: NEON on Arm. Tiles need a fixed vector size.
 hopsize_simd_target(baseline

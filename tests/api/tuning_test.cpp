@@ -17,8 +17,10 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 constexpr const char* kShape = "filterbank 400 frames 16x25 8 96 2 3 frames";
-constexpr gpu::Limits kHopper = {
-    .max_threads = 1024, .max_shared_bytes = 227 << 10, .nvidia_architecture = 90};
+constexpr gpu::Limits kHopper = {.max_threads = 1024,
+                                 .max_shared_bytes = 227 << 10,
+                                 .nvidia_architecture = 90,
+                                 .bounds_registers = true};
 
 std::vector<gpu::SavedShape> read_text(const std::string& text) {
   const std::string file = ::testing::TempDir() + "hopsize-shapes-" + std::to_string(getpid());
