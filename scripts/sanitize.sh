@@ -19,14 +19,17 @@ cmake -S . -B "$build" --log-level WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_F
 cmake --build "$build" --parallel "$2" --target "${programs[@]}"
 
 unset HOPSIZE_REQUIRE
+export ASAN_OPTIONS=external_symbolizer_path=/usr/bin/addr2line UBSAN_OPTIONS=print_stacktrace=1
+# One test starts threads in a forked child.
+export TSAN_OPTIONS=$ASAN_OPTIONS:die_after_fork=0
 for program in "${programs[@]}"; do
   echo "== $program, with $sanitizers"
   if [[ $program == capi_fuzzer ]]; then
     mkdir -p "$build/corpus"
-    "$build/bin/$program" "$build/corpus" -max_total_time="$3" -verbosity=0 -print_final_stats=1 \
-      -artifact_prefix="$build/"
+    "$build/bin/$program" "$build/corpus" -max_total_time="$3" -max_len=400 -len_control=0 \
+      -timeout=30 -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix="$build/"
   else
     "$build/bin/$program" --gtest_brief=1 \
-      --gtest_filter='-*/cpu_SCALAR:*/cpu_EMU128:*/cpu_SSE2:*/cuda:*/opencl:*/vulkan:*/webgpu:*/tight:*/hopper'
+      --gtest_filter='-Huge*:*/cpu_SCALAR:*/cpu_EMU128:*/cpu_SSE2:*/cuda:*/opencl:*/vulkan:*/webgpu:*/tight:*/hopper'
   fi
 done

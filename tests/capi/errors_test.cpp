@@ -130,6 +130,12 @@ TEST_F(CErrors, EachKindOfFailureHasItsStatusAndLeavesANullHandle) {
   EXPECT_TRUE(says(hopsize_device_create("tpu", c::Device().place()), "must be one of: cpu"));
   EXPECT_TRUE(
       says(hopsize_device_create("cuda:99", c::Device().place()), "cuda:99", HOPSIZE_DEVICE_ERROR));
+}
+
+TEST_F(CErrors, AHostOutOfMemoryHasItsStatus) {
+#ifdef HOPSIZE_SANITIZED
+  GTEST_SKIP() << "a sanitizer's operator new aborts instead of throwing";
+#endif
   const Shape petabytes = {1, 1, std::int64_t{1} << 48};
   EXPECT_TRUE(says(
       hopsize_buffer_create(nullptr, HOPSIZE_COMPLEX128, petabytes.data(), c::Buffer().place()),

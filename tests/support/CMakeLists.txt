@@ -21,3 +21,6 @@ target_precompile_headers(hopsize_test_support PRIVATE ${standard_headers} <gtes
 target_compile_options(hopsize_test_support PRIVATE -O2 -fno-sanitize=all)
 set_property(SOURCE signals.cpp PROPERTY COMPILE_DEFINITIONS
   HOPSIZE_USUAL_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+if(HOPSIZE_SANITIZE)
+  target_compile_definitions(hopsize_test_support PUBLIC HOPSIZE_SANITIZED)
+endif()
