@@ -139,7 +139,7 @@ class Trial {
       return;
     }
     const int32_t type = sample_type();
-    const Shape in = {1, choices_.integer(5), choices_.integer(1000)};
+    const Shape in = {1, clips(5), choices_.integer(1000)};
     const int64_t pad_to = choices_.ConsumeBool() ? choices_.integer(2000) : -1;
     Shape out = {};
     succeeds(hopsize_analysis_output_shape(plan, in[1], pad_to == -1 ? in[2] : pad_to, out.data()));
@@ -173,7 +173,7 @@ class Trial {
     const bool wide = choices_.ConsumeBool();
     const int32_t real = wide ? HOPSIZE_FLOAT64 : HOPSIZE_FLOAT32;
     const int32_t complex = wide ? HOPSIZE_COMPLEX128 : HOPSIZE_COMPLEX64;
-    const Shape in = {choices_.integer(3), choices_.integer(40), n_fft / 2 + 1};
+    const Shape in = {clips(3), choices_.integer(40), n_fft / 2 + 1};
     const Shape out = {1, in[0], choices_.integer(3000)};
     succeeds(hopsize_synthesis_run(plan, array(in, complex), array(out, real), nullptr));
     succeeds(hopsize_synthesis_run_polar(plan, array(in, real), choices_.type(HOPSIZE_LOG),
@@ -194,7 +194,7 @@ class Trial {
       return;
     }
     const int32_t type = sample_type();
-    Shape out = {choices_.integer(3), choices_.ConsumeIntegralInRange(0, 9), 0};
+    Shape out = {clips(3), choices_.ConsumeIntegralInRange(0, 9), 0};
     const Shape in = {out[0], choices_.integer(40), out[1] * taps};
     succeeds(hopsize_col2im_samples(plan, in[1], &out[2]));
     succeeds(hopsize_col2im_run(plan, array(in, type), array(out, type), nullptr));
@@ -215,7 +215,7 @@ class Trial {
     hopsize_welch_frequencies(plan, &hertz, &bins);
     const int32_t type = sample_type();
     const int32_t real = type == HOPSIZE_FLOAT64 ? type : HOPSIZE_FLOAT32;
-    const Shape in = {1, choices_.integer(5), choices_.integer(3000)};
+    const Shape in = {1, clips(5), choices_.integer(3000)};
     const Shape spectra = {in[1], choices_.integer(40), bins};
     const Shape psd = {1, in[1], bins};
     const Shape peaks = {1, in[1], choices_.integer(200)};
@@ -249,6 +249,12 @@ class Trial {
 
  private:
   static constexpr int64_t kMostElements = 1 << 16;
+
+  /// Few, or more than a stream allows: the counts between are legal, and take gigabytes.
+  int64_t clips(int64_t usual_most) {
+    const int64_t count = choices_.integer(usual_most);
+    return count > usual_most && count <= (1 << 20) ? usual_most : count;
+  }
 
   int32_t sample_type() { return choices_.ConsumeIntegralInRange(0, 4); }
 

@@ -185,4 +185,8 @@ Kernel Builder::finish() {
   return std::move(kernel_);
 }
 
+void Builder::comment(std::string text) {
+  append({.action = Action::comment, .text = std::move(text)});
+}
+
 }  // namespace hopsize::gpu::ir

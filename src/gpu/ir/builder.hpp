@@ -91,7 +91,7 @@ class Builder {
   void exit_loop() { append({.action = Action::exit_loop}); }
   void shared_barrier() { append({.action = Action::shared_barrier}); }
   void memory_barrier() { append({.action = Action::memory_barrier}); }
-  void comment(std::string text) { append({.action = Action::comment, .text = std::move(text)}); }
+  void comment(std::string text);
   void atomic_max(const Memory<std::uint32_t>& memory, Int index, UInt value);
 
   /// The kernel, without what no store depends on.
