@@ -8,6 +8,8 @@ log=$HOPSIZE_BUILD/ctest.log
 # NVRTC from NVIDIA's pip package, for machines without the CUDA toolkit.
 nvrtc=$(echo "$PWD"/.venv/lib/python*/site-packages/nvidia/cu13/lib)
 export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$nvrtc
+# lavapipe takes longer to optimise the tests' kernels than to run them.
+export GALLIVM_PERF=nopt
 
 echo "== Devices"
 "$HOPSIZE_BUILD/bin/hopsize" devices
@@ -17,7 +19,7 @@ ctest=$!
 trap 'kill "$ctest" 2>/dev/null; exit 130' INT TERM
 
 echo "== pytest"
-.venv/bin/python -m pytest -q -ra tests/cli tests/cluster tests/export tests/python
+.venv/bin/python -m pytest -q -ra tests/cli tests/export tests/python
 pytest_status=$?
 
 echo "== CTest"
@@ -28,6 +30,10 @@ ctest_status=$?
 sed -n '/: Skipped$/{n;p}' "$HOPSIZE_BUILD/Testing/Temporary/LastTest.log" | sort | uniq -c |
   sed -E 's/^ *([0-9]+)/SKIPPED [\1]/'
 cat "$log"
+
+# Alone, since Ray gives up on a node that is slow to start.
+echo "== A Ray cluster"
+.venv/bin/python -m pytest -q -ra tests/cluster || pytest_status=$?
 
 if ((pytest_status != 0 || ctest_status != 0)); then
   echo "FAILED: pytest ended with status $pytest_status, CTest with $ctest_status" >&2

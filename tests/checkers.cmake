@@ -3,9 +3,12 @@
 find_program(HOPSIZE_OCLGRIND oclgrind)
 function(hopsize_oclgrind_test name program filter)
   if(HOPSIZE_OPENCL AND HOPSIZE_OCLGRIND)
+    # It cannot interpret some of what its own optimiser makes.
     add_test(NAME ${name} COMMAND ${HOPSIZE_OCLGRIND} --data-races --check-api
-      --local-mem-size 65536 $<TARGET_FILE:${program}> --gtest_filter=${filter})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT HOPSIZE_TEST_GPU=opencl
+      --build-options -cl-opt-disable --local-mem-size 65536
+      $<TARGET_FILE:${program}> --gtest_filter=${filter})
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "HOPSIZE_TEST_GPU=opencl;HOPSIZE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind"
       FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence;Oclgrind - OpenCL runtime error")
   else()
     add_test(NAME ${name} COMMAND ${program})
