@@ -113,10 +113,11 @@ void load_runs(const T* from, std::ptrdiff_t stride, int count, int parts, T* ti
     if (parts == 1) {
       store(load(from), tile);
     } else {
-      Complex<T> value;
-      hn::LoadInterleaved2(Tag<T>(), from, value.re, value.im);
-      store(value.re, tile);
-      store(value.im, tile + kLanes<T>);
+      Vector<T> re;
+      Vector<T> im;
+      hn::LoadInterleaved2(Tag<T>(), from, re, im);
+      store(re, tile);
+      store(im, tile + kLanes<T>);
     }
   }
 }
