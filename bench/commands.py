@@ -20,12 +20,13 @@ mels = librosa.feature.melspectrogram(y=y, sr=sr, n_fft=400, hop_length=160, pad
 numpy.save("theirs.npy", (librosa.power_to_db(mels[:, :-1]) + 40) / 40)
 """
 
-# Each picture is about 1600 by 600: the other two count without their margins.
+# Each picture is about 1600 by 600: the other two count without their margins. FFmpeg takes minutes
+# unless its height is a power of two.
 _JOBS = {
     "picture": {
         "hopsize": "spectrogram in.wav --width 1600 --height 600 -o ours.png",
         "sox": "in.wav -n remix - spectrogram -x 1456 -y 513 -o sox.png",
-        "ffmpeg": "-v error -y -i in.wav -lavfi showspectrumpic=s=1316x472 ffmpeg.png",
+        "ffmpeg": "-v error -y -i in.wav -lavfi showspectrumpic=s=1316x512 ffmpeg.png",
     },
     "features": {
         "hopsize": "features in.wav --preset whisper-128 -o ours.npy",

@@ -60,6 +60,17 @@ AnalysisOptions options_at(const Arguments& arguments, double rate, bool draws) 
   return options;
 }
 
+/// Where several frames share a column of pixels, windows that overlap by half show as much as the
+/// usual ones do, in half the time.
+std::optional<int> picture_hop(const Arguments& arguments, Signal& signal) {
+  const Framing framing = options_at(arguments, signal.rate(), true).framing;
+  const int half = framing.win_length.value_or(framing.n_fft) / 2;
+  const std::int64_t enough = std::int64_t{half} * arguments.picture.width;
+  const bool is_long = arguments.kind == Kind::spectrogram && !framing.hop_length && half > 0 &&
+                       enough * signal.channels() <= 1 << 22 && !signal.left_within(enough);
+  return is_long ? std::optional(half) : std::nullopt;
+}
+
 io::HeatMap heat_map_of(const Arguments& arguments, const Analyzer& analyzer) {
   const AnalysisOptions& options = analyzer.options();
   io::HeatMap map;
@@ -124,21 +135,23 @@ void analyze(const Arguments& arguments) {
   }
 
   std::mutex mutex;
-  std::map<double, Analyzer> analyzers;
-  const auto analyzer_at = [&](double rate, Job& job) -> Analyzer& {
+  std::map<std::pair<double, std::optional<int>>, Analyzer> analyzers;
+  const auto analyzer_for = [&](Signal& signal, Job& job) -> Analyzer& {
+    const std::pair key(signal.rate(), draws ? picture_hop(arguments, signal) : std::nullopt);
     const std::scoped_lock lock(mutex);
-    if (!analyzers.contains(rate)) {
-      const auto made =
-          analyzers.try_emplace(rate, options_at(arguments, rate, draws), device).first;
-      for (const std::string& warning : made->second.plan().warnings()) {
+    if (!analyzers.contains(key)) {
+      AnalysisOptions options = options_at(arguments, signal.rate(), draws);
+      options.framing.hop_length = key.second ? key.second : options.framing.hop_length;
+      for (const std::string& warning :
+           analyzers.try_emplace(key, options, device).first->second.plan().warnings()) {
         job.warn(warning);
       }
     }
-    return analyzers.at(rate);
+    return analyzers.at(key);
   };
   run_jobs(arguments.files, list, [&](Job& job) {
     Signal signal(job, arguments.signal, fixed_rate);
-    write_output(arguments, list.format, {job, signal, analyzer_at(signal.rate(), job)});
+    write_output(arguments, list.format, {job, signal, analyzer_for(signal, job)});
   });
 }
 

@@ -115,8 +115,8 @@ TEST(CStream, KeepsARunningEstimate) {
   ASSERT_OK(hopsize_welch_stream_create(plan, 2, HOPSIZE_FLOAT32, HOPSIZE_HOST, stream.place()));
   const Floats signal({1, 2, 5000});
   const std::array psd = {Floats({1, 2, 129}), Floats({1, 2, 129})};
-  const std::array hertz = {Floats({1, 2, 3}), Floats({1, 2, 3})};
-  const Floats powers({1, 2, 3});
+  const std::array hertz = {Floats({1, 2, 2}), Floats({1, 2, 2})};
+  const Floats powers({1, 2, 2});
   int64_t segments = 0;
   EXPECT_OK(hopsize_welch_stream_push(stream, signal, nullptr));
   EXPECT_OK(hopsize_welch_stream_segments(stream, &segments));

@@ -26,25 +26,39 @@ void check(cairo_status_t status) {
 
 /// Cairo's own writer compresses so hard that it takes longer than the analysis.
 std::string encode_png(cairo_surface_t* surface) {
-  png_image image = {};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = cairo_image_surface_get_width(surface);
-  image.height = cairo_image_surface_get_height(surface);
-  image.format = PNG_FORMAT_RGB;
-  image.flags = PNG_IMAGE_FLAG_FAST;
-  const auto* pixels = reinterpret_cast<const Color*>(cairo_image_surface_get_data(surface));
-  std::string rgb(PNG_IMAGE_SIZE(image), 0);
-  for (std::size_t at = 0; at < rgb.size(); at += 3, ++pixels) {
-    for (unsigned part = 0; part < 3; ++part) {
-      rgb[at + part] = static_cast<char>(*pixels >> (16 - 8 * part));
-    }
+  struct Writer {
+    png_structp png = png_create_write_struct(
+        PNG_LIBPNG_VER_STRING, nullptr,
+        [](png_structp /*png*/, const char* reason) {
+          throw std::runtime_error(std::string("cannot encode the picture: ") + reason);
+        },
+        nullptr);
+    png_infop info = png_create_info_struct(png);
+    ~Writer() { png_destroy_write_struct(&png, &info); }
+  } writer;
+  if (writer.info == nullptr) {
+    throw std::bad_alloc();
   }
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string bytes(size, 0);
-  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, rgb.data(), 0, nullptr) == 0) {
-    throw std::runtime_error(std::string("cannot encode the picture: ") + image.message);
+  std::string bytes;
+  const auto write = [](png_structp png, png_bytep data, std::size_t count) {
+    append(png_get_io_ptr(png), data, count);
+  };
+  png_set_write_fn(writer.png, &bytes, write, [](png_structp /*png*/) {});
+  png_set_compression_level(writer.png, 1);
+  png_set_filter(writer.png, 0, PNG_FILTER_NONE);
+  const int height = cairo_image_surface_get_height(surface);
+  png_set_IHDR(writer.png, writer.info, cairo_image_surface_get_width(surface), height, 8,
+               PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+               PNG_FILTER_TYPE_DEFAULT);
+  png_write_info(writer.png, writer.info);
+  // A pixel is a little-endian word.
+  png_set_filler(writer.png, 0, PNG_FILLER_AFTER);
+  png_set_bgr(writer.png);
+  const png_byte* row = cairo_image_surface_get_data(surface);
+  for (int y = 0; y < height; ++y, row += cairo_image_surface_get_stride(surface)) {
+    png_write_row(writer.png, row);
   }
-  bytes.resize(size);
+  png_write_end(writer.png, writer.info);
   return bytes;
 }
 

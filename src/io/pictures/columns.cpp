@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "engine/huge_pages.hpp"
 #include "engine/views.hpp"
 #include "plan/arithmetic.hpp"
 
@@ -16,7 +17,7 @@ Columns::Columns(int64_t channels, int64_t values, int pixels)
   // Twice as many as pixels are never fewer after a merge. Huge frames get what memory allows.
   constexpr int64_t kMostSums = 1 << 24;
   capacity_ = 2 * std::clamp<int64_t>(kMostSums / 2 / (channels * values), 16, pixels);
-  sums_.reserve(capacity_ * channels * values);
+  detail::reserve_in_huge_pages(sums_, capacity_ * channels * values);
 }
 
 void Columns::add(const ConstView& frames) {
@@ -30,6 +31,10 @@ void Columns::add(const ConstView& frames) {
     for (int64_t channel = 0; channel < channels_; ++channel, sums += values_) {
       const auto* source = reinterpret_cast<const float*>(
           detail::host_address(detail::part_of(frames, {channel, frame, 0}, {})));
+      if (frames.strides[2] == 1) {
+        std::transform(sums, sums + values_, source, sums, std::plus());
+        continue;
+      }
       for (int64_t value = 0; value < values_; ++value) {
         sums[value] += source[value * frames.strides[2]];
       }

@@ -106,8 +106,8 @@ std::string draw_heat_map(const Page& page, const Columns& columns, const Timing
     const auto width = static_cast<std::size_t>(panel.width());
     const auto height = static_cast<std::size_t>(panel.height());
     std::vector<Color> pixels(width * height);
-    for (std::size_t x = 0; x < width; ++x) {
-      for (std::size_t y = 0; y < height; ++y) {
+    for (std::size_t y = 0; y < height; ++y) {
+      for (std::size_t x = 0; x < width; ++x) {
         const float step = (levels[channel][x * height + y] - low) * scale;
         pixels[y * width + x] = palette[step > 0 ? static_cast<int>(std::min(step, 255.0F)) : 0];
       }
