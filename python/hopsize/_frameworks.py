@@ -13,15 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
+from . import _core, _host_memory
 from ._arrays import ITEM_SIZES, Array, Shape, Tensor, dense_strides, refuse_dtype
 from ._jax_cuda import JaxCudaArray
 
-_ALIGNMENT = 64
 _DLPACK_HOST = 1
 _DLPACK_CUDA = 2
-_HUGE_PAGE = 2 << 20
-_BYTE = np.dtype(np.uint8)
 
 # dtype.name takes microseconds.
 _numpy_name = lru_cache(maxsize=64)(lambda dtype: str(dtype.name))
@@ -54,13 +51,7 @@ class NumpyArray(Array):
         self.device = "cpu"
 
     def allocate(self, shape: Shape, dtype: str) -> tuple[Tensor, int]:
-        size = prod(shape) * ITEM_SIZES[dtype]
-        memory = np.empty(size + _ALIGNMENT, _BYTE)
-        start = _core.address_of(memory)
-        offset = -start % _ALIGNMENT
-        if size >= _HUGE_PAGE:
-            _core.advise_huge_pages(start, size)
-        return np.ndarray(shape, _numpy_dtype(dtype), memory, offset), start + offset
+        return _host_memory.empty(shape, _numpy_dtype(dtype), prod(shape) * ITEM_SIZES[dtype])
 
     def from_numpy(self, values: Any) -> Tensor:
         return values

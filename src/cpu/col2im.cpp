@@ -5,6 +5,7 @@
 
 #include "cpu/arrays.hpp"
 #include "cpu/operations.hpp"
+#include "cpu/prefetcher.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/scratch.hpp"
 
@@ -53,7 +54,7 @@ class PatchSummer {
                         {channel, std::min(job_.out.shape[1], channel + width)},
                         {first + job_.first_position,
                          std::min(job_.out.shape[2], first + span) + job_.first_position}};
-      copies_rows_ ? sum_copied_rows(patch) : sum_tap_by_tap(patch);
+      copies_rows_ ? sum_copied_rows(patch, threads == 1) : sum_tap_by_tap(patch);
     });
   }
 
@@ -76,7 +77,26 @@ class PatchSummer {
         element(job_.out, patch.item, channel, patch.positions.begin - job_.first_position));
   }
 
-  void sum_copied_rows(const Patch& patch) const {
+  /// One channel's share of the rows of the patch that follows this one.
+  void prefetch_next_rows(const Patch& patch, const Range& steps, std::int64_t channel) const {
+    const bool wraps = patch.channels.end == job_.out.shape[1];
+    const std::int64_t start = wraps ? steps.end : steps.begin;
+    const Range taps = Range{0, job_.columns.shape[2]}.within(
+        wraps ? Range{0, patch.channels.size() * taps_}
+              : Range{patch.channels.end * taps_,
+                      (patch.channels.end + patch.channels.size()) * taps_});
+    const Range share =
+        piece_of(steps.size(), channel - patch.channels.begin, patch.channels.size(), 1);
+    const Range rows =
+        Range{0, job_.columns.shape[1]}.within({start + share.begin, start + share.end});
+    for (std::int64_t row = rows.begin; row < rows.end && job_.columns.strides[2] == 1; ++row) {
+      prefetch(element(job_.columns, patch.item, row, taps.begin),
+               taps.size() * size_of(job_.columns.type));
+    }
+  }
+
+  /// Main memory would otherwise lie idle while the sums are made.
+  void sum_copied_rows(const Patch& patch, bool takes_next_patch) const {
     const Range steps{floor_div(patch.positions.begin, stride_),
                       ceil_div(patch.positions.end, stride_)};
     const std::int64_t earlier = (taps_ - 1) / stride_;
@@ -96,6 +116,14 @@ class PatchSummer {
       }
     }
     for (std::int64_t channel = patch.channels.begin; channel < patch.channels.end; ++channel) {
+      if (channel + 2 < job_.out.shape[1]) {
+        prefetch(
+            element(job_.out, patch.item, channel + 2, patch.positions.begin - job_.first_position),
+            patch.positions.size() * size_of(job_.out.type));
+      }
+      if (takes_next_patch) {
+        prefetch_next_rows(patch, steps, channel);
+      }
       kernels_.overlap_rows(rows + (channel - patch.channels.begin) * taps_, pitch,
                             static_cast<int>(steps.size()), static_cast<int>(taps_),
                             static_cast<int>(stride_), sums);

@@ -9,6 +9,13 @@
 
 namespace hopsize::cpu {
 
+/// Asks for memory at once, into the second-level cache.
+inline void prefetch(const void* first, std::int64_t bytes) {
+  for (std::int64_t offset = 0; offset < bytes; offset += 64) {
+    __builtin_prefetch(static_cast<const char*>(first) + offset, 0, 2);
+  }
+}
+
 /// Asks for memory a little at a time while a transform runs. A tile reads and writes in bursts and
 /// across many rows, which the processor's own prefetcher cannot foresee.
 class Prefetcher {

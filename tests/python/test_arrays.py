@@ -158,3 +158,18 @@ def test_no_framework_is_imported():
         "print(sorted({'torch', 'cupy', 'jax', 'scipy', 'librosa'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_large_result_is_reused_only_when_its_last_view_has_gone(speech):
+    clips = np.tile(speech, (12, 1))
+    first = hs.stft(clips, hop_length=256)
+    assert first.nbytes > 32 << 20
+    address, view, expected = first.ctypes.data, first[3, 5:], first[3, 5:].copy()
+    del first
+    silence = hs.stft(0 * clips, hop_length=256)
+    assert not silence.any()
+    assert_same(view, expected)
+    del view
+    again = hs.stft(clips, hop_length=256)
+    assert again.ctypes.data == address
+    assert_same(again[3, 5:], expected)

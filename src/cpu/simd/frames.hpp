@@ -146,13 +146,17 @@ void overlap_rows(const T* rows, std::ptrdiff_t stride, int steps, int count, in
     const auto taps = hn::FirstN(tag, std::clamp(count - earlier * hop - offset, 0, kWidth));
     const T* first = rows + offset - earlier * diagonal;
     T* to = out + offset;
-    for (int step = 0; step < steps; ++step, first += stride, to += hop) {
-      auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
-      for (int later = 1; later <= earlier; ++later) {
-        sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));
+    const auto sum_steps = [&](int terms) HOPSIZE_LAMBDA {
+      for (int step = 0; step < steps; ++step, first += stride, to += hop) {
+        auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
+        for (int later = 1; later <= terms; ++later) {
+          sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));
+        }
+        hn::StoreU(sum, tag, to);
       }
-      hn::StoreU(sum, tag, to);
-    }
+    };
+    // Vocoders have two strides of taps, which then need no inner loop.
+    earlier == 1 ? sum_steps(1) : sum_steps(earlier);
   }
 }
 
