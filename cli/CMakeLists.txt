@@ -2,7 +2,7 @@ add_executable(hopsize_cli
   analysis/analyzer.cpp analysis/batcher.cpp analysis/outputs.cpp
   files/jobs.cpp files/progress.cpp files/tasks.cpp
   command.cpp main.cpp options.cpp picture_options.cpp signal.cpp values.cpp
-  analyses.cpp devices.cpp export.cpp invert.cpp presets.cpp tune.cpp welch.cpp)
+  analyses.cpp devices.cpp export.cpp huge_pages.cpp invert.cpp presets.cpp tune.cpp welch.cpp)
 target_include_directories(hopsize_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Exporting and tuning reach inside the core, so the program has its own copy.
 target_link_libraries(hopsize_cli

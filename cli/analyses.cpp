@@ -31,10 +31,13 @@ struct Arguments {
   BandOptions bands;
 };
 
-/// Frames of about 40 ms show both the harmonics and the syllables of speech.
-int picture_fft_size(double rate, std::optional<int> win_length) {
-  const double wanted =
-      std::max<double>(std::clamp(0.03 * rate, 256.0, 8192.0), win_length.value_or(0));
+/// Frames of about 40 ms show both the harmonics and the syllables of speech. A whole linear axis
+/// has no use for more bins than it has pixels.
+int picture_fft_size(const PictureArguments& picture, double rate, std::optional<int> win_length) {
+  const bool is_whole = picture.axis == io::AxisScale::linear && !picture.fmin && !picture.fmax;
+  const double most = is_whole ? 1.5 * picture.height.value_or(600) : 8192;
+  const double wanted = std::max<double>(std::clamp(std::min(0.03 * rate, most), 256.0, 8192.0),
+                                         win_length.value_or(0));
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(wanted, 65536.0))));
 }
 
@@ -52,7 +55,8 @@ AnalysisOptions options_at(const Arguments& arguments, double rate, bool draws) 
   options.sr = rate;
   if (options.framing.n_fft == kUnset) {
     options.framing.n_fft =
-        draws ? picture_fft_size(rate, options.framing.win_length) : Framing{}.n_fft;
+        draws ? picture_fft_size(arguments.picture, rate, options.framing.win_length)
+              : Framing{}.n_fft;
   }
   if (arguments.kind != Kind::features) {
     options.layout = draws ? Layout::frames_first : Layout::frames_last;
@@ -185,7 +189,7 @@ void add_analyses(Command& program) {
   add_analysis(program, Kind::spectrogram, "spectrogram", "Compute or draw a spectrogram",
                "  hopsize spectrogram song.flac --axis log -o song.png\n"
                "  hopsize spectrogram talk.wav --n-fft 512 --power 1 -o talk.npy\n\n"
-               "A picture's default --n-fft follows the rate: 512 at 16 kHz, 2048 at 44.1 kHz.",
+               "A picture's default --n-fft follows the rate and the axis.",
                arrays_and_pictures, [](Command& command, Arguments& arguments) {
                  add_spectrogram_options(command, arguments.options);
                  arguments.options.framing.n_fft = kUnset;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/huge_pages.hpp"
 #include "plan/option_limits.hpp"
 #include "values.hpp"
 
@@ -38,7 +37,7 @@ void Signal::read_ahead(int64_t count) {
     return;
   }
   samples_.erase(samples_.begin(), samples_.begin() + std::exchange(start_, 0) * channels());
-  detail::reserve_in_huge_pages(samples_, count * channels() + (1 << 16));
+  samples_.reserve(count * channels() + (1 << 16));
   const int64_t left = arguments_.pad_to.value_or(detail::kMaxElements) - position_;
   // Past `pad_to` too, since only the file's end shows whether it is whole.
   while (more_ && (held() < count || held() >= left)) {

@@ -151,14 +151,17 @@ void Canvas::disc(Point center, double radius, Color color) {
 }
 
 void Canvas::image(const Box& box, std::span<const Color> pixels) {
-  const Surface source(cairo_image_surface_create(CAIRO_FORMAT_RGB24, static_cast<int>(box.width()),
-                                                  static_cast<int>(box.height())),
-                       cairo_surface_destroy);
+  // Cairo only reads them, and copies what it still needs when the surface is finished.
+  auto* bytes = reinterpret_cast<unsigned char*>(const_cast<Color*>(pixels.data()));
+  const auto width = static_cast<int>(box.width());
+  const Surface source(
+      cairo_image_surface_create_for_data(bytes, CAIRO_FORMAT_RGB24, width,
+                                          static_cast<int>(box.height()), 4 * width),
+      cairo_surface_destroy);
   check(cairo_surface_status(source.get()));
-  std::ranges::copy(pixels, reinterpret_cast<Color*>(cairo_image_surface_get_data(source.get())));
-  cairo_surface_mark_dirty(source.get());
   cairo_set_source_surface(state_->pen.get(), source.get(), box.left, box.top);
   cairo_paint(state_->pen.get());
+  cairo_surface_finish(source.get());
 }
 
 double Canvas::text_width(const std::string& words, double size) {

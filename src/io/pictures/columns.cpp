@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 
-#include "engine/huge_pages.hpp"
 #include "engine/views.hpp"
 #include "plan/arithmetic.hpp"
 
@@ -17,7 +16,7 @@ Columns::Columns(int64_t channels, int64_t values, int pixels)
   // Twice as many as pixels are never fewer after a merge. Huge frames get what memory allows.
   constexpr int64_t kMostSums = 1 << 24;
   capacity_ = 2 * std::clamp<int64_t>(kMostSums / 2 / (channels * values), 16, pixels);
-  detail::reserve_in_huge_pages(sums_, capacity_ * channels * values);
+  sums_.reserve(capacity_ * channels * values);
 }
 
 void Columns::add(const ConstView& frames) {

@@ -84,8 +84,10 @@ std::string draw_heat_map(const Page& page, const Columns& columns, const Timing
     const std::size_t scaled_rows = height - (is_cepstrum ? height / map.centers.size() + 1 : 0);
     for (std::size_t column = 0; column < levels.back().size(); column += height) {
       for (const float level : std::span(levels.back()).subspan(column, scaled_rows)) {
-        low = std::isfinite(level) ? std::min(low, level) : low;
-        high = std::isfinite(level) ? std::max(high, level) : high;
+        if ((level < low || level > high) && std::isfinite(level)) {
+          low = std::min(low, level);
+          high = std::max(high, level);
+        }
       }
     }
   }
