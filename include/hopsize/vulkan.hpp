@@ -18,11 +18,13 @@ namespace hopsize {
 struct VulkanHost {
   VkPhysicalDevice_T* physical_device = nullptr;
   VkDevice_T* device = nullptr;
-  /// Of a family that can compute.
+  /// Of a family that can compute. On NVIDIA's cards, one that cannot draw is much faster.
   VkQueue_T* queue = nullptr;
   std::uint32_t queue_family = 0;
   /// Whether the device was created with storageBuffer16BitAccess.
   bool storage_buffer_16bit_access = false;
+  /// Whether it was created with workgroupMemoryExplicitLayout, from an instance of Vulkan 1.2.
+  bool workgroup_memory_explicit_layout = false;
   /// Held around each submission, for a host that uses the queue from other threads.
   std::mutex* queue_mutex = nullptr;
 };

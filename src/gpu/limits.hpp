@@ -18,6 +18,8 @@ struct Limits {
   int subgroup_size = 0;
   /// Loads and stores of 2 and 4 aligned words are single instructions.
   bool wide_access = false;
+  /// For GLSL, where shared memory otherwise has one width: it can be seen at several.
+  bool shared_views = false;
   /// A 16-bit element can be stored without touching its neighbour.
   bool narrow_stores = false;
   /// 10 * major + minor for an NVIDIA card, else 0. Picks the tuned launch shapes.

@@ -24,6 +24,14 @@ TEST(GlslCompiler, CompilesEveryOperationWithoutADevice) {
   }
 }
 
+TEST(GlslCompiler, WideAccessesToSharedMemoryGetViewsWhereTheDeviceHasThem) {
+  const Limits limits = {.wide_access = true, .shared_views = true};
+  EXPECT_NE(print(wide_kernel(), Language::glsl, limits).find("shared Shared4"), std::string::npos);
+  for (const ir::Kernel& kernel : all_kernels(limits)) {
+    EXPECT_EQ(compile_glsl(print(kernel, Language::glsl, limits)).at(0), kMagic) << kernel.name;
+  }
+}
+
 // A driver that happens not to contract would hide a missing `precise` from the other tests.
 TEST(GlslCompiler, AllFloatArithmeticIsMarkedAgainstContraction) {
   const std::vector<std::uint32_t> words =

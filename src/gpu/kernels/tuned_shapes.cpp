@@ -40,7 +40,7 @@ constexpr std::array kHopperShapes = {
 constexpr std::array kUnboundedHopperShapes = {
     "bands 1024 frames 32x32 4 96 2 8 frames",
     "filterbank 2048 frames 64x32 5 192 1 4 frames",
-    "spectra 1024 bins 16x8x8 2 160 1 8 bins",
+    "spectra 1024 bins 16x8x8 2 160 1 8 frames",
 };
 
 template <class Names>

@@ -36,8 +36,9 @@ class GlslDialect final : public Dialect {
   [[nodiscard]] std::string preamble() const override {
     const bool narrow = std::ranges::any_of(
         kernel().arrays, [](const ir::Array& array) { return array.element == ir::Element::u16; });
-    return concat(
-        {"#version 450\n", narrow ? "#extension GL_EXT_shader_16bit_storage : require\n" : ""});
+    return concat({"#version 450\n",
+                   narrow ? "#extension GL_EXT_shader_16bit_storage : require\n" : "",
+                   has_shared_views() ? "#extension GL_EXT_shared_memory_block : require\n" : ""});
   }
 
   [[nodiscard]] std::string opening() const override {
@@ -45,8 +46,13 @@ class GlslDialect final : public Dialect {
         concat({"layout(local_size_x = ", std::to_string(kernel().threads), ") in;\n"});
     int binding = 0;
     for (int i = 0; i < std::ssize(kernel().arrays); ++i) {
-      text += kernel().arrays[i].space == ir::Space::shared ? shared(i) : buffer(i, binding++);
+      if (kernel().arrays[i].space != ir::Space::shared) {
+        text += buffer(i, binding++);
+      } else if (!has_shared_views()) {
+        text += shared(i);
+      }
     }
+    text += has_shared_views() ? shared_views() : "";
     if (!kernel().parameters.empty()) {
       text += "layout(push_constant) uniform Parameters {\n";
       for (std::size_t i = 0; i < kernel().parameters.size(); ++i) {
@@ -97,7 +103,7 @@ class GlslDialect final : public Dialect {
 
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
-    if (kernel().arrays[array].space != ir::Space::shared) {
+    if (kernel().arrays[array].space != ir::Space::shared || has_shared_views()) {
       return vector_at(view_name(array, width), index, width);
     }
     return declared_width(array) == width ? vector_at(interface().arrays[array], index, width) : "";
@@ -133,6 +139,27 @@ class GlslDialect final : public Dialect {
     const int width = declared_width(array);
     return concat({"shared ", element_name(declared, width), " ", interface().arrays[array], "[",
                    std::to_string((declared.size + width - 1) / width), "];\n"});
+  }
+
+  [[nodiscard]] bool has_shared_views() const {
+    return interface().limits.shared_views &&
+           std::ranges::count(kernel().arrays, ir::Space::shared, &ir::Array::space) > 0;
+  }
+
+  /// Shared blocks all start at the same place, so each holds every array, at one width.
+  [[nodiscard]] std::string shared_views() const {
+    std::string text;
+    for (const int width : {1, 2, 4}) {
+      text += concat({"shared Shared", std::to_string(width), " {\n"});
+      for (int i = 0; i < std::ssize(kernel().arrays); ++i) {
+        if (const ir::Array& array = kernel().arrays[i]; array.space == ir::Space::shared) {
+          text += concat({"  ", element_name(array, width), " ", view_name(i, width), "[",
+                          std::to_string((array.size + 3) / 4 * 4 / width), "];\n"});
+        }
+      }
+      text += "};\n";
+    }
+    return text;
   }
 
   /// One view of the buffer for each width at which it is accessed.

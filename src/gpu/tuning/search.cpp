@@ -77,7 +77,7 @@ class Search {
 
   [[nodiscard]] std::vector<TileShape> other_frames() const {
     std::vector<TileShape> shapes;
-    for (const TileShape& leader : leaders(4, true)) {
+    for (const TileShape& leader : leaders(3, true)) {
       // Frame counts that leave few threads of the last warp idle, and the powers of two.
       for (const int threads : {64, 96, 128, 160, 192, 256, 384, 512}) {
         shapes.push_back(

@@ -39,8 +39,11 @@ std::vector<std::uint32_t> compile_glsl(const std::string& source) {
   shader.setStrings(&text, 1);
   shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan,
                      kVulkanDialectVersion);
-  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
-  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
+  const bool is_newer = source.find("#extension GL_EXT_shared_memory_block") != std::string::npos;
+  shader.setEnvClient(glslang::EShClientVulkan,
+                      is_newer ? glslang::EShTargetVulkan_1_2 : glslang::EShTargetVulkan_1_1);
+  shader.setEnvTarget(glslang::EShTargetSpv,
+                      is_newer ? glslang::EShTargetSpv_1_4 : glslang::EShTargetSpv_1_3);
   glslang::TProgram program;
   program.addShader(&shader);
   if (!shader.parse(&limits, kGlslVersion, false, rules) || !program.link(rules)) {
@@ -55,7 +58,7 @@ std::vector<std::uint32_t> compile_glsl(const std::string& source) {
 std::string glsl_compiler_identity() {
   const glslang::Version version = glslang::GetVersion();
   return detail::message("glslang ", version.major, ".", version.minor, ".", version.patch,
-                         version.flavor, " for Vulkan 1.1");
+                         version.flavor);
 }
 
 }  // namespace hopsize::gpu

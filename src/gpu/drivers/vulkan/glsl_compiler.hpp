@@ -6,7 +6,7 @@
 
 namespace hopsize::gpu {
 
-/// A compute shader as SPIR-V for Vulkan 1.1. Needs no device.
+/// A compute shader as SPIR-V for Vulkan 1.1, or 1.2 if it has shared blocks. Needs no device.
 std::vector<std::uint32_t> compile_glsl(const std::string& source);
 
 /// Differs whenever the compiler does.

@@ -12,7 +12,7 @@ namespace {
 VkInstance create_instance() {
   auto application = typed<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
   application.pEngineName = "hopsize";
-  application.apiVersion = VK_API_VERSION_1_1;
+  application.apiVersion = VK_API_VERSION_1_2;
   auto info = typed<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
   info.pApplicationInfo = &application;
   VkInstance instance = VK_NULL_HANDLE;
@@ -58,18 +58,9 @@ bool has_extension(VkPhysicalDevice device, std::string_view name) {
       extensions, [&](const auto& extension) { return name == extension.extensionName; });
 }
 
-int nvidia_architecture(VkPhysicalDevice device) {
-  // VkPhysicalDeviceCudaKernelLaunchPropertiesNV, which only recent headers have.
-  struct {
-    std::uint32_t type = 1000307004;
-    void* next = nullptr;
-    std::uint32_t minor = 0;
-    std::uint32_t major = 0;
-  } capability;
-  if (has_extension(device, "VK_NV_cuda_kernel_launch")) {
-    properties(device, &capability);
-  }
-  return static_cast<int>(10 * capability.major + capability.minor);
+/// Vulkan does not tell a card's compute capability. Hopper's is known by its PCI numbers.
+int nvidia_architecture(const VkPhysicalDeviceProperties& device) {
+  return device.vendorID == 0x10de && (device.deviceID & 0xff00U) == 0x2300 ? 90 : 0;
 }
 
 int rank(VkPhysicalDevice device) {
@@ -101,12 +92,19 @@ std::string describe(VkPhysicalDevice device) { return properties(device).device
 VulkanHost create_device(VkPhysicalDevice physical_device) {
   auto narrow = typed<VkPhysicalDevice16BitStorageFeatures>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
+  auto layout = typed<VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR);
+  const char* const extension = VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME;
+  const bool is_extended = properties(physical_device).apiVersion >= VK_API_VERSION_1_2 &&
+                           has_extension(physical_device, extension);
+  narrow.pNext = is_extended ? &layout : nullptr;
   auto features = typed<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
   features.pNext = &narrow;
   api().vkGetPhysicalDeviceFeatures2(physical_device, &features);
   VulkanHost host = {.physical_device = physical_device,
                      .queue_family = compute_families(physical_device).front(),
-                     .storage_buffer_16bit_access = narrow.storageBuffer16BitAccess != 0};
+                     .storage_buffer_16bit_access = narrow.storageBuffer16BitAccess != 0,
+                     .workgroup_memory_explicit_layout = layout.workgroupMemoryExplicitLayout != 0};
 
   const float priority = 1;
   auto queue = typed<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
@@ -115,6 +113,8 @@ VulkanHost create_device(VkPhysicalDevice physical_device) {
   queue.pQueuePriorities = &priority;
   auto info = typed<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &narrow;
+  info.enabledExtensionCount = is_extended ? 1 : 0;
+  info.ppEnabledExtensionNames = &extension;
   info.queueCreateInfoCount = 1;
   info.pQueueCreateInfos = &queue;
   check(api().vkCreateDevice(physical_device, &info, nullptr, &host.device), "open the device");
@@ -149,8 +149,9 @@ Limits read_limits(const VulkanHost& host) {
           .binding_alignment = static_cast<int>(alignment),
           .subgroup_size = static_cast<int>(subgroups.subgroupSize),
           .wide_access = true,
+          .shared_views = host.workgroup_memory_explicit_layout,
           .narrow_stores = host.storage_buffer_16bit_access,
-          .nvidia_architecture = nvidia_architecture(host.physical_device),
+          .nvidia_architecture = nvidia_architecture(all),
           .short_code = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
 }
 
