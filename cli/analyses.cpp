@@ -9,6 +9,7 @@
 
 #include "analysis/outputs.hpp"
 #include "commands.hpp"
+#include "io/npy.hpp"
 #include "options.hpp"
 #include "picture_options.hpp"
 #include "plan/framing.hpp"
@@ -32,7 +33,7 @@ struct Arguments {
 };
 
 /// Frames of about 40 ms show both the harmonics and the syllables of speech. A whole linear axis
-/// has no use for more bins than it has pixels.
+/// has little use for more bins than it has pixels.
 int picture_fft_size(const PictureArguments& picture, double rate, std::optional<int> win_length) {
   const bool is_whole = picture.axis == io::AxisScale::linear && !picture.fmin && !picture.fmax;
   const double most = is_whole ? 1.5 * picture.height.value_or(600) : 8192;
@@ -126,6 +127,7 @@ void write_output(const Arguments& arguments, const std::string& format, const W
 
 void analyze(const Arguments& arguments) {
   const TaskList list = list_tasks(arguments.files, arguments.signal.wanted());
+  require_unused(arguments.picture, list.format);
   const Device device(arguments.files.device);
   const bool draws = is_picture(list.format);
   const auto fixed_rate =
@@ -154,6 +156,9 @@ void analyze(const Arguments& arguments) {
     return analyzers.at(key);
   };
   run_jobs(arguments.files, list, [&](Job& job) {
+    if (arguments.signal.sr && arguments.signal.sr != fixed_rate && !io::is_npy(job.input)) {
+      job.warn(job.input.name() + ": --sr is for .npy signals; audio gets the preset's rate");
+    }
     Signal signal(job, arguments.signal, fixed_rate);
     write_output(arguments, list.format, {job, signal, analyzer_for(signal, job)});
   });

@@ -5,34 +5,55 @@
 #include "values.hpp"
 
 namespace hopsize::cli {
+namespace {
+
+void add(Command& command, PictureArguments& picture, Option option) {
+  option.read = [&picture, name = option.names, read = option.read](const std::string& text) {
+    picture.given = name;
+    read(text);
+  };
+  command.add(option);
+}
+
+}  // namespace
 
 void add_page_options(Command& command, PictureArguments& picture) {
   constexpr int kMostPixels = 8192;
   command.heading("Picture");
-  command.add({"--width", "N", "In pixels; default: 1600", into(picture.width, 320, kMostPixels)});
-  command.add({"--height", "N", "Default: 600, and 300 more for each further channel",
-               into(picture.height, 160, kMostPixels)});
-  command.add({"--title", "TEXT", "Default: the input's name",
-               [&picture](const std::string& text) { picture.title = text; }});
+  add(command, picture,
+      {"--width", "N", "In pixels; default: 1600", into(picture.width, 320, kMostPixels)});
+  add(command, picture,
+      {"--height", "N", "Default: 600, and 300 more for each further channel",
+       into(picture.height, 160, kMostPixels)});
+  add(command, picture,
+      {"--title", "TEXT", "Default: the input's name",
+       [&picture](const std::string& text) { picture.title = text; }});
 }
 
 void add_frequency_axis_options(Command& command, PictureArguments& picture) {
-  command.add({"--axis", "A", "The frequency axis: linear (default), log or mel",
-               [&picture](const std::string& text) {
-                 constexpr auto kScales = detail::name_list("linear", "log", "mel");
-                 picture.axis = static_cast<io::AxisScale>(parse_choice(text, kScales));
-               }});
-  command.add({"--fmin", "HZ", "Where it starts", into(picture.fmin)});
-  command.add({"--fmax", "HZ", "Where it ends; default: half the rate", into(picture.fmax)});
+  add(command, picture,
+      {"--axis", "A", "The frequency axis: linear (default), log or mel",
+       [&picture](const std::string& text) {
+         constexpr auto kScales = detail::name_list("linear", "log", "mel");
+         picture.axis = static_cast<io::AxisScale>(parse_choice(text, kScales));
+       }});
+  add(command, picture, {"--fmin", "HZ", "Where it starts", into(picture.fmin)});
+  add(command, picture,
+      {"--fmax", "HZ", "Where it ends; default: half the rate", into(picture.fmax)});
 }
 
 void add_range_option(Command& command, PictureArguments& picture) {
-  command.add({"--top-db", "DB", "The range shown below the loudest point; default: 80",
-               [&picture](const std::string& text) {
-                 picture.top_db = parse_number(text);
-                 detail::require(picture.top_db >= 1 && picture.top_db <= 300,
-                                 "must be from 1 to 300");
-               }});
+  add(command, picture,
+      {"--top-db", "DB", "The range shown below the loudest point; default: 80",
+       [&picture](const std::string& text) {
+         picture.top_db = parse_number(text);
+         detail::require(picture.top_db >= 1 && picture.top_db <= 300, "must be from 1 to 300");
+       }});
+}
+
+void require_unused(const PictureArguments& picture, const std::string& format) {
+  detail::require(picture.given.empty() || is_picture(format), picture.given,
+                  " is for pictures, so the output must be .png or .svg");
 }
 
 io::Page page_of(const PictureArguments& picture, const std::string& format, const Job& job,

@@ -17,6 +17,8 @@ struct PictureArguments {
   std::optional<double> fmin;
   std::optional<double> fmax;
   double top_db = 80;
+  /// One of these options that was given, if any was.
+  std::string given;
 };
 
 void add_page_options(Command& command, PictureArguments& picture);
@@ -25,6 +27,9 @@ void add_frequency_axis_options(Command& command, PictureArguments& picture);
 void add_range_option(Command& command, PictureArguments& picture);
 
 inline bool is_picture(const std::string& format) { return format == "png" || format == "svg"; }
+
+/// Refuses these options for an output that is no picture.
+void require_unused(const PictureArguments& picture, const std::string& format);
 
 io::Page page_of(const PictureArguments& picture, const std::string& format, const Job& job,
                  std::int64_t channels);

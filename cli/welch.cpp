@@ -52,19 +52,27 @@ Estimate estimate(const Arguments& arguments, const Device& device, Job& job, Si
   }
   Estimate result = {stream.frequencies(), {}, signal.keeps_channels()};
   const int64_t bins = std::ssize(result.frequencies);
-  const int64_t k = arguments.peaks.value_or(kShownPeaks);
+  const int wanted = arguments.peaks.value_or(kShownPeaks);
+  const double low = arguments.picture.fmin.value_or(0);
+  const double high = arguments.picture.fmax.value_or(HUGE_VAL);
+  // A picture labels the largest peaks of the part that it shows.
+  const bool is_part = arguments.picture.fmin || arguments.picture.fmax;
+  const int64_t k = is_part ? bins : wanted;
   std::vector<float> psd(channels * bins);
   std::vector<float> hertz(channels * k);
   std::vector<float> powers(channels * k);
   stream.psd(view(psd, {1, channels, bins}));
   stream.peaks({view(hertz, {1, channels, k}), view(powers, {1, channels, k})},
                arguments.peak_options);
-  const auto row = [&](const std::vector<float>& values, int64_t channel) {
-    const int64_t size = std::ssize(values) / channels;
-    return std::vector(values.begin() + channel * size, values.begin() + (channel + 1) * size);
-  };
   for (int64_t channel = 0; channel < channels; ++channel) {
-    result.channels.push_back({row(psd, channel), row(hertz, channel), row(powers, channel)});
+    const auto first = psd.begin() + channel * bins;
+    Psd& kept = result.channels.emplace_back(Psd{{first, first + bins}, {}, {}});
+    for (int64_t at = channel * k; at < (channel + 1) * k; ++at) {
+      if (std::ssize(kept.peak_powers) < wanted && !(hertz[at] < low || hertz[at] > high)) {
+        kept.peak_frequencies.push_back(hertz[at]);
+        kept.peak_powers.push_back(powers[at]);
+      }
+    }
   }
   return result;
 }
@@ -149,6 +157,7 @@ void write_array(io::OutputFile& file, const Estimate& estimate, bool of_peaks) 
 
 void run_welch(const Arguments& arguments) {
   const TaskList list = list_tasks(arguments.files, arguments.signal.wanted());
+  require_unused(arguments.picture, list.format);
   const Device device(arguments.files.device);
   detail::make_plan(arguments.options);
   detail::require(

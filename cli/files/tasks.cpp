@@ -118,6 +118,19 @@ void name_outputs(const FileArguments& files, TaskList& list) {
   }
 }
 
+/// A second run would take the first one's arrays for signals.
+void refuse_signals_among_results(const FileArguments& files, const TaskList& list) {
+  std::error_code absent;
+  if (list.format != "npy" || !fs::equivalent(common_folder(files.inputs), files.output, absent)) {
+    return;
+  }
+  for (const Task& task : list.tasks) {
+    require(extension_of(task.input) != "npy", "\"", task.input.string(),
+            "\" lies in the output folder, where signals cannot be told from results; choose "
+            "another folder");
+  }
+}
+
 void refuse_overwritten_inputs(const std::vector<Task>& tasks) {
   using Identity = std::pair<dev_t, ino_t>;
   const auto identity = [](const fs::path& path) -> std::optional<Identity> {
@@ -202,6 +215,7 @@ TaskList list_tasks(const FileArguments& files, Wanted wanted) {
     require(!fs::exists(output) || is_folder(output), "the output \"", files.output,
             "\" must be a folder");
     list.format = files.format.empty() ? files.formats[0] : files.format;
+    refuse_signals_among_results(files, list);
     name_outputs(files, list);
     refuse_overwritten_inputs(list.tasks);
   }

@@ -1,7 +1,7 @@
 """Conversions to decibels."""
 
 from collections.abc import Callable
-from math import prod
+from math import inf, prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -59,6 +59,8 @@ def _convert(
     clip_axes = _clip_axes(axes, len(source.shape))
     absolute = options.get("absolute", False) or source.dtype.startswith("complex")
     options["ref"] = _reference(options["ref"], source, clip_axes, absolute)
+    if options["top_db"] == inf:
+        options["top_db"] = None
     target = None if out is None else checked_out(out, source, source.shape)
     # Spectra lie frame by frame. Working in that order spares a copy.
     layout = target or source

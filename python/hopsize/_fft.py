@@ -1,5 +1,6 @@
 """The transform alone."""
 
+import os
 from typing import Any
 
 from ._arrays import Array, Tensor
@@ -28,11 +29,22 @@ def _plan(source: Array, n: int, norm: str | None, device: Any) -> RealFft:
     return plan(RealFft.of_options, source.where(device), n_fft=count("n", n, 2, _LARGEST))
 
 
+def _threads(threads: int | None, workers: int | None) -> int | None:
+    """SciPy counts negative workers back from the number of cores."""
+    if threads is not None or workers is None:
+        return threads
+    cores = os.cpu_count() or 1
+    workers = count("workers", workers, -cores)
+    return workers if workers >= 0 else cores + 1 + workers
+
+
 def rfft(
     x: Tensor,
     n: int | None = None,
     axis: int = -1,
     norm: str | None = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
     *,
     device: Any = None,
     threads: int | None = None,
@@ -41,6 +53,7 @@ def rfft(
     """As `scipy.fft.rfft`: from [..., n] to [..., n // 2 + 1], complex.
 
     `n`, from 2 to 65536, cuts each row or extends it with zeros. Dense rows run fastest.
+    `workers` stands in for `threads`. `x` is never written to, whatever `overwrite_x` allows.
     """
     source = adopt(x, "x")
     rows, swap = source.along(axis)
@@ -49,7 +62,7 @@ def rfft(
     shape = (*rows.shape[:-1], int(size) // 2 + 1)
     result, view = destination(source, shape, 1, source.complex_dtype, out, swap=swap)
     fitted = _fitted(rows, size).view(1)
-    fft.forward(fitted, view, source.how(threads))
+    fft.forward(fitted, view, source.how(_threads(threads, workers)))
     return source.export(result)
 
 
@@ -58,6 +71,8 @@ def irfft(
     n: int | None = None,
     axis: int = -1,
     norm: str | None = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
     *,
     device: Any = None,
     threads: int | None = None,
@@ -74,5 +89,5 @@ def irfft(
     shape = (*rows.shape[:-1], int(size))
     result, view = destination(source, shape, 1, source.real_dtype, out, swap=swap)
     fitted = _fitted(rows, size // 2 + 1).view(1)
-    fft.inverse(fitted, view, source.how(threads))
+    fft.inverse(fitted, view, source.how(_threads(threads, workers)))
     return source.export(result)

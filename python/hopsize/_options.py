@@ -78,6 +78,9 @@ def mfcc(device: str, given: Given) -> Analysis:
     ref = given["ref"]
     if not isinstance(ref, (int, float, np.integer, np.floating)) or not math.isfinite(ref):
         unsupported("ref", ref, "use a finite number")
+    terms = cepstrum(given)
+    # librosa gives as many as there are.
+    terms["n_mfcc"] = min(terms["n_mfcc"], count("n_mels", given["n_mels"], 1))
     return plan(
         Analysis.of_options,
         device,
@@ -87,7 +90,7 @@ def mfcc(device: str, given: Given) -> Analysis:
         log_floor=_MFCC_AMIN,
         log_top=given["top_db"],
         log_shift=-10 * math.log10(max(abs(float(ref)), _MFCC_AMIN)),
-        **cepstrum(given),
+        **terms,
     )
 
 

@@ -59,6 +59,8 @@ def destination(
     """
     if out is None:
         name = default_dtype if dtype is None else requested_dtype(dtype)
+        if name in ("float64", "complex128") and like.real_dtype != "float64":
+            raise ValueError(f"dtype={name!r} needs float64 input, but {like.name} is {like.dtype}")
         if swap == -2 and axes == 2 and not like.has_views:
             *batch, rows, columns = shape
             result, address = like.allocate((*batch, columns, rows), name)

@@ -1,6 +1,9 @@
 """Welch's power spectral density, and its peaks."""
 
+import math
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ._arrays import Array, Shape, Tensor, View
 from ._checks import count, flag, unsupported, warn
@@ -66,6 +69,17 @@ def _read(x: Tensor, axis: int, spectra: str | None) -> _Input:
     return _Input(like, views, like.shape[:-2], bins=parts[0].shape[-2])
 
 
+def whole(size: Any) -> Any:
+    """SciPy rounds a size down, and calls often compute one, as in `nperseg=4 * fs`."""
+    return int(size) if isinstance(size, (float, np.floating)) and math.isfinite(size) else size
+
+
+def trend_name(detrend: str | bool) -> str | bool:
+    if isinstance(detrend, str):
+        return {"c": "constant", "l": "linear"}.get(detrend, detrend)
+    return "none" if detrend is False else detrend
+
+
 def _segment_length(source: _Input, window: Any, nperseg: int | None, nfft: int | None) -> int:
     if nperseg is not None:
         nperseg = count("nperseg", nperseg)
@@ -89,6 +103,8 @@ def _plan(
     device: Any,
     **options: Any,
 ) -> Welch:
+    nperseg, nfft = whole(nperseg), whole(nfft)
+    options["noverlap"] = whole(options["noverlap"])
     key = window_key(window, DEFAULT_NPERSEG if nperseg is None else nperseg)
     return plan(
         Welch.of_options,
@@ -96,7 +112,7 @@ def _plan(
         window=key,
         nperseg=_segment_length(source, key, nperseg, nfft),
         nfft=nfft,
-        detrend="none" if detrend is False else detrend,
+        detrend=trend_name(detrend),
         **options,
     )
 

@@ -11,7 +11,7 @@ from ._chunks import Chunked
 from ._frameworks import adopt
 from ._plans import Table, Window, plan, window_key
 from ._results import fresh
-from ._welch import DEFAULT_NPERSEG
+from ._welch import DEFAULT_NPERSEG, trend_name, whole
 
 
 class WelchStream(Chunked):
@@ -35,6 +35,7 @@ class WelchStream(Chunked):
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
+        nperseg, noverlap, nfft = whole(nperseg), whole(noverlap), whole(nfft)
         key = window_key(window, DEFAULT_NPERSEG if nperseg is None else nperseg)
         if nperseg is None:
             nperseg = key.shape[0] if isinstance(key, Table) else DEFAULT_NPERSEG
@@ -44,7 +45,7 @@ class WelchStream(Chunked):
             "nperseg": nperseg,
             "noverlap": noverlap,
             "nfft": nfft,
-            "detrend": "none" if detrend is False else detrend,
+            "detrend": trend_name(detrend),
             "scaling": scaling,
         }
         super().__init__(device, threads, np.empty(0, np.float32))

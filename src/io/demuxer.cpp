@@ -205,6 +205,12 @@ void Demuxer::fail(int status) {
                     "this MP4 is truncated, or has its index at the end and cannot be read from a "
                     "pipe; name the file instead");
   }
+  if (is_one_of("aiff,w64,wv") && !file_.seekable()) {
+    throw FileError(file_.name(),
+                    fmt::format("this {} stream is truncated, or of a kind that FFmpeg cannot read "
+                                "from a pipe; name a file, or pipe WAV",
+                                kind_->name));
+  }
   throw FileError(file_.name(),
                   fmt::format("truncated or damaged {} file: {}",
                               is_one_of("mov") ? "mp4" : kind_->name, error_text(status)));

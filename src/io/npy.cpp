@@ -91,10 +91,11 @@ NpyReader::NpyReader(InputFile& file) : file_(file) {
   code = code.substr(0, code.find_first_of("'\"", 1));
   const auto* found = std::ranges::find(kTypes, code.substr(1), &TypeFacts::code);
   if (found == kTypes.end()) {
-    throw FileError(file.name(),
-                    fmt::format("holds values of type {}, but must hold float32, float64, int16 or "
-                                "complex ones; save x.astype(\"float32\")",
-                                code.starts_with('[') ? "record" : code));
+    throw FileError(
+        file.name(),
+        fmt::format("holds values of type {}, but a signal is float32, float64 or int16, "
+                    "and spectra are complex; save x.astype(\"float32\")",
+                    code.starts_with('[') ? "record" : code));
   }
   type_ = static_cast<NpyType>(found - kTypes.begin());
   swapped_ = code[0] == (kHostOrder == '<' ? '>' : '<');

@@ -213,3 +213,12 @@ def test_librosas_recipes_from_a_spectrogram(speech):
     assert error(hs.power_to_db(mels, ref=np.median), decibels) < 1e-12
     cepstra = librosa.feature.mfcc(S=decibels, n_mfcc=13, lifter=22)
     assert error(hs.feature.mfcc(S=decibels, n_mfcc=13, lifter=22), cepstra) < 1e-12
+
+
+def test_arguments_that_the_originals_allow(speech):
+    assert hs.mfcc(y=speech, n_mfcc=40, n_mels=26).shape[0] == 26
+    power = hs.spectrogram(speech)
+    unlimited = hs.power_to_db(power, top_db=None)
+    np.testing.assert_array_equal(hs.power_to_db(power, top_db=np.inf), unlimited)
+    spectrum = hs.rfft(speech, 512, -1, None, True, -1)
+    np.testing.assert_allclose(hs.irfft(spectrum, workers=2), speech[:512], atol=1e-7)

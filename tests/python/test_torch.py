@@ -306,3 +306,21 @@ def test_missing_derivatives_are_errors():
     (gradient,) = torch.autograd.grad(ours.Spectrogram(16)(x).square().sum(), x, create_graph=True)
     with pytest.raises(RuntimeError, match="no second derivatives"):
         gradient.sum().backward()
+
+
+def test_a_forward_mode_derivative_is_refused_and_not_zero(clips):
+    for function in (ours.MelSpectrogram(), partial(ours.MultiResolutionSTFTLoss(), clips + 1)):
+        with pytest.raises(RuntimeError, match="forward-mode"):
+            torch.func.jvp(function, (clips,), (clips,))
+
+
+def test_a_changed_filterbank_is_seen(clips):
+    module = ours.MelSpectrogram().to(clips.device)
+    filters, before = module.mel_scale.fb, module(clips)
+    filters.mul_(2)
+    assert torch.equal(module(clips), 2 * before)
+    filters.data = 2 * filters
+    assert torch.equal(module(clips), 4 * before)
+    if clips.is_cpu:
+        filters.data.mul_(2)
+        assert torch.equal(module(clips), 8 * before)

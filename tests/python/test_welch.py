@@ -84,3 +84,10 @@ def test_peaks_from_spectra(device, speech):
     expected = hs.welch_peaks(wide(speech), k=3, detrend=False)
     actual = hs.welch_peaks(Z, k=3, spectra="interleaved", device=device)
     assert_accurate(np.array(actual), np.array(expected))
+
+
+def test_sizes_may_be_floats_as_in_scipy(speech):
+    options = {"nperseg": 4 * 100.0, "noverlap": 401 * 0.75, "nfft": 512.0, "detrend": "l"}
+    x = speech.astype(np.float64)
+    expected = scipy.signal.welch(x, **options)[1]
+    np.testing.assert_allclose(hs.welch(x, **options)[1], expected, rtol=1e-9)

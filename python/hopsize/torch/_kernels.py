@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,19 +16,28 @@ from .._results import fresh
 # Recomputed spectra. Larger pieces cost memory, and smaller ones launches.
 _SPECTRA_BYTES = 64 << 20
 
-_tables: dict[int, tuple[Any, int, Table]] = {}
+
+class _Known(NamedTuple):
+    watcher: Any
+    state: tuple[int, int]
+    on_host: Tensor
+    table: Table
+
+
+_tables: dict[int, _Known] = {}
 
 
 def table_of(values: Tensor) -> Table:
-    """Reading a tensor from a card waits for the card, so each is read once."""
-    key, version = id(values), 0 if values.is_inference() else values._version
+    """Reading from a card waits for it, so only a change that torch has recorded is seen there."""
+    key, state = id(values), (values.data_ptr(), 0 if values.is_inference() else values._version)
     known = _tables.get(key)
-    if known is None or known[1] != version:
-        on_host = values.detach().to("cpu", torch.float64).numpy()
+    if known is None or known.state != state or (values.is_cpu and not values.equal(known.on_host)):
+        on_host = values.detach().to("cpu", copy=True)
         # A filterbank is [bins, mels] here and [mels, bins] in a plan.
-        table = Table(on_host.T.shape, on_host.T.tobytes())
-        known = _tables[key] = weakref.ref(values, lambda _: _tables.pop(key, None)), version, table
-    return known[2]
+        rows = on_host.double().numpy().T
+        watcher = weakref.ref(values, lambda _: _tables.pop(key, None))
+        known = _tables[key] = _Known(watcher, state, on_host, Table(rows.shape, rows.tobytes()))
+    return known.table
 
 
 def window_scale(window: Table, n_fft: int, normalized: str) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import torch
+from torch.autograd import forward_ad
 
 _library = torch.library.Library("hopsize", "DEF")
 
@@ -43,9 +44,15 @@ def define_with_context(
     save: Callable[..., None],
     backward: Callable[..., Any],
 ) -> Any:
+    def run(*inputs: Any) -> Any:
+        # torch would take a missing rule for a derivative of zero.
+        if forward_ad._current_level >= 0:
+            raise RuntimeError("hopsize has no forward-mode derivatives: use backward")
+        return compute(*inputs)
+
     # torch.library.custom_op would add checks that take longer than a short clip does.
     name = _library.define(schema, tags=(torch.Tag.pt2_compliant_tag,))
-    _library.impl(name, compute, "CompositeExplicitAutograd")
+    _library.impl(name, run, "CompositeExplicitAutograd")
     torch.library.register_fake(f"hopsize::{name}", describe, lib=_library)
     torch.library.register_autograd(f"hopsize::{name}", backward, setup_context=save, lib=_library)
     return getattr(torch.ops.hopsize, name).default

@@ -42,7 +42,8 @@ bool meets_any(const Box& box, const std::vector<Box>& others) {
   return std::ranges::any_of(others, [&](const Box& other) { return box.meets(other); });
 }
 
-/// The largest peaks choose first. A label that finds no free place above its peak is left out.
+/// The largest peaks choose first. A label that finds no free place above its peak joins a list
+/// in a corner.
 void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& across,
                  const Axis& up) {
   Canvas& canvas = figure.canvas();
@@ -60,6 +61,7 @@ void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& a
       canvas.disc(peak, size / 4, kPeak);
     }
   }
+  std::string crowded;
   for (const auto& [peak, hertz] : peaks) {
     const std::string name =
         hertz < 1000 ? fmt::format("{:.4g} Hz", hertz) : fmt::format("{:.0f} Hz", hertz);
@@ -73,6 +75,7 @@ void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& a
                                               : width + size / 3;
       const Box box = {peak.x - shift, bottom - 1.3 * size, peak.x - shift + width, bottom};
       if (box.top < panel.top) {
+        crowded += (crowded.empty() ? "Also " : ", ") + name;
         break;
       }
       const Point foot = {std::clamp(peak.x, box.left + size / 4, box.right - size / 4), bottom};
@@ -85,6 +88,14 @@ void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& a
       canvas.text({box.left + width / 2, bottom - 0.65 * size}, name, figure.text_style(0.5));
       labels.push_back(box);
       stems.push_back(leader);
+      break;
+    }
+  }
+  const double width = canvas.text_width(crowded, size) + size;
+  for (const double left : {panel.right - width, panel.left}) {
+    const Box box = {left, panel.top, left + width, panel.top + 1.8 * size};
+    if (width <= panel.width() && !meets_any(box, labels)) {
+      canvas.text({left + width / 2, panel.top + size}, crowded, figure.text_style(0.5));
       break;
     }
   }
