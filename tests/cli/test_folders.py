@@ -107,3 +107,13 @@ def test_only_a_terminal_gets_a_progress_bar(succeed, tmp_path):
         shown += os.read(screen, 4096)
     os.close(screen)
     assert b"/2 files" in shown
+
+
+def test_results_are_never_taken_for_signals(hopsize, succeed, tmp_path):
+    make(tmp_path / "in", "a.wav")
+    command = "mel in --sr 16000 --skip-existing -o in"
+    succeed(command)
+    again = hopsize(*command.split())
+    assert again.returncode == 2
+    assert "lies in the output folder" in again.stderr
+    assert sorted(path.name for path in (tmp_path / "in").iterdir()) == ["a.npy", "a.wav"]

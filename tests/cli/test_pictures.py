@@ -84,3 +84,17 @@ def test_any_name_is_only_drawn(hopsize, tmp_path, name):
     tags = {node.tag.partition("}")[2] for node in ElementTree.parse(tmp_path / "out.svg").iter()}
     assert {"image", "path"} <= tags
     assert "script" not in tags
+
+
+def test_peaks_are_chosen_in_the_part_that_is_shown(draw):
+    signal = tone(500, RATE, RATE) + tone(6000, RATE, RATE) / 10 + noise(RATE) / 100
+    picture = draw("welch --peaks 1 --fmin 4000", signal)
+    columns = np.nonzero((picture == (0xD6, 0x40, 0x2B)).all(-1))[1]
+    assert abs(np.median(columns) - (101 + 1564) / 2) < 2
+
+
+def test_a_pictures_option_is_refused_for_an_array(hopsize, tmp_path):
+    (tmp_path / "a.wav").write_bytes(wav(noise(RATE)))
+    result = hopsize("spectrogram", "a.wav", "--fmax", "4000", "-o", "a.npy")
+    assert result.returncode == 2
+    assert "--fmax is for pictures" in result.stderr
