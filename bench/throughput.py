@@ -140,6 +140,7 @@ def _measure(rig: Rig, workload: Workload, clips: Tensor, copy_rate: float) -> d
 
 def _run(settings: Settings) -> dict[str, Any]:
     warnings.filterwarnings("ignore", module="torch")
+    warnings.filterwarnings("ignore", category=SyntaxWarning)
     rig = make_rig(settings)
     print(f"\n== {settings.device}: {rig.hardware()}, {settings.clips} clips ==")
     record: dict[str, Any] = {"hardware": rig.hardware(), "clips": settings.clips, "extras": {}}

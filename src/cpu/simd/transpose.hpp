@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "cpu/simd/vector.hpp"
 
@@ -70,17 +71,50 @@ HWY_NOINLINE void gather_edge(const T* const* sources, int count, int first, T* 
   }
 }
 
+/// How far each lane's source lies past the one before, or 0 unless all lie so and overlap.
+template <class T>
+int overlapping_hop(const T* const* sources, int count) {
+  const auto gap = [&](int lane) {
+    return reinterpret_cast<std::uintptr_t>(sources[lane]) -
+           reinterpret_cast<std::uintptr_t>(sources[lane - 1]);
+  };
+  if (kLanes<T> < 2 * kGroup || gap(1) >= count * sizeof(T)) {
+    return 0;
+  }
+  for (int lane = 2; lane < kLanes<T>; ++lane) {
+    if (gap(lane) != gap(1)) {
+      return 0;
+    }
+  }
+  return static_cast<int>(gap(1) / sizeof(T));
+}
+
 template <class T>
 void gather(const T* const* sources, int count, int first, int step, int groups, T* tile) {
+  const Tag<T> tag;
+  const hn::RebindToSigned<Tag<T>> index_tag;
+  const auto next_lane =
+      hn::IndicesFromVec(tag, hn::And(hn::Iota(index_tag, 1), hn::Set(index_tag, kLanes<T> - 1)));
+  const auto all_but_last = hn::FirstN(tag, kLanes<T> - 1);
+  const T* last = sources[kLanes<T> - 1];
+  const int hop = overlapping_hop(sources, count);
+  const int groups_in_hop = hop > 0 && hop % step == 0 ? hop / step : groups;
   for (int group = 0; group < groups; ++group, first += step, tile += kGroup * kLanes<T>) {
     if (first < 0 || first + kGroup > count) {
       gather_edge(sources, count, first, tile);
-      continue;
-    }
-    for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
-      transpose<T>([&](int lane) HOPSIZE_LAMBDA { return sources[lane] + first + part; },
-                   [&](int j, Vector<T> values)
-                       HOPSIZE_LAMBDA { store(values, tile + (part + j) * kLanes<T>); });
+    } else if (group >= groups_in_hop && first >= hop) {
+      // The next lane had these samples a hop earlier, and moving them over beats a transposition.
+      const T* earlier = tile - groups_in_hop * kGroup * kLanes<T>;
+      for (int j = 0; j < kGroup; ++j) {
+        const Vector<T> moved = hn::TableLookupLanes(load(earlier + j * kLanes<T>), next_lane);
+        store(hn::IfThenElse(all_but_last, moved, splat(last[first + j])), tile + j * kLanes<T>);
+      }
+    } else {
+      for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
+        transpose<T>([&](int lane) HOPSIZE_LAMBDA { return sources[lane] + first + part; },
+                     [&](int j, Vector<T> values)
+                         HOPSIZE_LAMBDA { store(values, tile + (part + j) * kLanes<T>); });
+      }
     }
   }
 }

@@ -17,7 +17,8 @@ using detail::require_between;
 constexpr auto kUses = detail::name_list("spectra", "filterbank", "bands", "average", "synthesis");
 constexpr auto kAxes = detail::name_list("bins", "frames");
 
-/// Found by `hopsize tune` through CUDA.
+/// Found by `hopsize tune` through CUDA. Where a request has two, the second fits the 48 KiB of
+/// shared memory that NVIDIA allows elsewhere.
 constexpr std::array kHopperShapes = {
     "average 256 bins 16x16 16 160 2 5 frames",
     "bands 1024 frames 32x32 5 96 1 8 frames",
@@ -25,7 +26,8 @@ constexpr std::array kHopperShapes = {
     "filterbank 512 bins 16x32 28 256 2 3 frames",
     "filterbank 512 frames 16x32 32 288 2 2 frames",
     "filterbank 1024 frames 32x32 16 288 2 2 frames",
-    "filterbank 2048 frames 16x8x16 8 576 2 2 frames",
+    "filterbank 2048 frames 64x32 8 160 1 3 frames",
+    "filterbank 2048 frames 64x32 4 160 1 4 frames",
     "spectra 1024 bins 32x32 7 128 1 6 frames",
     "spectra 4096 bins 32x8x16 1 160 1 7 frames",
     "synthesis 20 bins 5x4 32 96 2 12 frames",
