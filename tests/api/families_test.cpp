@@ -71,7 +71,9 @@ TEST_P(FamiliesTest, SplitFiltersAndStandardization) {
                   1000, 10 * kSingle);
 }
 
-TEST_P(FamiliesTest, ThreePassesTableFiltersAndTheCepstrum) {
+TEST_P(FamiliesTest, ThreePasses) { expect_analysis({.framing = {.n_fft = 4096}}, 1500, kSingle); }
+
+TEST_P(FamiliesTest, TableFiltersAndTheCepstrum) {
   expect_analysis({.spectrum = Spectrum::power,
                    .mel = MelFilters{},
                    .log = Logarithm{.floor = 1e-10, .top = 3},
