@@ -45,10 +45,11 @@ lint: configure-all
 	@scripts/install-packages.sh lint
 	@scripts/lint.sh $(JOBS)
 
-sanitize:
+sanitize: sanitize-address sanitize-thread
+
+sanitize-%:
 	@scripts/install-packages.sh build speech test sanitize
-	@scripts/sanitize.sh address $(JOBS) $(FUZZ_SECONDS)
-	@scripts/sanitize.sh thread $(JOBS)
+	@scripts/sanitize.sh $* $(JOBS) $(FUZZ_SECONDS)
 
 test-arm:
 	@scripts/install-packages.sh build speech arm
