@@ -48,6 +48,4 @@ def melspectrogram(given: Given) -> Tensor:
 def mfcc(given: Given) -> Tensor:
     source = _spectrogram(given)
     bands = source.shape[-2]
-    terms = _options.cepstrum(given)
-    terms["n_mfcc"] = min(terms["n_mfcc"], bands)
-    return _product(dct_over(bands, **terms), source)
+    return _product(dct_over(bands, **_options.cepstrum(given, bands)), source)

@@ -43,13 +43,14 @@ def _mel(given: Given, norm: str | None) -> dict[str, Any]:
     }
 
 
-def cepstrum(given: Given) -> dict[str, Any]:
+def cepstrum(given: Given, bands: int) -> dict[str, Any]:
     if given["dct_type"] != 2:
         unsupported("dct_type", given["dct_type"], "the transform is the DCT-II")
     if given["norm"] not in ("ortho", "backward", None):
         unsupported("norm", given["norm"], "use 'ortho' or None")
     return {
-        "n_mfcc": count("n_mfcc", given["n_mfcc"]),
+        # librosa gives as many as there are.
+        "n_mfcc": min(count("n_mfcc", given["n_mfcc"]), bands),
         "orthonormal": given["norm"] == "ortho",
         "lifter": given["lifter"],
     }
@@ -78,9 +79,6 @@ def mfcc(device: str, given: Given) -> Analysis:
     ref = given["ref"]
     if not isinstance(ref, (int, float, np.integer, np.floating)) or not math.isfinite(ref):
         unsupported("ref", ref, "use a finite number")
-    terms = cepstrum(given)
-    # librosa gives as many as there are.
-    terms["n_mfcc"] = min(terms["n_mfcc"], count("n_mels", given["n_mels"], 1))
     return plan(
         Analysis.of_options,
         device,
@@ -90,7 +88,7 @@ def mfcc(device: str, given: Given) -> Analysis:
         log_floor=_MFCC_AMIN,
         log_top=given["top_db"],
         log_shift=-10 * math.log10(max(abs(float(ref)), _MFCC_AMIN)),
-        **terms,
+        **cepstrum(given, count("n_mels", given["n_mels"], 1)),
     )
 
 

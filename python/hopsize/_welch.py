@@ -12,7 +12,7 @@ from ._frameworks import adopt
 from ._plans import Table, Window, plan, window_key
 from ._results import destination
 
-DEFAULT_NPERSEG = 256
+_DEFAULT_NPERSEG = 256
 
 
 class _Input(NamedTuple):
@@ -69,52 +69,48 @@ def _read(x: Tensor, axis: int, spectra: str | None) -> _Input:
     return _Input(like, views, like.shape[:-2], bins=parts[0].shape[-2])
 
 
-def whole(size: Any) -> Any:
+def _whole(size: Any) -> Any:
     """SciPy rounds a size down, and calls often compute one, as in `nperseg=4 * fs`."""
     return int(size) if isinstance(size, (float, np.floating)) and math.isfinite(size) else size
 
 
-def trend_name(detrend: str | bool) -> str | bool:
-    if isinstance(detrend, str):
-        return {"c": "constant", "l": "linear"}.get(detrend, detrend)
-    return "none" if detrend is False else detrend
-
-
-def _segment_length(source: _Input, window: Any, nperseg: int | None, nfft: int | None) -> int:
+def _segment_length(
+    window: Any, nperseg: int | None, nfft: int | None, samples: int | None, bins: int | None
+) -> int:
     if nperseg is not None:
         nperseg = count("nperseg", nperseg)
     if isinstance(window, Table):
         return window.shape[0] if nperseg is None else nperseg
-    if source.bins is not None:
-        return (nfft or 2 * (source.bins - 1)) if nperseg is None else nperseg
-    wanted = DEFAULT_NPERSEG if nperseg is None else nperseg
-    if source.samples is None or not 2 <= source.samples < wanted:
+    if bins is not None:
+        return (nfft or 2 * (bins - 1)) if nperseg is None else nperseg
+    wanted = _DEFAULT_NPERSEG if nperseg is None else nperseg
+    if samples is None or not 2 <= samples < wanted:
         return wanted
-    warn(f"nperseg={wanted} is more than the signal's length, so {source.samples} is used")
-    return source.samples
+    warn(f"nperseg={wanted} is more than the signal's length, so {samples} is used")
+    return samples
 
 
-def _plan(
-    source: _Input,
+def segment_options(
     window: Window,
     nperseg: int | None,
+    noverlap: int | None,
     nfft: int | None,
     detrend: str | bool,
-    device: Any,
-    **options: Any,
-) -> Welch:
-    nperseg, nfft = whole(nperseg), whole(nfft)
-    options["noverlap"] = whole(options["noverlap"])
-    key = window_key(window, DEFAULT_NPERSEG if nperseg is None else nperseg)
-    return plan(
-        Welch.of_options,
-        source.like.where(device),
-        window=key,
-        nperseg=_segment_length(source, key, nperseg, nfft),
-        nfft=nfft,
-        detrend=trend_name(detrend),
-        **options,
-    )
+    samples: int | None = None,
+    bins: int | None = None,
+) -> dict[str, Any]:
+    """SciPy's arguments as a plan's. The input's size, where it is known, can set `nperseg`."""
+    nperseg, nfft = _whole(nperseg), _whole(nfft)
+    key = window_key(window, _DEFAULT_NPERSEG if nperseg is None else nperseg)
+    if isinstance(detrend, str):
+        detrend = {"c": "constant", "l": "linear"}.get(detrend, detrend)
+    return {
+        "window": key,
+        "nperseg": _segment_length(key, nperseg, nfft, samples, bins),
+        "noverlap": _whole(noverlap),
+        "nfft": nfft,
+        "detrend": "none" if detrend is False else detrend,
+    }
 
 
 def welch(
@@ -168,9 +164,8 @@ def welch(
         unsupported("average", average, "segments are never stored, so only their mean is known")
     source = _read(x, axis, spectra)
     like = source.like
-    estimator = _plan(
-        source, window, nperseg, nfft, detrend, device, fs=fs, noverlap=noverlap, scaling=scaling
-    )
+    options = segment_options(window, nperseg, noverlap, nfft, detrend, source.samples, source.bins)
+    estimator = plan(Welch.of_options, source.like.where(device), fs=fs, scaling=scaling, **options)
     shape = (*source.batch, estimator.bins)
     psd, view = destination(like, shape, 1, like.real_dtype, out, swap=source.swap)
     if len(source.views) == 2:
@@ -225,9 +220,8 @@ def welch_peaks(
         raise ValueError("out must be a pair of arrays: (frequencies, powers)")
     source = _read(x, axis, spectra)
     like = source.like
-    estimator = _plan(
-        source, window, nperseg, nfft, detrend, device, fs=fs, noverlap=noverlap, scaling=scaling
-    )
+    options = segment_options(window, nperseg, noverlap, nfft, detrend, source.samples, source.bins)
+    estimator = plan(Welch.of_options, source.like.where(device), fs=fs, scaling=scaling, **options)
     shape = (*source.batch, count("k", k, 1))
     (frequencies, frequency_view), (powers, power_view) = (
         destination(like, shape, 1, like.real_dtype, target, swap=source.swap)

@@ -9,9 +9,9 @@ from ._arrays import Tensor
 from ._checks import count, flag
 from ._chunks import Chunked
 from ._frameworks import adopt
-from ._plans import Table, Window, plan, window_key
+from ._plans import Window, plan
 from ._results import fresh
-from ._welch import DEFAULT_NPERSEG, trend_name, whole
+from ._welch import segment_options
 
 
 class WelchStream(Chunked):
@@ -35,19 +35,8 @@ class WelchStream(Chunked):
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
-        nperseg, noverlap, nfft = whole(nperseg), whole(noverlap), whole(nfft)
-        key = window_key(window, DEFAULT_NPERSEG if nperseg is None else nperseg)
-        if nperseg is None:
-            nperseg = key.shape[0] if isinstance(key, Table) else DEFAULT_NPERSEG
-        self._options = {
-            "fs": fs,
-            "window": key,
-            "nperseg": nperseg,
-            "noverlap": noverlap,
-            "nfft": nfft,
-            "detrend": trend_name(detrend),
-            "scaling": scaling,
-        }
+        segments = segment_options(window, nperseg, noverlap, nfft, detrend)
+        self._options = {"fs": fs, "scaling": scaling, **segments}
         super().__init__(device, threads, np.empty(0, np.float32))
 
     def _open(self, device: str, chunks: tuple[int, str, bool]) -> _core.WelchStream:

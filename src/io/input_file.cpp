@@ -31,12 +31,6 @@ InputFile::InputFile(const std::filesystem::path& path)
   }
 }
 
-bool InputFile::is(const std::filesystem::path& path) const {
-  struct stat other = {};
-  return stat(path.c_str(), &other) == 0 && other.st_dev == status_.st_dev &&
-         other.st_ino == status_.st_ino;
-}
-
 std::string InputFile::peek(std::int64_t offset, std::int64_t count) {
   const std::int64_t end = std::min(offset + count, kMaxHeaderBytes);
   while (std::ssize(head_) < end) {

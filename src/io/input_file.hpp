@@ -24,8 +24,6 @@ class InputFile {
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool seekable() const { return S_ISREG(status_.st_mode); }
-  /// Whether `path` is this file under any of its names.
-  [[nodiscard]] bool is(const std::filesystem::path& path) const;
 
   /// Header bytes, fewer if the file ends first. Only before the first `read`.
   std::string peek(std::int64_t offset, std::int64_t count);
