@@ -88,8 +88,8 @@ def features(
         pad_to = count("pad_to", pad_to)
     elif isinstance(preset, Preset):
         pad_to = preset.pad_to
-    sizes = () if lengths is None else clip_lengths(lengths, signal.shape[:-1])
     batch = signal.shape[:-1]
+    sizes = () if lengths is None else clip_lengths(lengths, batch)
     shape = batch + analysis.clip_shape(signal.shape[-1] if pad_to is None else pad_to)
     default = signal.complex_dtype if analysis.is_complex else "float32"
     result, view = destination(signal, shape, 2, default, out, dtype)

@@ -19,9 +19,11 @@ from ._jax_cuda import JaxCudaArray
 
 _DLPACK_HOST = 1
 _DLPACK_CUDA = 2
+_COMPLEX = ("complex64", "complex128")
 
 # dtype.name takes microseconds.
 _numpy_name = lru_cache(maxsize=64)(lambda dtype: str(dtype.name))
+_cuda_name = cache("cuda:{}".format)
 
 
 @cache
@@ -118,11 +120,11 @@ class TorchArray(Array):
         except KeyError:
             raise refuse_dtype(name, native.dtype) from None
         # torch negates and conjugates lazily, leaving the memory as it was.
-        if native.is_neg() or native.is_conj():
+        if native.is_neg() or (self.dtype in _COMPLEX and native.is_conj()):
             native = native.resolve_neg().resolve_conj()
         if native.is_cuda:
             self.index = native.get_device()
-            self.device = f"cuda:{self.index}"
+            self.device = _cuda_name(self.index)
         elif native.is_cpu:
             self.index = -1
             self.device = "cpu"
@@ -135,7 +137,8 @@ class TorchArray(Array):
         self.strides = native.stride()
 
     def allocate(self, shape: Shape, dtype: str) -> tuple[Tensor, int]:
-        result = self.native.new_empty(shape, dtype=_torch_dtypes()[dtype])
+        # torch takes a microsecond longer to parse a size that is not named.
+        result = self.native.new_empty(size=shape, dtype=_torch_dtypes()[dtype])
         address = result.data_ptr()
         if self.index < 0:
             _core.advise_huge_pages(address, result.nbytes)

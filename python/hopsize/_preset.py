@@ -9,10 +9,13 @@ from typing import Any
 from ._checks import count
 from ._configs import preset_of_config
 from ._core import Analysis
-from ._plans import plan, table, window_key
+from ._plans import cached, plan, table, window_key
 
 
 def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) -> Analysis:
+    if type(preset) is str and not overrides:
+        plain: Analysis = cached(Analysis.of_preset, device, preset)
+        return plain
     if isinstance(preset, Preset):
         overrides, preset = preset.overrides | overrides, preset.name
     elif not isinstance(preset, str):

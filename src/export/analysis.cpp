@@ -41,13 +41,15 @@ void analyse(Program& program, const AnalysisPlan& plan, const Clips& clips, con
   const gpu::TileKernel main =
       gpu::fit_analysis(program.context, plan, program.target.input_type,
                         {type.in_place ? out_type.type : DataType::float32, out_type.unit_axis});
+  const Formula maxima_stride = gpu::maxima_stride(clips.out_frames);
   Launch launch(program, main);
   set_clips(launch, clips).set("first_start", plan.framing.first_start);
   if (gpu::clamps(plan)) {
-    launch.bind("maxima", program.add_zeros("maxima", clips.count));
+    launch.bind("maxima", program.add_zeros("maxima", clips.count * maxima_stride));
+    launch.set("maxima_stride", maxima_stride);
   }
   launch.bind("signal", signal).bind("out", features);
-  launch.run(clips.count, ceil_div(clips.out_frames, main.shape.frames));
+  gpu::run_analysis(launch, plan, main.shape, clips.count, clips.out_frames);
 
   const auto normalise = [&](Launch& pass, const Formula& groups_per_clip) {
     if (!type.in_place) {
@@ -58,7 +60,7 @@ void analyse(Program& program, const AnalysisPlan& plan, const Clips& clips, con
   if (gpu::clamps(plan)) {
     const gpu::TileKernel clamp = gpu::clamp_kernel(plan, type, limits);
     normalise(
-        Launch(program, clamp).bind("maxima", "maxima"),
+        Launch(program, clamp).bind("maxima", "maxima").set("maxima_stride", maxima_stride),
         ceil_div(clips.out_frames, clamp.shape.frames) * gpu::clamp_groups_in_tile(plan, type));
   } else if (plan.standardize) {
     Launch pass(program, gpu::standardize_kernel(plan, type, limits));

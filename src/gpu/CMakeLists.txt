@@ -16,6 +16,7 @@ target_sources(hopsize_core PRIVATE
   kernels/normalise.cpp
   kernels/peaks.cpp
   kernels/row_pass.cpp
+  kernels/running_maximum.cpp
   kernels/small_dft.cpp
   kernels/synthesis.cpp
   kernels/tensor.cpp

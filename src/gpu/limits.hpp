@@ -14,8 +14,6 @@ struct Limits {
   std::int64_t max_binding_bytes = std::int64_t{128} << 20;
   /// What a binding's offset must be a multiple of: a power of two, at least 16.
   int binding_alignment = 256;
-  /// Threads that run in step, or 0 if unknown. Results never depend on it being true.
-  int subgroup_size = 0;
   /// Loads and stores of 2 and 4 aligned words are single instructions.
   bool wide_access = false;
   /// For GLSL, where shared memory otherwise has one width: it can be seen at several.

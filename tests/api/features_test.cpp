@@ -257,6 +257,31 @@ TEST_P(FeaturesTest, StatisticsCoverAllOfALongClip) {
   }
 }
 
+// A GPU clamps by the maximum so far, and later goes back only to what came before the loudest.
+TEST_P(FeaturesTest, TheLoudestFrameClampsItsClipWhereverItLies) {
+  constexpr std::int64_t kSamples = 70000;
+  Table rows;
+  std::vector<std::int64_t> lengths;
+  for (const std::int64_t loudest : {0, 16300, 16400, 40000, 69990}) {
+    Samples& row = rows.emplace_back(fading_noise(kSamples, rows.size() + 1));
+    row[loudest] = 64;
+    lengths.push_back(loudest == 16400 ? 20000 : kSamples);
+  }
+  const Array signal = from_rows(rows);
+  AnalysisOptions options = mel_options({.n_mels = 8});
+  options.framing = {.n_fft = 64, .hop_length = 64};
+  options.log = {.floor = 1e-20, .top = 12};
+  for (const Layout layout : {Layout::frames_last, Layout::frames_first}) {
+    options.layout = layout;
+    const Array exact = reference::analyze(options, signal, lengths);
+    EXPECT_TRUE(near(analyze(options, signal, {.lengths = lengths}), exact, kLogOfNoise));
+    EXPECT_TRUE(
+        near_in(DataType::float16,
+                analyze(options, signal, {.out_type = DataType::float16, .lengths = lengths}),
+                exact, kLogOfNoise));
+  }
+}
+
 TEST_P(FeaturesTest, BandLevelsFollowTheirFormulas) {
   const Array clips = from_rows({speech(12000), Samples(12000)});
   for (const BandMeasure measure :

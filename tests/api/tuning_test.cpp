@@ -46,7 +46,10 @@ TEST(TunedShapes, ABadLineIsNamed) {
         "filterbank 400 frames 16x25 7 96 2 3 frames",
         "filterbank 400 frames 16x25 0 96 1 3 frames",
         "filterbank 400 frames 1x20x20 8 96 1 3 frames", "filterbank 400 frames 16x25 8 96 2 3",
-        "mel 400 frames 16x25 8 96 2 3 frames", ""}) {
+        "filterbank 400 frames 25x16j 8 96 2 3 frames",
+        "filterbank 400 frames 16x5x5j 8 96 2 3 frames",
+        "synthesis 400 frames 16x25j 8 96 2 3 frames", "mel 400 frames 16x25 8 96 2 3 frames",
+        ""}) {
     EXPECT_THAT([&] { read_text(std::string("hopsize-shapes 1\ncard\t") + shape); },
                 ThrowsMessage<DeviceError>(HasSubstr("line 2")))
         << shape;
@@ -96,6 +99,22 @@ TEST_P(ShapesTest, OnlyTheRadicesDecideTheBits) {
   const Array unrolled = run_with("32 160 2 1 frames");
   EXPECT_TRUE(near(unrolled, reference::analyze(options, signal)));
   EXPECT_TRUE(same_bits(run_with("3 32 1 1 bins"), unrolled));
+}
+
+TEST_P(ShapesTest, JoinedEndsGiveEveryBin) {
+  const Array signal = noise({1, 2, 1000});
+  for (const auto& [n_fft, radices] : {std::pair{64, "8x8j"}, std::pair{30, "6x5j"}}) {
+    const std::string text =
+        "spectra " + std::to_string(n_fft) + " bins " + radices + " 6 64 2 1 frames";
+    const gpu::TunedShape tuned = parse_tuned_shape(text);
+    EXPECT_EQ(gpu::to_text(tuned), text);
+    const Device forced(
+        gpu::make_engine(driver(), limits(), [&](auto&) { return std::vector{tuned.shape}; }));
+    const AnalysisOptions options = {.framing = {.n_fft = n_fft}, .spectrum = Spectrum::complex};
+    EXPECT_TRUE(near(run(Analysis(options, forced), signal, {.out_type = DataType::complex64}),
+                     reference::analyze(options, signal)))
+        << text;
+  }
 }
 
 }  // namespace

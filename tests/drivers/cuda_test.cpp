@@ -130,6 +130,20 @@ TEST_P(CudaHost, PinnedMemoryMayChangeOnceAnUploadReturns) {
   call("cuMemFreeHost", pinned);
 }
 
+TEST_P(CudaHost, ReadyZerosAreNeverUsedTwiceAndOnlyOnTheDefaultStream) {
+  constexpr int kWords = 4000;
+  EXPECT_FALSE(driver().open_queue(stream())->ready_zeros(4));
+  const Words ones(kWords, 1);
+  // Enough to use up several blocks.
+  for (int round = 0; round < 100; ++round) {
+    const auto queue = driver().open_queue(nullptr);
+    const std::optional<Address> zeros = queue->ready_zeros(4L * kWords);
+    ASSERT_TRUE(zeros);
+    ASSERT_EQ(read(zeros.value_or(Address{}), kWords), Words(kWords));
+    queue->upload(zeros.value_or(Address{}), std::as_bytes(std::span(ones)));
+  }
+}
+
 TEST_P(CudaHost, AFirstCallIsCapturedIntoAGraphThatOutlivesItsProgramAndTables) {
   constexpr std::int64_t kWords = std::int64_t{4} * kThreads;
   const auto target = allocate(Words(kWords));

@@ -194,8 +194,9 @@ ir::Kernel memory_barrier_kernel() {
 ir::Kernel atomic_kernel() {
   Builder builder("atomic", kThreads);
   const UInt value = builder.binding<Word>("source", Space::input)[global_id(builder)];
-  builder.atomic_max(builder.binding<Word>("maxima", Space::atomic), builder.thread_id() & 1,
-                     value);
+  const auto maxima = builder.binding<Word>("maxima", Space::atomic);
+  builder.atomic_max(maxima, builder.thread_id() & 1, value);
+  builder.atomic_max(maxima, 2, maxima[builder.thread_id() & 1]);
   return builder.finish();
 }
 

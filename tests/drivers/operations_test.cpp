@@ -153,13 +153,14 @@ TEST_P(Operations, AMemoryBarrierOrdersOutputs) {
   EXPECT_EQ(run(memory_barrier_kernel(), kGroups, {Words(2 * kCases)}), expected);
 }
 
-TEST_P(Operations, AtomicMaximumIsUnsigned) {
+TEST_P(Operations, AtomicMaximumIsUnsignedAndCanBeReadBack) {
   const Words source = random_words(kCases);
-  Words expected(2);
+  Words expected(3);
   for (std::size_t i = 0; i < kCases; ++i) {
     expected[i % 2] = std::max(expected[i % 2], source[i]);
+    expected[2] = std::max(expected[2], source[i]);
   }
-  EXPECT_EQ(run(atomic_kernel(), kGroups, {source, Words(2)}), expected);
+  EXPECT_EQ(run(atomic_kernel(), kGroups, {source, Words(3)}), expected);
 }
 
 TEST_P(Operations, WideAccesses) {

@@ -31,7 +31,6 @@ gpu::Limits tightened(gpu::Limits limits) {
   limits.max_groups = 61;
   limits.max_binding_bytes = 4 << 20;
   limits.binding_alignment = std::max(limits.binding_alignment, 256);
-  limits.subgroup_size = 0;
   limits.wide_access = false;
   limits.narrow_stores = false;
   limits.nvidia_architecture = 0;

@@ -16,7 +16,7 @@ endfunction()
 option(HOPSIZE_CUDA "Build the CUDA back end" ON)
 if(HOPSIZE_CUDA)
   hopsize_backend(CUDA cuda/api.cpp cuda/context.cpp cuda/driver.cpp cuda/nvrtc.cpp cuda/queue.cpp
-    cuda/transfers.cpp)
+    cuda/transfers.cpp cuda/zero_supply.cpp)
 endif()
 
 find_path(HOPSIZE_OPENCL_INCLUDE_DIR CL/cl.h)

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ class Queue {
   virtual void limit_threads(int /*threads*/) {}
   /// Uninitialised memory, aligned for binding, valid for this queue's commands.
   virtual Address scratch(std::int64_t bytes) = 0;
+  /// Scratch that is zero already, if some is at hand: a few words then cost no command.
+  virtual std::optional<Address> ready_zeros(std::int64_t /*bytes*/) { return {}; }
   /// The host memory may be reused as soon as this returns. Without Limits::narrow_stores the
   /// target is a multiple of 4, and the rest of a last half-filled word may be overwritten.
   virtual void upload(Address target, std::span<const std::byte> source) = 0;

@@ -76,7 +76,8 @@ enum class Space : std::uint8_t {
   input,
   /// Read-write binding.
   output,
-  /// Read-write binding of u32, touched only by atomic_max.
+  /// Read-write binding of u32, touched only by atomic_max and by loads of one word, which are
+  /// atomic too.
   atomic,
   shared,
 };

@@ -1,23 +1,25 @@
 #include "gpu/kernels/analysis.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 
 #include "gpu/kernels/feature_store.hpp"
 #include "gpu/kernels/filterbank.hpp"
 #include "gpu/kernels/forward_transform.hpp"
+#include "gpu/kernels/running_maximum.hpp"
 
 namespace hopsize::gpu {
 namespace {
 
-/// The logarithm, and the largest value that this thread has made of it.
+/// The logarithm, and as much of the clamp as is known yet.
 class Compressor {
  public:
-  Compressor(Builder& builder, const detail::AnalysisPlan& plan) : builder_(builder), plan_(plan) {
-    if (clamps(plan)) {
-      largest_ = builder.variable<float>("largest", std::numeric_limits<float>::lowest());
-    }
+  Compressor(Builder& builder, const detail::AnalysisPlan& plan,
+             const std::optional<RunningMaximum>& maximum)
+      : builder_(builder),
+        plan_(plan),
+        maximum_(maximum),
+        lowest_(maximum ? maximum->lowest() : 0) {
     for (const Filter& filter : plan.filters) {
       may_be_negative_ |= std::ranges::any_of(filter.weights, [](double w) { return w < 0; });
     }
@@ -37,23 +39,18 @@ class Compressor {
       x = unsigned_at_least(x, literal(log.floor));
     }
     const Float y = fma(log2(x), literal(log.scale), literal(log.offset)).named("level");
-    if (largest_) {
-      largest_->set(max(largest_->get(), y));
+    if (!maximum_) {
+      return {y, 0};
     }
-    return {y, 0};
-  }
-
-  void publish_maximum(Int clip) const {
-    if (largest_) {
-      builder_.atomic_max(builder_.binding<std::uint32_t>("maxima", ir::Space::atomic), clip,
-                          order_key(largest_->get()));
-    }
+    maximum_->count(y);
+    return {select(y < lowest_, lowest_, y), 0};
   }
 
  private:
   Builder& builder_;
   const detail::AnalysisPlan& plan_;
-  std::optional<Mutable<float>> largest_;
+  const std::optional<RunningMaximum>& maximum_;
+  Float lowest_;
   bool may_be_negative_ = false;
 };
 
@@ -128,7 +125,8 @@ TileKernel analysis_kernel(const detail::AnalysisPlan& plan, DataType signal_typ
                            TensorType out_type, const TileShape& shape, const Limits& limits) {
   Tile tile("analyse", shape, limits);
   Builder& builder = tile.builder;
-  const GroupPlace place(builder);
+  const GroupPlace place =
+      clamps(plan) ? GroupPlace(builder, tiles_in_turn(shape)) : GroupPlace(builder);
   const Clip clip = declare_clip(builder, place.clip);
   const PaddedSignal signal(builder, plan.framing, signal_type, limits, place.clip, clip);
   const FeatureStore out(builder, out_type, limits, shape.frames, place, clip);
@@ -136,10 +134,15 @@ TileKernel analysis_kernel(const detail::AnalysisPlan& plan, DataType signal_typ
   if (plan.spectrum == Spectrum::none) {
     store_frames(tile, plan.framing, signal, clip, out);
   } else {
+    std::optional<RunningMaximum> maximum;
+    if (clamps(plan)) {
+      maximum.emplace(tile, *plan.log, place, out.frames());
+    }
     ForwardTransform transform(tile, plan.framing, signal, out.first_frame(), clip.live_frames);
-    const Compressor compress(builder, plan);
-    store_features(tile, plan, transform, compress, out);
-    compress.publish_maximum(place.clip);
+    store_features(tile, plan, transform, Compressor(builder, plan, maximum), out);
+    if (maximum) {
+      maximum->publish();
+    }
   }
   out.fill_rest(clamps(plan) ? plan.bands() : plan.values(), plan.fill);
   return tile.finish();

@@ -12,7 +12,7 @@ inline bool clamps(const detail::AnalysisPlan& plan) { return plan.log && plan.l
 TileRequest tile_request(const detail::AnalysisPlan& plan, TensorType out);
 
 /// From `signal` to `out`, one group for each tile of each clip: every step that does not need a
-/// whole clip. If the plan clamps, each clip's order_key maximum is raised in `maxima`.
+/// whole clip. A plan that clamps also keeps a RunningMaximum.
 TileKernel analysis_kernel(const detail::AnalysisPlan& plan, DataType signal, TensorType out,
                            const TileShape& shape, const Limits& limits);
 

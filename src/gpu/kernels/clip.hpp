@@ -43,11 +43,28 @@ struct GroupPlace {
   Int clip;
   Int part;
 
+  /// Clip after clip.
   explicit GroupPlace(Builder& builder) {
     const Int group = group_number(builder);
     const Int groups_per_clip = builder.parameter("groups_per_clip");
     clip = (group / groups_per_clip).named("clip");
     part = (group - clip * groups_per_clip).named("part");
+  }
+
+  /// The clips take turns with `turn_parts` parts each. A clip with more parts than that must have
+  /// a multiple of it. Declares `clip_count` too.
+  GroupPlace(Builder& builder, int turn_parts) {
+    const Int group = group_number(builder);
+    const Int groups_per_clip = builder.parameter("groups_per_clip");
+    const Int clips = builder.parameter("clip_count");
+    // Either order then takes one division by a parameter, which is slow.
+    const Bool in_turns = (groups_per_clip > turn_parts).named("in_turns");
+    const Int dividend = select(in_turns, group / turn_parts, group);
+    const Int divisor = select(in_turns, clips, groups_per_clip);
+    const Int whole = dividend / divisor;
+    const Int rest = dividend - whole * divisor;
+    clip = select(in_turns, rest, whole).named("clip");
+    part = select(in_turns, whole * turn_parts + group % turn_parts, rest).named("part");
   }
 };
 

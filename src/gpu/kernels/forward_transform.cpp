@@ -23,44 +23,81 @@ class LastPass {
   void compute(Bool is_live, const Measure& measure, int parts) {
     Builder& builder = tile_.builder;
     const Complex silence = measure({});
-    for (int t = 0; t < radix_; ++t) {
+    for (int t = 0; t < radix_ + (tile_.shape.joins_ends ? 1 : 0); ++t) {
       real_.push_back(builder.variable("bin", silence.re));
       if (parts == 2) {
         imaginary_.push_back(builder.variable("bin_im", silence.im));
       }
     }
-    builder.when(is_live, [&] {
-      const std::vector<Complex> bins = butterfly_.forward(butterfly_.load());
-      for (int t = 0; t < radix_; ++t) {
-        const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
-        Float im = bins[t].im;
-        if (parts == 2) {
-          im = select(folded.is_real, Float(0), select(folded.is_mirrored, -im, im));
-        }
-        const Complex kept = measure({bins[t].re, im});
+    const auto keep = [&](const std::vector<Complex>& bins) {
+      for (std::size_t t = 0; t < bins.size(); ++t) {
+        const Complex kept = measure(bins[t]);
         real_[t].set(kept.re);
         if (parts == 2) {
           imaginary_[t].set(kept.im);
         }
       }
+    };
+    builder.when(is_live, [&] {
+      const std::vector<Complex> values = butterfly_.load();
+      builder.when(
+          has_joined_ends(), [&] { keep(end_bins(values)); },
+          [&] { keep(row_bins(values, parts)); });
     });
   }
 
   void hand_on(const BinSink& sink) const {
     Builder& builder = tile_.builder;
-    const Int frame = frame_in_slot(tile_.shape, slot());
+    const TileShape& shape = tile_.shape;
+    const Int frame = frame_in_slot(shape, slot());
+    const auto kept = [&](int t) {
+      return Complex{real_[t].get(), imaginary_.empty() ? 0 : imaginary_[t].get()};
+    };
     // The first row, and the last of an even radix, hold the mirror images of their own bins.
     const Int row = butterfly_.row();
-    const Bool mirrors_are_new = row > 0 && row < (tile_.shape.column_radix + 1) / 2;
-    for (int t = 0; t < radix_; ++t) {
-      const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
-      builder.when(!folded.is_mirrored || mirrors_are_new, [&] {
-        sink(frame, folded.bin, {real_[t].get(), imaginary_.empty() ? 0 : imaginary_[t].get()});
-      });
-    }
+    const Bool mirrors_are_new =
+        shape.joins_ends ? Bool(true) : row > 0 && row < (shape.column_radix + 1) / 2;
+    builder.when(
+        has_joined_ends(),
+        [&] {
+          for (int t = 0; t <= radix_; ++t) {
+            sink(frame, t * shape.rows(), kept(t));
+          }
+        },
+        [&] {
+          for (int t = 0; t < radix_; ++t) {
+            const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
+            builder.when(!folded.is_mirrored || mirrors_are_new,
+                         [&] { sink(frame, folded.bin, kept(t)); });
+          }
+        });
   }
 
  private:
+  [[nodiscard]] Bool has_joined_ends() const {
+    return tile_.shape.joins_ends && equal(butterfly_.row(), 0);
+  }
+
+  /// The bins at the multiples of R/2.
+  static std::vector<Complex> end_bins(const std::vector<Complex>& values) {
+    std::vector<Float> folded(2 * values.size());
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      folded[column] = values[column].re;
+      folded[values.size() + column] = values[column].im;
+    }
+    return real_dft(folded, std::vector<Float>(folded.size(), 1));
+  }
+
+  [[nodiscard]] std::vector<Complex> row_bins(const std::vector<Complex>& values, int parts) const {
+    std::vector<Complex> bins = butterfly_.forward(values);
+    for (int t = 0; t < radix_ && parts == 2; ++t) {
+      const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
+      Float& im = bins[t].im;
+      im = select(folded.is_real, Float(0), select(folded.is_mirrored, -im, im));
+    }
+    return bins;
+  }
+
   Tile& tile_;
   RowButterfly butterfly_;
   int radix_;
@@ -93,14 +130,20 @@ int ForwardTransform::last_pass() const {
 }
 
 void ForwardTransform::transform_columns(const PaddedSignal& signal) {
-  for_each_column(tile_, plan_, signal, first_frame_, live_frames_,
-                  [&](Int slot, Int column, auto x, auto window) {
-                    tile_.builder.comment(detail::message("A real DFT of size ", x.size()));
-                    const std::vector<Complex> rows = real_dft(x, window);
-                    for (int row = 0; row < tile_.shape.rows(); ++row) {
-                      tile_.store(tile_.line(slot, row), column, rows[row]);
-                    }
-                  });
+  for_each_column(
+      tile_, plan_, signal, first_frame_, live_frames_,
+      [&](Int slot, Int column, auto x, auto window) {
+        tile_.builder.comment(detail::message("A real DFT of size ", x.size()));
+        std::vector<Complex> rows = real_dft(x, window);
+        if (tile_.shape.joins_ends) {
+          // The sums of the even and of the odd samples.
+          const Float half = rows.front().re * 0.5F;
+          rows.front() = {fma(rows.back().re, 0.5F, half), fma(rows.back().re, -0.5F, half)};
+        }
+        for (int row = 0; row < tile_.shape.rows(); ++row) {
+          tile_.store(tile_.line(slot, row), column, rows[row]);
+        }
+      });
   tile_.barrier();
 }
 

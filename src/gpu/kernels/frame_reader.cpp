@@ -149,15 +149,18 @@ class ColumnReader {
     return own * plan_.hop + row * columns_;
   }
 
-  /// Padding is rare and long-winded, so it runs as a loop, through the thread's own cells.
+  /// Padding is rare and long-winded, so a long column runs as a loop, through the thread's own
+  /// cells. A single clip's time is that of its slowest tile, which this loop would double.
   void load_at_edge(Int origin, const std::map<int, Sample>& samples) const {
-    if (samples.size() == 1) {
-      samples.begin()->second.value.set(signal_.sample(origin + samples.begin()->first));
+    if (std::ssize(samples) <= copies(tile_.limits, 32)) {
+      for (const auto& [distance, sample] : samples) {
+        sample.value.set(signal_.sample(origin + distance));
+      }
       return;
     }
     const int used_rows = end_row_ - first_row_;
     const int cells = frames() * used_rows;
-    // Loads wait for earlier stores, so a short clip's time is that of this loop's round trips.
+    // Loads wait for earlier stores.
     const int batch = std::min(copies(tile_.limits, 8), cells);
     tile_.builder.loop("first_cell", 0, cells, batch, [&](Int first) {
       std::vector<std::pair<Floats, Float>> loaded;

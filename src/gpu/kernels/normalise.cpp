@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "gpu/kernels/feature_store.hpp"
+#include "gpu/kernels/running_maximum.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -68,17 +69,11 @@ int clamp_frames(const detail::AnalysisPlan& plan, const Limits& limits) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(frames)));
 }
 
-constexpr int kStripFrames = 1024;
-constexpr int kStripRows = 4;
+constexpr int kStripRows = 16;
 
 bool clamps_in_strips(NormaliseType type) { return type.in_place && type.out.unit_axis == 1; }
 
-Float lowest_level(Builder& builder, const detail::AnalysisPlan& plan, Int clip) {
-  const UInt maximum = builder.binding<std::uint32_t>("maxima", ir::Space::input)[clip];
-  return (from_order_key(maximum) - literal(*plan.log->range)).named("lowest");
-}
-
-/// Long stretches of a few rows, which memory delivers faster than short stretches of all.
+/// Whole strips of a few rows, which memory delivers faster than short stretches of all.
 TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
                         const Limits& limits) {
   Builder builder("clamp_to_range", kThreads);
@@ -87,11 +82,13 @@ TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
   const Tensor out(builder, "out", ir::Space::output, type.out, limits);
   const Int last_frame =
       (min(clip.frames, builder.parameter("out_frames")) - 1).named("last_frame");
-  const Float lowest = lowest_level(builder, plan, place.clip);
+  const FinalMaximum maximum(builder, *plan.log, place.clip);
+  const Float lowest = maximum.lowest();
   const int strips = clamp_groups_in_tile(plan, type);
   const Int first_frame = place.part / strips * kStripFrames;
   const int span = copies(limits, kStripFrames / kThreads) * kThreads;
-  const Int end = min(first_frame + kStripFrames, last_frame + 1);
+  const Int end =
+      select(maximum.is_pending(first_frame), min(first_frame + kStripFrames, last_frame + 1), 0);
   builder.loop("frame", first_frame + builder.thread_id(), end, span, [&](Int first) {
     std::vector<std::tuple<Bool, Int, Float>> loaded;
     for (int step = 0; step < kStripRows; ++step) {
@@ -134,7 +131,8 @@ TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
   const Clip clip = declare_clip(builder, place.clip);
   const std::optional<Tensor> features = declare_features(builder, type, limits);
   const FeatureStore out(builder, type.out, limits, frames, place, clip);
-  const Float lowest = lowest_level(builder, plan, place.clip);
+  const FinalMaximum maximum(builder, *plan.log, place.clip);
+  const Float lowest = maximum.lowest();
   if (!plan.dct.empty()) {
     sheet.memory = tile.allocate(sheet.words());
   }
@@ -143,23 +141,20 @@ TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
     return features ? features->load(features->index(place.clip, out.first_frame() + frame, band))
                     : out.load(frame, band);
   };
-  builder.when(out.frames() > 0, [&] {
-    for_each_loaded_cell(builder, limits, out.grid(plan.bands()), load,
-                         [&](Int frame, Int band, Float x) {
-                           if (type.in_place) {
-                             builder.when(x < lowest, [&] { out.store(frame, band, {lowest, 0}); });
-                           } else if (plan.dct.empty()) {
-                             out.store(frame, band, {at_least(x, lowest), 0});
-                           } else {
-                             sheet.store(frame, band, {at_least(x, lowest), 0});
-                           }
-                         });
-  });
-  if (!plan.dct.empty()) {
+  builder.when(
+      out.frames() > 0 && (type.in_place ? maximum.is_pending(out.first_frame()) : true), [&] {
+        for_each_loaded_cell(
+            builder, limits, out.grid(plan.bands()), load, [&](Int frame, Int band, Float x) {
+              if (type.in_place) {
+                builder.when(x < lowest, [&] { out.store(frame, band, {lowest, 0}); });
+              } else {
+                sheet.store(frame, band, {at_least(x, lowest), 0});
+              }
+            });
+      });
+  if (!type.in_place) {
     tile.barrier();
     out.store(sheet, plan.dct);
-  }
-  if (!type.in_place) {
     out.fill_rest(plan.values(), plan.fill);
   }
   return tile.finish();

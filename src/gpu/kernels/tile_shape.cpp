@@ -123,6 +123,7 @@ std::vector<TileShape> shapes_by_rule(const TileRequest& request, const TileShap
   const TileShape base = {
       .column_radix = radices.column_radix,
       .row_radices = radices.row_radices,
+      .joins_ends = radices.joins_ends,
       .bins_fastest = request.use == TileUse::synthesis && !request.frames_contiguous};
   std::vector<TileShape> shapes;
   const int most = std::min(preferred_frames(request, base, limits), request.max_frames());

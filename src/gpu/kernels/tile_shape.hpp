@@ -15,6 +15,9 @@ struct TileShape {
   int column_radix = 1;
   /// The passes along a row, whose product is M.
   std::vector<int> row_radices;
+  /// Rows 0 and R/2 are real, so one real DFT of size 2M can take both, in the place of one row.
+  /// Only for a forward transform with an even R and one row pass.
+  bool joins_ends = false;
   int frames = 1;
   int threads = 1;
   /// In the column pass. Such frames share window values, and samples where they overlap.
@@ -29,10 +32,14 @@ struct TileShape {
 
   /// Only these decide a frame's bits.
   [[nodiscard]] bool has_radices_of(const TileShape& other) const {
-    return column_radix == other.column_radix && row_radices == other.row_radices;
+    return column_radix == other.column_radix && row_radices == other.row_radices &&
+           joins_ends == other.joins_ends;
   }
   [[nodiscard]] bool is_convolution() const { return column_radix == 1; }
-  [[nodiscard]] int rows() const { return column_radix / 2 + 1; }
+  [[nodiscard]] int rows() const { return column_radix / 2 + (joins_ends ? 0 : 1); }
+  [[nodiscard]] bool can_join_ends() const {
+    return column_radix % 2 == 0 && row_radices.size() == 1;
+  }
   [[nodiscard]] int row_length() const;
   /// The rows of all frames.
   [[nodiscard]] int lines() const { return rows() * frames; }

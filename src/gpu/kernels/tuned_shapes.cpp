@@ -20,14 +20,14 @@ constexpr auto kAxes = detail::name_list("bins", "frames");
 /// Found by `hopsize tune` through CUDA. Where a request has two, the second fits the 48 KiB of
 /// shared memory that NVIDIA allows elsewhere.
 constexpr std::array kHopperShapes = {
-    "average 256 bins 16x16 16 160 2 5 frames",
+    "average 256 bins 16x16j 32 256 2 4 frames",
     "bands 1024 frames 32x32 5 96 1 8 frames",
     "filterbank 400 frames 20x20 32 352 2 3 frames",
-    "filterbank 512 bins 16x32 28 256 2 3 frames",
-    "filterbank 512 frames 16x32 32 288 2 2 frames",
-    "filterbank 1024 frames 32x32 16 288 2 2 frames",
-    "filterbank 2048 frames 64x32 8 160 1 3 frames",
-    "filterbank 2048 frames 64x32 4 160 1 4 frames",
+    "filterbank 512 bins 16x32j 28 224 2 3 frames",
+    "filterbank 512 frames 16x32j 32 256 2 3 frames",
+    "filterbank 1024 frames 32x32j 8 128 2 5 frames",
+    "filterbank 2048 frames 64x32j 8 256 1 2 frames",
+    "filterbank 2048 frames 64x32j 4 128 1 4 frames",
     "spectra 1024 bins 32x32 7 128 1 6 frames",
     "spectra 4096 bins 32x8x16 1 160 1 7 frames",
     "synthesis 20 bins 5x4 32 96 2 12 frames",
@@ -41,7 +41,6 @@ constexpr std::array kHopperShapes = {
 /// These come first where the compiler takes what registers it likes. Found through Vulkan.
 constexpr std::array kUnboundedHopperShapes = {
     "bands 1024 frames 32x32 4 96 2 8 frames",
-    "filterbank 2048 frames 64x32 5 192 1 4 frames",
     "spectra 1024 bins 16x8x8 2 160 1 8 frames",
 };
 
@@ -67,6 +66,8 @@ void check(const TunedShape& tuned) {
   require(!shape.row_radices.empty() && length * shape.column_radix == size &&
               shape.is_convolution() == (size != tuned.n_fft),
           "the radices must multiply to ", size, ", the first being 1 only for a convolution");
+  require(!shape.joins_ends || (shape.can_join_ends() && tuned.use != TileUse::synthesis),
+          "a j may only follow the two radices of a forward transform, the first being even");
   require_between("frames", shape.frames, 1, 256);
   require_between("threads", shape.threads, shape.frames, 1024);
   require_between("frames per thread", shape.frames_per_thread, 1, shape.is_convolution() ? 1 : 2);
@@ -82,6 +83,7 @@ std::string to_text(const TunedShape& tuned) {
   for (const int radix : shape.row_radices) {
     radices += detail::message("x", radix);
   }
+  radices += shape.joins_ends ? "j" : "";
   return detail::message(kUses.at(static_cast<int>(tuned.use)), " ", tuned.n_fft, " ",
                          kAxes.at(tuned.frames_contiguous ? 1 : 0), " ", radices, " ", shape.frames,
                          " ", shape.threads, " ", shape.frames_per_thread, " ",
@@ -100,6 +102,7 @@ TunedShape parse_tuned_shape(std::string_view text) {
   while (words.peek() == 'x') {
     words.ignore() >> shape.row_radices.emplace_back();
   }
+  shape.joins_ends = words.peek() == 'j' && words.ignore();
   words >> shape.frames >> shape.threads >> shape.frames_per_thread >> shape.resident_groups >>
       lanes;
   std::string extra;

@@ -123,6 +123,10 @@ class CudaDialect final : public Dialect {
     return concat({"atomicMax(&", element, ", ", value, ");"});
   }
 
+  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
+    return concat({"*(volatile uint*)&", element});
+  }
+
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     return concat({"*(", is_read_only(kernel().arrays[array]) ? "const " : "",

@@ -45,6 +45,7 @@ class Dialect {
   [[nodiscard]] virtual std::string barrier(ir::Action action) const = 0;
   [[nodiscard]] virtual std::string atomic_max(std::string_view element,
                                                std::string_view value) const = 0;
+  [[nodiscard]] virtual std::string atomic_load(std::string_view element) const = 0;
   /// `width` elements as one vector, or empty if the language must move them one by one.
   [[nodiscard]] virtual std::string wide_element(int array, const Expression& index,
                                                  int width) const = 0;

@@ -101,6 +101,10 @@ class GlslDialect final : public Dialect {
     return concat({"atomicMax(", element, ", ", value, ");"});
   }
 
+  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
+    return concat({"atomicOr(", element, ", 0u)"});
+  }
+
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     if (kernel().arrays[array].space != ir::Space::shared || has_shared_views()) {

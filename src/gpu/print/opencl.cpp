@@ -104,6 +104,10 @@ class OpenClDialect final : public Dialect {
     return concat({"atomic_max(&", element, ", ", value, ");"});
   }
 
+  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
+    return concat({"atomic_or(&", element, ", 0u)"});
+  }
+
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     // Unlike vload and vstore, a cast tells the compiler of the alignment.

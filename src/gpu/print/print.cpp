@@ -227,7 +227,9 @@ class Printer {
     if (offset > 0) {
       index = infix(Op::add, index, literal(kernel_.nodes[access.operand].type, offset));
     }
-    return concat({interface_.arrays[access.target], "[", index.text, "]"});
+    const std::string text = concat({interface_.arrays[access.target], "[", index.text, "]"});
+    const bool is_atomic = kernel_.arrays[access.target].space == ir::Space::atomic;
+    return is_atomic && access.action == Action::load ? dialect_->atomic_load(text) : text;
   }
 
   [[nodiscard]] std::string wide_element(const ir::Statement& access) const {

@@ -111,6 +111,10 @@ class WgslDialect final : public Dialect {
     return concat({"atomicMax(&", element, ", ", value, ");"});
   }
 
+  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
+    return concat({"atomicLoad(&", element, ")"});
+  }
+
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     return declared_width(array) == width ? vector_at(interface().arrays[array], index, width) : "";

@@ -65,7 +65,7 @@ class AnalysisCall {
 
  private:
   [[nodiscard]] int64_t statistic_words() const {
-    return plan_.standardize ? kMomentWords * plan_.values() : 1;
+    return plan_.standardize ? kMomentWords * plan_.values() : maxima_stride(piece_frames_);
   }
 
   /// Depends on the plan and the device alone, so that a clip is cut alike in every batch.
@@ -103,11 +103,10 @@ class AnalysisCall {
   }
 
   void run_clips(int64_t first_clip, int64_t clips) {
-    if (needs_whole_clip(plan_)) {
-      statistics_ = statistics_memory_.reserve(4 * statistic_words() * clips);
-    }
     if (clamps(plan_)) {
-      call_.queue->zero(statistics_.start, statistics_.bytes);
+      statistics_ = statistics_memory_.reserve_zeros(4 * statistic_words() * clips);
+    } else if (plan_.standardize) {
+      statistics_ = statistics_memory_.reserve(4 * statistic_words() * clips);
     }
     const auto for_each_piece = [&](const auto& body) {
       for_each_range(job_.out.shape[1], {piece_frames_}, [&](int64_t first, int64_t frames) {
@@ -181,6 +180,9 @@ class AnalysisCall {
   Launch launch_over_clips(const LoadedKernel& kernel) {
     Launch launch(call_, kernel);
     launch.set("out_frames", piece_.frames);
+    if (clamps(plan_)) {
+      launch.bind("maxima", statistics_).set("maxima_stride", statistic_words());
+    }
     if (job_.extents.size() > 1) {
       launch.set("ragged", 1).bind("clips", clip_table_);
     } else {
@@ -196,10 +198,7 @@ class AnalysisCall {
                                         {piece_.clips, 1, longest_}));
     launch.set("first_start",
                job_.first_start + piece_.first_frame * framing_.hop - piece_.first_sample);
-    if (clamps(plan_)) {
-      launch.bind("maxima", statistics_);
-    }
-    launch.bind("out", features_).run(piece_.clips, ceil_div(piece_.frames, main_.shape.frames));
+    run_analysis(launch.bind("out", features_), plan_, main_.shape, piece_.clips, piece_.frames);
   }
 
   void normalise(bool measure, bool apply) {
@@ -212,7 +211,6 @@ class AnalysisCall {
       launch.bind("features", features_);
     }
     if (clamps(plan_)) {
-      launch.bind("maxima", statistics_);
       launch.run(piece_.clips, ceil_div(piece_.frames, normalise_->shape.frames) *
                                    clamp_groups_in_tile(plan_, {out_type_, in_place_}));
       return;

@@ -37,6 +37,15 @@ Binding Staging::reserve(std::int64_t bytes) {
   return {start_, bytes};
 }
 
+Binding Staging::reserve_zeros(std::int64_t bytes) {
+  if (const std::optional<Address> ready = call_.queue->ready_zeros(bytes)) {
+    return {*ready, bytes};
+  }
+  const Binding memory = reserve(bytes);
+  call_.queue->zero(memory.start, memory.bytes);
+  return memory;
+}
+
 View Staging::reserve(DataType type, const Shape& shape, int unit_axis) {
   const Address start = reserve(element_count(shape) * size_of(type)).start;
   const Shape strides =

@@ -28,6 +28,8 @@ class Staging {
   explicit Staging(Call& call) : call_(call) {}
 
   Binding reserve(std::int64_t bytes);
+  /// Whole words.
+  Binding reserve_zeros(std::int64_t bytes);
   /// A dense array whose fastest axis is `unit_axis`, 1 or 2.
   View reserve(DataType type, const Shape& shape, int unit_axis);
 

@@ -21,8 +21,7 @@ void run_decibels(Context& context, const detail::DecibelJob& job) {
   const DecibelParameters decibels(options);
 
   const auto run_rows = [&](int64_t first_row, int64_t rows) {
-    const Binding maxima = maxima_memory.reserve(4 * rows);
-    call.queue->zero(maxima.start, maxima.bytes);
+    const Binding maxima = maxima_memory.reserve_zeros(4 * rows);
     const auto sweep = [&](bool measures) {
       const LoadedKernel& kernel = context.decibel_kernels.get(
           *context.driver, {job.values.type, options.absolute, measures}, [&] {

@@ -9,6 +9,7 @@
 
 #include "gpu/kernels/analysis.hpp"
 #include "gpu/kernels/normalise.hpp"
+#include "gpu/kernels/running_maximum.hpp"
 #include "gpu/kernels/synthesis.hpp"
 #include "gpu/kernels/welch.hpp"
 #include "gpu/run/context.hpp"
@@ -23,10 +24,10 @@ inline bool needs_whole_clip(const detail::AnalysisPlan& plan) {
   return clamps(plan) || plan.standardize;
 }
 
-/// Whether the main kernel stores into the result itself.
+/// Whether the main kernel stores into the result itself. A clamp gives the same before and after
+/// rounding to 16 bits.
 inline bool works_in_place(const detail::AnalysisPlan& plan, DataType out) {
-  return !needs_whole_clip(plan) ||
-         (out == DataType::float32 && (!clamps(plan) || plan.dct.empty()));
+  return clamps(plan) ? plan.dct.empty() : !plan.standardize || out == DataType::float32;
 }
 
 /// What the main kernel stores for each frame.
@@ -44,6 +45,22 @@ inline TileKernel fit_analysis(const Context& context, const detail::AnalysisPla
   return context.fit(tile_request(plan, out), [&](const TileShape& shape) {
     return analysis_kernel(plan, signal, out, shape, context.limits);
   });
+}
+
+/// Runs the analysis kernel over these clips. A Count is an integer, or the exporter's formula for
+/// one.
+template <class Count>
+void run_analysis(auto& launch, const detail::AnalysisPlan& plan, const TileShape& shape,
+                  const Count& clips, const Count& frames) {
+  using detail::ceil_div;
+  using std::min;
+  const Count tiles = ceil_div(frames, std::int64_t{shape.frames});
+  if (!clamps(plan)) {
+    launch.run(clips, tiles);
+    return;
+  }
+  const Count turn = min(tiles, Count(tiles_in_turn(shape)));
+  launch.set("clip_count", clips).run(clips, ceil_div(tiles, turn) * turn);
 }
 
 inline TileKernel fit_synthesis(const Context& context, const detail::SynthesisPlan& plan,

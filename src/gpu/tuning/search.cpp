@@ -66,6 +66,11 @@ class Search {
   [[nodiscard]] std::vector<TileShape> other_radices() const {
     std::vector<TileShape> shapes = {first_choices_.front()};
     for (TileShape radices : radix_choices(request_.n_fft, limits_)) {
+      if (radices.can_join_ends() && request_.use != TileUse::synthesis) {
+        TileShape joined = radices;
+        joined.joins_ends = true;
+        shapes.push_back(shapes_by_rule(request_, joined, limits_).front());
+      }
       if (radices.row_radices.size() <= shapes.front().row_radices.size() + 1) {
         shapes.push_back(shapes_by_rule(request_, radices, limits_).front());
         std::ranges::reverse(radices.row_radices);

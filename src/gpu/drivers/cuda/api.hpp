@@ -23,7 +23,6 @@ inline constexpr Status kNotInitialized = 3;
 // CUdevice_attribute.
 inline constexpr int kMaxThreadsPerBlock = 1;
 inline constexpr int kMaxGridWidth = 5;
-inline constexpr int kWarpSize = 10;
 inline constexpr int kCapabilityMajor = 75;
 inline constexpr int kCapabilityMinor = 76;
 inline constexpr int kMaxSharedBytesOptIn = 97;

@@ -37,6 +37,7 @@ Context::~Context() {
     // These put off their work until what is queued has run.
     const SetupScope scope(*this);
     transfers_.release();
+    zeros_.release();
     api().destroy_stream(setup_stream_);
     if (pool_ != nullptr) {
       api().destroy_pool(pool_);

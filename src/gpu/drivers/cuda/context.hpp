@@ -11,6 +11,7 @@
 
 #include "gpu/drivers/cuda/api.hpp"
 #include "gpu/drivers/cuda/transfers.hpp"
+#include "gpu/drivers/cuda/zero_supply.hpp"
 #include "gpu/drivers/driver.hpp"
 
 namespace hopsize::gpu::cuda {
@@ -60,6 +61,7 @@ class Context : public std::enable_shared_from_this<Context> {
   /// Whether a copy may read ordinary host memory after its call has returned.
   [[nodiscard]] bool reads_pageable_memory() const { return reads_pageable_memory_; }
   [[nodiscard]] Transfers& transfers() { return transfers_; }
+  [[nodiscard]] ZeroSupply& zeros() { return zeros_; }
 
  private:
   void free(Pointer start, std::int64_t bytes);
@@ -71,6 +73,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::mutex mutex_;
   std::set<Pointer> kept_;
   Transfers transfers_{*this};
+  ZeroSupply zeros_{*this};
 };
 
 struct Kernel final : Program {

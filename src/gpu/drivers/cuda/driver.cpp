@@ -33,7 +33,6 @@ Limits read_limits(int device) {
           .max_groups = attribute(device, kMaxGridWidth),
           .max_binding_bytes = std::int64_t{4} << 30,
           .binding_alignment = 16,
-          .subgroup_size = attribute(device, kWarpSize),
           .wide_access = true,
           .narrow_stores = true,
           .nvidia_architecture = architecture(device),

@@ -70,6 +70,14 @@ class StreamQueue final : public Queue {
     return {reinterpret_cast<void*>(start)};  // NOLINT(performance-no-int-to-ptr)
   }
 
+  std::optional<Address> ready_zeros(std::int64_t bytes) override {
+    if (stream_ != nullptr || bytes > ZeroSupply::kMostBytes || context_->pool() == nullptr) {
+      return {};
+    }
+    api_.process.check();
+    return Address{plain_.emplace_back(context_->zeros().take(bytes)).get()};
+  }
+
   void upload(Address target, std::span<const std::byte> source) override {
     const Context::Scope scope = enter();
     if (source.empty()) {

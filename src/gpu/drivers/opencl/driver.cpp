@@ -97,7 +97,6 @@ Limits read_limits(cl_device_id device) {
   limits.max_groups = std::numeric_limits<std::int32_t>::max() / limits.max_threads;
   if (text_info(device, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") !=
       std::string::npos) {
-    limits.subgroup_size = static_cast<int>(info<cl_uint>(device, CL_DEVICE_WARP_SIZE_NV));
     limits.nvidia_architecture =
         static_cast<int>(10 * info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                          info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));

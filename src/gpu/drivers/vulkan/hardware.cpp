@@ -133,9 +133,7 @@ void require_usable(const VulkanHost& host) {
 }
 
 Limits read_limits(const VulkanHost& host) {
-  auto subgroups = typed<VkPhysicalDeviceSubgroupProperties>(
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
-  const VkPhysicalDeviceProperties all = properties(host.physical_device, &subgroups);
+  const VkPhysicalDeviceProperties all = properties(host.physical_device);
   const VkPhysicalDeviceLimits& device = all.limits;
   const std::int64_t alignment = std::max<std::int64_t>(device.minStorageBufferOffsetAlignment, 16);
   const std::int64_t range = std::min<std::int64_t>(device.maxStorageBufferRange,
@@ -147,7 +145,6 @@ Limits read_limits(const VulkanHost& host) {
                                                std::numeric_limits<std::int32_t>::max()),
           .max_binding_bytes = range / alignment * alignment,
           .binding_alignment = static_cast<int>(alignment),
-          .subgroup_size = static_cast<int>(subgroups.subgroupSize),
           .wide_access = true,
           .shared_views = host.workgroup_memory_explicit_layout,
           .narrow_stores = host.storage_buffer_16bit_access,
