@@ -54,5 +54,6 @@ endif()
 
 target_sources(hopsize_core PRIVATE
   analysis.cpp clip_statistics.cpp col2im.cpp cpu_engine.cpp decibels.cpp features.cpp framer.cpp
-  peaks.cpp frame_fft.cpp row_fft.cpp scratch.cpp synthesis.cpp thread_pool.cpp tile_io.cpp welch.cpp)
+  frame_fft.cpp in_frame_fft.cpp overlap_adder.cpp peaks.cpp row_fft.cpp scratch.cpp synthesis.cpp
+  thread_pool.cpp tile_io.cpp welch.cpp)
 target_link_libraries(hopsize_core PRIVATE ${highway} Threads::Threads)

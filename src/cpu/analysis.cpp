@@ -19,7 +19,7 @@ void analyze_short_clips(const FeatureTables<T>& tables, const Signal& signal, c
     FeatureWorker<T> worker(tables, scratch);
     const TileWriter<T> writer(tables.kernels, out, scratch);
     const Tile tile = packed_tile(index, out.shape[0], frames, lanes);
-    writer.write(tile, worker.cepstrum(worker.bands(signal, tile)));
+    worker.write(signal, tile, writer);
     for (std::int64_t clip = tile.clip; clip < tile.clip + tile.clips; ++clip) {
       writer.fill(clip, {signal.extent(clip).frames, frames}, static_cast<T>(tables.plan.fill));
     }
@@ -42,7 +42,7 @@ void analyze_runs(const FeatureTables<T>& tables, const Signal& signal, const Vi
     const Range own = run.within({0, signal.extent(clip).frames});
     for_each_tile(clip, own, lanes, [&](const Tile& tile) {
       writer.prefetch(tile, worker.prefetcher());
-      writer.write(tile, worker.cepstrum(worker.bands(signal, tile)));
+      worker.write(signal, tile, writer);
     });
     writer.fill(clip, {own.end, run.end}, static_cast<T>(tables.plan.fill));
   });

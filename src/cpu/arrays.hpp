@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
+#include "cpu/kernels.hpp"
 #include "hopsize/view.hpp"
 
 namespace hopsize::cpu {
@@ -30,6 +32,17 @@ auto* element(const BasicView<Pointer>& array, std::int64_t i, std::int64_t j, s
       static_cast<std::conditional_t<kConst, const std::byte, std::byte>*>(array.data) +
       (array.byte_offset + index * size_of(array.type));
   return static_cast<std::conditional_t<kConst, const T, T>*>(address);
+}
+
+/// A run for each of the first `count` lanes, `stride` scalars after the one before. Other lanes
+/// repeat the first.
+template <class T>
+std::array<T*, kMaxLanes> runs_from(T* first, std::ptrdiff_t stride, int count) {
+  std::array<T*, kMaxLanes> runs;
+  for (int lane = 0; lane < kMaxLanes; ++lane) {
+    runs[lane] = first + (lane < count ? lane : 0) * stride;
+  }
+  return runs;
 }
 
 }  // namespace hopsize::cpu

@@ -14,7 +14,7 @@ FeatureTables<T>::FeatureTables(const Kernels<T>& simd, const detail::AnalysisPl
     std::ranges::copy(framing.window, window.begin() + framing.window_offset);
     return;
   }
-  fft.emplace(kernels, framing.n_fft, framing.window, framing.window_offset, Direction::forward,
+  fft.emplace(kernels, framing,
               plan.spectrum == Spectrum::complex ? BinForm::complex : BinForm::power);
   filters = Weighting<T>(plan.filters);
   dct.bands.assign(plan.dct.size() / plan.bands(), {0, plan.bands()});
@@ -80,6 +80,21 @@ const T* FeatureWorker<T>::cepstrum(const T* bands) {
   tables_.kernels.weigh(bands, dct.bands.data(), static_cast<int>(dct.bands.size()),
                         dct.weights.data(), cepstrum_);
   return cepstrum_;
+}
+
+template <class T>
+void FeatureWorker<T>::write(const Signal& signal, const Tile& tile, const TileWriter<T>& writer) {
+  const detail::AnalysisPlan& plan = tables_.plan;
+  const bool ends_with_bins = plan.filters.empty() && !plan.log && plan.dct.empty();
+  if (tables_.fft && tables_.fft->in_frame && ends_with_bins && writer.takes_whole_frames() &&
+      !framer_.is_silent(signal, tile)) {
+    const bool is_power = plan.spectrum == Spectrum::power;
+    framer_.spectra(signal, tile, writer.targets(tile).data(),
+                    static_cast<T>(is_power ? plan.power_epsilon : 0),
+                    is_power ? plan.power / 2 : 1);
+  } else {
+    writer.write(tile, cepstrum(bands(signal, tile)));
+  }
 }
 
 template struct FeatureTables<float>;

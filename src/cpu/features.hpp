@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/framer.hpp"
+#include "cpu/tile_io.hpp"
 #include "cpu/weighting.hpp"
 
 namespace hopsize::cpu {
@@ -17,7 +18,7 @@ struct FeatureTables {
 
   const Kernels<T>& kernels;
   const detail::AnalysisPlan& plan;
-  std::optional<FrameFft<T>> fft;
+  std::optional<ForwardFft<T>> fft;
   /// Over the whole frame, for a plan without a transform.
   std::vector<T> window;
   std::vector<T> zeros;
@@ -37,6 +38,9 @@ class FeatureWorker {
   [[nodiscard]] T peak() const { return peak_; }
   /// The DCT of bands, or the bands themselves if the plan has none.
   const T* cepstrum(const T* bands);
+
+  /// All of it, for a plan without statistics.
+  void write(const Signal& signal, const Tile& tile, const TileWriter<T>& writer);
 
   Prefetcher& prefetcher() { return framer_.prefetcher(); }
 

@@ -16,6 +16,11 @@ namespace hopsize::cpu {
 /// A power spectrum has one vector for each bin; a complex one a real and then an imaginary one.
 enum class BinForm { power, complex };
 
+/// The scalars that a forward transform needs for a tile's bins, with a spare bin for duplicates.
+constexpr int spectra_size(int size, BinForm form, int lanes) {
+  return (size / 2 + 2) * (form == BinForm::complex ? 2 : 1) * lanes;
+}
+
 enum class Direction { forward, inverse };
 
 /// Tables for one size, window and direction. Any number of threads may share them.
@@ -36,8 +41,6 @@ class FrameFft {
            Direction direction, BinForm form);
 
   [[nodiscard]] Workspace take_workspace(Scratch& scratch) const;
-  /// The scalars that `forward` needs for its result, with a spare bin for duplicates.
-  [[nodiscard]] int result_size() const { return (bins_ + 1) * bin_stride_; }
 
   void forward(T* frame, Workspace& workspace, T* bins) const;
 

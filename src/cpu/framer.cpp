@@ -18,17 +18,38 @@ std::int64_t repeated_sample(std::int64_t position, std::int64_t length, PadMode
   return phase < length ? phase : period - doubled_end - phase;
 }
 
+bool changes_frames(const detail::FramingPlan& plan) {
+  return plan.detrend != Detrend::none || plan.frame_preemphasis != 0;
+}
+
 }  // namespace
 
 template <class T>
+ForwardFft<T>::ForwardFft(const Kernels<T>& kernels, const detail::FramingPlan& plan,
+                          BinForm bin_form)
+    : form(bin_form) {
+  if (InFrameFft<T>::suits(kernels, plan.n_fft) && !changes_frames(plan)) {
+    in_frame.emplace(kernels, plan.n_fft, plan.window, plan.window_offset, Direction::forward,
+                     form);
+  } else {
+    of_tile.emplace(kernels, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
+  }
+}
+
+template <class T>
 Framer<T>::Framer(const Kernels<T>& kernels, const detail::FramingPlan& plan,
-                  const FrameFft<T>* fft, Scratch& scratch)
+                  const ForwardFft<T>* fft, Scratch& scratch)
     : kernels_(kernels), plan_(plan), fft_(fft) {
   if (fft != nullptr) {
-    workspace_ = fft->take_workspace(scratch);
-    spectra_ = scratch.take<T>(fft->result_size());
+    if (fft->in_frame) {
+      in_frame_ = fft->in_frame->take_workspace(scratch);
+    } else {
+      workspace_ = fft->of_tile->take_workspace(scratch);
+    }
+    spectra_size_ = spectra_size(plan.n_fft, fft->form, kernels.lanes);
+    spectra_ = scratch.take<T>(spectra_size_);
   }
-  frames_ = scratch.take<T>(detail::round_up(plan.n_fft, kGroup) * kernels.lanes);
+  frames_ = scratch.take<T>((plan.n_fft + kGroup) * kernels.lanes);
   staging_ = scratch.take<T>(plan.win_length() * kernels.lanes + 1);
 }
 
@@ -140,16 +161,42 @@ template <class T>
 T* Framer<T>::spectra(const Signal& signal, const Tile& tile) {
   if (is_silent(signal, tile)) {
     prefetcher().clear();
-    std::fill_n(spectra_, fft_->result_size(), 0);
-  } else if (fft_->can_gather() && plan_.detrend == Detrend::none && plan_.frame_preemphasis == 0) {
+    std::fill_n(spectra_, spectra_size_, 0);
+  } else if (fft_->in_frame) {
+    transform_in_frame(signal, tile);
+  } else if (fft_->of_tile->can_gather() && !changes_frames(plan_)) {
     locate(signal, tile);
-    fft_->forward(sources_.data(), workspace_, spectra_);
+    fft_->of_tile->forward(sources_.data(), workspace_, spectra_);
   } else {
-    fft_->forward(frames(signal, tile), workspace_, spectra_);
+    fft_->of_tile->forward(frames(signal, tile), workspace_, spectra_);
   }
   return spectra_;
 }
 
+template <class T>
+void Framer<T>::spectra(const Signal& signal, const Tile& tile, T* const* targets, T epsilon,
+                        double exponent) {
+  locate(signal, tile);
+  fft_->in_frame->forward(std::span(sources_).first(tile.used_lanes()), in_frame_, prefetcher(),
+                          targets, epsilon, exponent);
+}
+
+template <class T>
+void Framer<T>::transform_in_frame(const Signal& signal, const Tile& tile) {
+  if (fft_->form == BinForm::power) {
+    locate(signal, tile);
+    fft_->in_frame->forward(std::span(sources_).first(tile.used_lanes()), in_frame_, prefetcher(),
+                            spectra_);
+    return;
+  }
+  const int width = 2 * plan_.bins();
+  const auto rows = runs_from(frames_, width, tile.used_lanes());
+  spectra(signal, tile, rows.data());
+  kernels_.gather(rows.data(), width, 0, kGroup, detail::ceil_div(width, kGroup), spectra_);
+}
+
+template struct ForwardFft<float>;
+template struct ForwardFft<double>;
 template class Framer<float>;
 template class Framer<double>;
 

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "hopsize/view.hpp"
@@ -78,6 +79,32 @@ struct Radices {
   std::vector<ComplexRadix<T>> complex;
 };
 
+/// Real DFTs of size 2 * lanes down the columns of one frame, for InFrameFft.
+template <class T>
+struct BlockPass {
+  /// A vector for each column, with its bins 1 to `lanes`.
+  Split<T> rows;
+  /// A scalar for each column: its bin 0.
+  T* first_row = nullptr;
+  /// For each block of columns: 2 * lanes vectors of the window, then the twiddles of each bin. The
+  /// last block ends with the last column.
+  const T* factors = nullptr;
+  int columns = 0;
+};
+
+/// None of these touches the bins that are multiples of 2 * lanes.
+template <class T>
+struct InFrameKernels {
+  void (*forward_blocks)(const T* samples, const BlockPass<T>&);
+  void (*inverse_blocks)(const BlockPass<T>&, T* sums);
+  /// Between the rows' results and a frame's bins, which are real if `folded.im` is null.
+  void (*unfold)(const Split<T>& folded, int columns, T* bins);
+  void (*fold)(const T* bins, int columns, const Split<T>& folded);
+  /// Makes a tile in place. From its second vector on lie squares with a vector of each frame: of
+  /// result 0, of the last result, of result 1, and so on.
+  void (*unfold_squares)(T* tile, int columns);
+};
+
 /// `count` consecutive values from `first`, to be weighted by the next `count` weights.
 struct Band {
   int first = 0;
@@ -105,6 +132,8 @@ template <class T>
 struct Kernels {
   int lanes = 0;
   Radices<T> radices;
+  /// Only for wide vectors of float.
+  std::optional<InFrameKernels<T>> in_frame;
 
   /// Converts `count` scalars that lie `stride` apart. A complex type is read as its parts' type.
   void (*read)(const void* from, DataType, std::ptrdiff_t stride, std::int64_t count, T* to);

@@ -36,6 +36,8 @@ struct Tile {
   std::int64_t first = 0;
   int frames = 0;
   int clips = 1;
+
+  [[nodiscard]] int used_lanes() const { return clips * frames; }
 };
 
 template <class Visit>

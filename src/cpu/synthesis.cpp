@@ -1,13 +1,9 @@
 #include <algorithm>
-#include <array>
-#include <optional>
 #include <vector>
 
 #include "cpu/arrays.hpp"
-#include "cpu/bin_gradient.hpp"
-#include "cpu/frame_fft.hpp"
 #include "cpu/operations.hpp"
-#include "cpu/tile_io.hpp"
+#include "cpu/overlap_adder.hpp"
 
 namespace hopsize::cpu {
 namespace {
@@ -72,13 +68,8 @@ class Synthesizer {
       : kernels_(kernels),
         plan_(plan),
         envelope_(plan),
-        fft_(kernels, plan.n_fft, envelope_.synthesis_window(), plan.window_offset,
-             Direction::inverse, BinForm::complex),
-        earlier_frames_((plan.win_length() - 1) / plan.hop) {
-    if (plan.gradient) {
-      gradient_.emplace(kernels, plan);
-    }
-  }
+        tables_(kernels, plan, envelope_.synthesis_window()),
+        earlier_frames_((plan.win_length() - 1) / plan.hop) {}
 
   void operator()(const SynthesisJob& job) const {
     const std::int64_t clips = job.out.shape[1];
@@ -110,7 +101,7 @@ class Synthesizer {
     }
     out += covered.begin - positions.begin;
     overlap_add(spectra, clip, covered, out);
-    if (gradient_) {
+    if (plan_.gradient) {
       return;
     }
     const Range head = covered.within({0, overhang});
@@ -130,12 +121,8 @@ class Synthesizer {
     const int hop = plan_.hop;
     const int overhang = plan_.win_length() - hop;
     Scratch scratch;
-    auto workspace = fft_.take_workspace(scratch);
-    T* frame = scratch.take<T>(plan_.n_fft * lanes);
-    const SpectraReader<T> reader(kernels_, spectra, scratch);
+    OverlapAdder<T> adder(tables_, spectra, scratch);
     T* staging = scratch.take<T>(hop * lanes);
-    T* carry = scratch.take<T>(overhang);
-    std::fill_n(carry, overhang, 0);
 
     const auto copy_out = [&](const T* samples, const Range& held) {
       const Range wanted = held.within(positions);
@@ -149,40 +136,24 @@ class Synthesizer {
     Range done;
     for_each_tile(clip, needed, lanes, [&](const Tile& tile) {
       done = {tile.first * hop, (tile.first + lanes) * hop};
-      const bool direct = done.within(positions).size() == done.size();
-      reader.prefetch_after(tile, workspace.upcoming);
-      if (direct) {
-        workspace.upcoming.add(out + (done.begin - positions.begin), 1, done.size() * sizeof(T), 0);
-      }
-      T* bins = reader.read(tile);
-      if (gradient_) {
-        gradient_->apply(reader, tile, bins);
-      }
-      fft_.inverse(bins, workspace, frame);
-      T* sums = frame + plan_.window_offset * lanes;
-      if (overhang > 0) {
-        kernels_.overlap_add(sums, plan_.win_length(), hop, tile.frames, carry);
-      }
-
-      std::array<T*, kMaxLanes> targets = {};
-      for (int lane = 0; lane < lanes; ++lane) {
-        targets[lane] = (direct ? out + (done.begin - positions.begin) : staging) + lane * hop;
-      }
-      kernels_.scatter(sums, hop, targets.data());
-      if (!direct) {
+      if (done.within(positions).size() == done.size()) {
+        T* sums = out + (done.begin - positions.begin);
+        adder.prefetcher().add(sums, 1, done.size() * sizeof(T), 0);
+        adder.add(tile, sums);
+      } else {
+        adder.add(tile, staging);
         copy_out(staging, done);
       }
     });
-    copy_out(carry, {done.end, done.end + overhang});
+    copy_out(adder.carry(), {done.end, done.end + overhang});
   }
 
   const Kernels<T>& kernels_;
   const SynthesisPlan& plan_;
   Envelope envelope_;
-  FrameFft<T> fft_;
+  InverseTables<T> tables_;
   /// The frames that overlap the start of a frame.
   int earlier_frames_;
-  std::optional<BinGradient<T>> gradient_;
 };
 
 }  // namespace

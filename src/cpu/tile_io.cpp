@@ -50,21 +50,29 @@ void TileWriter<T>::write(const Tile& tile, const T* values) const {
 }
 
 template <class T>
-void TileWriter<T>::write_by_frame(const Tile& tile, const T* values) const {
+bool TileWriter<T>::takes_whole_frames() const {
+  return holds<T>(out_.type) && !frames_are_contiguous(out_);
+}
+
+template <class T>
+std::array<T*, kMaxLanes> TileWriter<T>::targets(const Tile& tile) const {
   const bool direct = holds<T>(out_.type);
-  std::array<T*, kMaxLanes> targets = {};
-  for (int lane = 0; lane < kernels_.lanes; ++lane) {
-    targets[lane] = staging_ + lane * width_;
-  }
+  std::array<T*, kMaxLanes> targets = runs_from(staging_, width_, kernels_.lanes);
   for (int clip = 0; direct && clip < tile.clips; ++clip) {
     T* first = element<T>(out_, tile.clip + clip, tile.first, 0);
     for (int frame = 0; frame < tile.frames; ++frame) {
       targets[clip * tile.frames + frame] = first + frame * out_.strides[1] * parts_;
     }
   }
-  kernels_.scatter(values, width_, targets.data());
-  for (int clip = 0; !direct && clip < tile.clips; ++clip) {
-    kernels_.write(targets[clip * tile.frames],
+  return targets;
+}
+
+template <class T>
+void TileWriter<T>::write_by_frame(const Tile& tile, const T* values) const {
+  const std::array<T*, kMaxLanes> rows = targets(tile);
+  kernels_.scatter(values, width_, rows.data());
+  for (int clip = 0; !holds<T>(out_.type) && clip < tile.clips; ++clip) {
+    kernels_.write(rows[clip * tile.frames],
                    {tile.frames, width_, width_, out_.strides[1] * parts_}, out_.type,
                    element(out_, tile.clip + clip, tile.first, 0));
   }
@@ -143,6 +151,12 @@ const T* SpectraReader<T>::read_second(const Tile& tile) const {
 }
 
 template <class T>
+bool SpectraReader<T>::has_whole_frames() const {
+  return spectra_.form == SpectraForm::interleaved && holds<T>(spectra_.first.type) &&
+         spectra_.first.strides[2] == 1;
+}
+
+template <class T>
 void SpectraReader<T>::prefetch_after(const Tile& tile, Prefetcher& prefetcher) const {
   const Range next = Range{0, spectra_.first.shape[1]}.within(
       {tile.first + tile.frames, tile.first + 2 * tile.frames});
@@ -171,7 +185,7 @@ void SpectraReader<T>::load(const ConstView& array, const Tile& tile, T* values)
     return;
   }
   std::array<const T*, kMaxLanes> sources = {};
-  const int used = tile.clips * tile.frames;
+  const int used = tile.used_lanes();
   for (int lane = 0; lane < used; ++lane) {
     const void* frame =
         element(array, tile.clip + lane / tile.frames, tile.first + lane % tile.frames, 0);

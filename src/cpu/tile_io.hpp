@@ -2,6 +2,8 @@
 
 // Between tiles and {clips, frames, values} arrays of any type and strides.
 
+#include <array>
+
 #include "cpu/kernels.hpp"
 #include "cpu/prefetcher.hpp"
 #include "cpu/schedule.hpp"
@@ -19,6 +21,10 @@ class TileWriter {
   void prefetch(const Tile& tile, Prefetcher& prefetcher) const;
   void write(const Tile& tile, const T* values) const;
   void fill(std::int64_t clip, const Range& frames, T value) const;
+
+  /// Whether each frame is a run of T, which starts at its lane's target.
+  [[nodiscard]] bool takes_whole_frames() const;
+  [[nodiscard]] std::array<T*, kMaxLanes> targets(const Tile& tile) const;
 
  private:
   void write_by_frame(const Tile& tile, const T* values) const;
@@ -41,6 +47,8 @@ class SpectraReader {
   [[nodiscard]] T* read(const Tile& tile) const;
   /// For SpectraForm::gradient, where `read` gives only the first array.
   [[nodiscard]] const T* read_second(const Tile& tile) const;
+  /// Whether each frame's bins are a run of pairs of T, which needs no reading.
+  [[nodiscard]] bool has_whole_frames() const;
   /// Queues the frames that follow the tile.
   void prefetch_after(const Tile& tile, Prefetcher& prefetcher) const;
 

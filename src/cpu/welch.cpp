@@ -20,7 +20,7 @@ std::int64_t earlier_frames(const WelchJob& job) { return job.earlier ? job.earl
 template <class T>
 class SegmentWorker {
  public:
-  SegmentWorker(const Kernels<T>& kernels, const WelchPlan& plan, const FrameFft<T>& fft,
+  SegmentWorker(const Kernels<T>& kernels, const WelchPlan& plan, const ForwardFft<T>& fft,
                 const WelchJob& job, Scratch& scratch)
       : kernels_(kernels),
         bins_(plan.framing.bins()),
@@ -71,8 +71,7 @@ class WelchEstimator {
         plan_(plan),
         bins_(plan.framing.bins()),
         runs_(Runs::for_frames_of(plan.framing.n_fft, kernels.lanes)),
-        fft_(kernels, plan.framing.n_fft, plan.framing.window, plan.framing.window_offset,
-             Direction::forward, BinForm::power) {}
+        fft_(kernels, plan.framing, BinForm::power) {}
 
   void operator()(const WelchJob& job) const {
     const std::int64_t clips = job.spectra ? job.spectra->first.shape[0] : job.signal.shape[1];
@@ -182,7 +181,7 @@ class WelchEstimator {
   const WelchPlan& plan_;
   int bins_;
   Runs runs_;
-  FrameFft<T> fft_;
+  ForwardFft<T> fft_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "cpu/simd/convert.hpp"
 #include "cpu/simd/frames.hpp"
+#include "cpu/simd/in_frame.hpp"
 #include "cpu/simd/spectra.hpp"
 #include "cpu/simd/transpose.hpp"
 
@@ -12,6 +13,7 @@ Kernels<T> make_kernels() {
   return {
       .lanes = kLanes<T>,
       .radices = make_radices<T>(),
+      .in_frame = make_in_frame_kernels<T>(),
       .read = read<T>,
       .write = write<T>,
       .gather = gather<T>,

@@ -69,12 +69,16 @@ struct Complex {
   Vector<T> im;
 };
 
+template <class T>
+HWY_INLINE Complex<T> times(const Complex<T>& x, const Complex<T>& y) {
+  return {hn::NegMulAdd(x.im, y.im, hn::Mul(x.re, y.re)),
+          hn::MulAdd(x.re, y.im, hn::Mul(x.im, y.re))};
+}
+
 /// `factor` points to a real and an imaginary part.
 template <class T>
 HWY_INLINE Complex<T> times(const Complex<T>& x, const T* factor) {
-  const Vector<T> re = splat(factor[0]);
-  const Vector<T> im = splat(factor[1]);
-  return {hn::NegMulAdd(x.im, im, hn::Mul(x.re, re)), hn::MulAdd(x.re, im, hn::Mul(x.im, re))};
+  return times(x, Complex<T>{splat(factor[0]), splat(factor[1])});
 }
 
 template <class T>

@@ -1,0 +1,156 @@
+#pragma once
+
+// The steps of InFrameFft that are not passes along a row.
+
+#include "cpu/simd/butterfly.hpp"
+#include "cpu/simd/transpose.hpp"
+
+HOPSIZE_SIMD_BEGIN
+
+/// Calls output(j, v) for each j < kLanes, where lane l of v is from[l * stride + j].
+template <class T, class Output>
+HWY_INLINE void transpose_square(const T* from, std::ptrdiff_t stride, const Output& output) {
+  HWY_UNROLL(4)
+  for (int first = 0; first < kLanes<T>; first += kBlock<T>) {
+    transpose<T>([&](int lane) HOPSIZE_LAMBDA { return from + lane * stride + first; },
+                 [&](int j, Vector<T> values) HOPSIZE_LAMBDA { output(first + j, values); });
+  }
+}
+
+template <class T>
+HWY_INLINE void copy_transposed(const T* from, T* to) {
+  transpose_square(from, kLanes<T>, [&](int j, Vector<T> values) HOPSIZE_LAMBDA {
+    store(values, to + j * kLanes<T>);
+  });
+}
+
+/// The twiddles of bin k, from a block's factors.
+template <class T>
+HWY_INLINE Complex<T> twiddles_of(const T* factors, int k) {
+  const T* re = factors + 2 * (kLanes<T> + k - 1) * kLanes<T>;
+  return {load(re), load(re + kLanes<T>)};
+}
+
+template <class T>
+void forward_blocks(const T* samples, const BlockPass<T>& blocks) {
+  constexpr std::ptrdiff_t kSide = kLanes<T>;
+  BlockPass<T> pass = blocks;
+  for (std::ptrdiff_t next = 0; next < pass.columns; next += kSide) {
+    const std::ptrdiff_t first = std::min(next, pass.columns - kSide);
+    HWY_ALIGN T re[kSide * kSide];
+    HWY_ALIGN T im[kSide * kSide];
+    butterfly<T, 2 * kSide, ButterflyKind::real_forward>(
+        [&](int j) HOPSIZE_LAMBDA {
+          const Vector<T> sample = load(samples + first + j * pass.columns);
+          return Complex<T>{hn::Mul(sample, load(pass.factors + j * kSide)), zero<T>()};
+        },
+        [&](int k, const Complex<T>& bin) HOPSIZE_LAMBDA {
+          if (k == 0) {
+            store(bin.re, pass.first_row + first);
+            return;
+          }
+          const Complex<T> turned = times(bin, twiddles_of(pass.factors, k));
+          store(turned.re, re + (k - 1) * kSide);
+          store(turned.im, im + (k - 1) * kSide);
+        });
+    copy_transposed(re, pass.rows.re + first * kSide);
+    copy_transposed(im, pass.rows.im + first * kSide);
+    pass.factors += 4 * kSide * kSide;
+  }
+}
+
+template <class T>
+void inverse_blocks(const BlockPass<T>& blocks, T* sums) {
+  constexpr std::ptrdiff_t kSide = kLanes<T>;
+  BlockPass<T> pass = blocks;
+  for (std::ptrdiff_t next = 0; next < pass.columns; next += kSide) {
+    const std::ptrdiff_t first = std::min(next, pass.columns - kSide);
+    HWY_ALIGN T re[kSide * kSide];
+    HWY_ALIGN T im[kSide * kSide];
+    copy_transposed(pass.rows.re + first * kSide, re);
+    copy_transposed(pass.rows.im + first * kSide, im);
+    butterfly<T, 2 * kSide, ButterflyKind::real_inverse>(
+        [&](int k) HOPSIZE_LAMBDA {
+          if (k == 0) {
+            return Complex<T>{load(pass.first_row + first), zero<T>()};
+          }
+          const Complex<T> bin{load(re + (k - 1) * kSide), load(im + (k - 1) * kSide)};
+          return times(bin, twiddles_of(pass.factors, k));
+        },
+        [&](int j, const Complex<T>& sample) HOPSIZE_LAMBDA {
+          T* sum = sums + first + j * pass.columns;
+          store(hn::MulAdd(sample.re, load(pass.factors + j * kSide), load(sum)), sum);
+        });
+    pass.factors += 4 * kSide * kSide;
+  }
+}
+
+/// Calls visit(place, bin, order) for each vector of the rows: the lowest of its bins, and the
+/// function that puts its lanes in the order of the bins.
+template <class T, class Visit>
+HWY_INLINE void for_each_fold(std::ptrdiff_t columns, const Visit& visit) {
+  for (std::ptrdiff_t j = 0; j < columns / 2; ++j) {
+    visit((columns - 1 - j) * kLanes<T>, (2 * j + 1) * kLanes<T>, std::true_type());
+    visit(j * kLanes<T>, 2 * j * kLanes<T> + 1, std::false_type());
+  }
+}
+
+template <class T>
+HWY_INLINE Complex<T> mirror_image(const Complex<T>& bins) {
+  return {hn::Reverse(Tag<T>(), bins.re), hn::Neg(hn::Reverse(Tag<T>(), bins.im))};
+}
+
+template <class T>
+void unfold(const Split<T>& folded, int columns, T* bins) {
+  const Split<T> rows = folded;
+  for_each_fold<T>(columns, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
+    if (rows.im == nullptr) {
+      const Vector<T> values = load(rows.re + place);
+      store(mirrored ? hn::Reverse(Tag<T>(), values) : values, bins + bin);
+      return;
+    }
+    Complex<T> values{load(rows.re + place), load(rows.im + place)};
+    values = mirrored ? mirror_image(values) : values;
+    hn::StoreInterleaved2(values.re, values.im, Tag<T>(), bins + 2 * bin);
+  });
+}
+
+template <class T>
+void fold(const T* bins, int columns, const Split<T>& folded) {
+  const Split<T> rows = folded;
+  for_each_fold<T>(columns, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
+    Complex<T> values;
+    hn::LoadInterleaved2(Tag<T>(), bins + 2 * bin, values.re, values.im);
+    values = mirrored ? mirror_image(values) : values;
+    store(values.re, rows.re + place);
+    store(values.im, rows.im + place);
+  });
+}
+
+template <class T>
+void unfold_squares(T* tile, int columns) {
+  constexpr std::ptrdiff_t kSide = kLanes<T>;
+  for (int j = 0; j < columns / 2; ++j, tile += 2 * kSide * kSide) {
+    Vector<T> bins[kSide];
+    const auto keep = [&](int index, Vector<T> values) HOPSIZE_LAMBDA { bins[index] = values; };
+    transpose_square(tile + kSide, kSide, keep);
+    for (int index = 0; index < kSide; ++index) {
+      store(bins[index], tile + (1 + index) * kSide);
+    }
+    transpose_square(tile + (kSide + 1) * kSide, kSide, keep);
+    for (int index = 0; index < kSide - 1; ++index) {
+      store(bins[index], tile + (2 * kSide - 1 - index) * kSide);
+    }
+  }
+}
+
+template <class T>
+std::optional<InFrameKernels<T>> make_in_frame_kernels() {
+  if constexpr (std::is_same_v<T, float> && kLanes<T> >= 8) {
+    return {{forward_blocks<T>, inverse_blocks<T>, unfold<T>, fold<T>, unfold_squares<T>}};
+  } else {
+    return {};
+  }
+}
+
+HOPSIZE_SIMD_END
