@@ -5,7 +5,6 @@
 
 #include "cpu/arrays.hpp"
 #include "cpu/operations.hpp"
-#include "cpu/prefetcher.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/scratch.hpp"
 
@@ -18,12 +17,15 @@ using detail::Col2ImPlan;
 using detail::floor_div;
 
 /// The scalars that a patch reads from each row, and writes to each channel.
-constexpr int kPatchWidth = 512;
-constexpr int kPatchLength = 1024;
-constexpr int kMostPatchSteps = 128;
-/// Past these a patch's rows would not fit in the cache, and are not copied.
-constexpr int kLargestCopiedKernel = 2048;
-constexpr int kMostCopiedOverlap = 64;
+constexpr int kPatchWidth = 2048;
+constexpr int kPatchLength = 512;
+constexpr int kMostPatchChannels = 128;
+constexpr int kMostPatchSteps = 256;
+/// A result this large would not stay in the cache for its user.
+constexpr std::int64_t kStreamedBytes = 16 << 20;
+/// Past these a patch's rows would not fit in the cache, and are summed tap by tap.
+constexpr int kLargestRowKernel = 2048;
+constexpr int kMostRowOverlap = 64;
 
 template <class T>
 class PatchSummer {
@@ -34,15 +36,16 @@ class PatchSummer {
         taps_(plan.kernel_size),
         stride_(plan.stride),
         dilation_(plan.dilation),
-        copies_rows_(dilation_ == 1 && std::max(taps_, stride_) <= kLargestCopiedKernel &&
-                     taps_ <= kMostCopiedOverlap * stride_) {}
+        sums_rows_(dilation_ == 1 && std::max(taps_, stride_) <= kLargestRowKernel &&
+                   taps_ <= kMostRowOverlap * stride_) {}
 
   void run() const {
     const auto [batch, channels, length] = job_.out.shape;
-    const std::int64_t width = ceil_div<std::int64_t>(kPatchWidth, taps_);
+    const std::int64_t width =
+        std::clamp<std::int64_t>(kPatchWidth / std::max(taps_, stride_), 1, kMostPatchChannels);
     const std::int64_t steps =
         std::clamp<std::int64_t>(kPatchLength / stride_, 16, kMostPatchSteps);
-    const std::int64_t span = copies_rows_ ? steps * stride_ : 4 * kPatchLength;
+    const std::int64_t span = sums_rows_ ? steps * stride_ : 8 * kPatchLength;
     const std::int64_t across = ceil_div(channels, width);
     const std::int64_t along = ceil_div(length, span);
     const int threads = thread_count(
@@ -54,7 +57,7 @@ class PatchSummer {
                         {channel, std::min(job_.out.shape[1], channel + width)},
                         {first + job_.first_position,
                          std::min(job_.out.shape[2], first + span) + job_.first_position}};
-      copies_rows_ ? sum_copied_rows(patch, threads == 1) : sum_tap_by_tap(patch);
+      sums_rows_ ? sum_rows(patch) : sum_tap_by_tap(patch);
     });
   }
 
@@ -71,64 +74,58 @@ class PatchSummer {
                   job_.columns.strides[2], count, to);
   }
 
-  void write(const Patch& patch, std::int64_t channel, const T* sums) const {
-    kernels_.write(
-        sums, {.count = patch.positions.size()}, job_.out.type,
-        element(job_.out, patch.item, channel, patch.positions.begin - job_.first_position));
-  }
-
-  /// One channel's share of the rows of the patch that follows this one.
-  void prefetch_next_rows(const Patch& patch, const Range& steps, std::int64_t channel) const {
-    const bool wraps = patch.channels.end == job_.out.shape[1];
-    const std::int64_t start = wraps ? steps.end : steps.begin;
-    const Range taps = Range{0, job_.columns.shape[2]}.within(
-        wraps ? Range{0, patch.channels.size() * taps_}
-              : Range{patch.channels.end * taps_,
-                      (patch.channels.end + patch.channels.size()) * taps_});
-    const Range share =
-        piece_of(steps.size(), channel - patch.channels.begin, patch.channels.size(), 1);
-    const Range rows =
-        Range{0, job_.columns.shape[1]}.within({start + share.begin, start + share.end});
-    for (std::int64_t row = rows.begin; row < rows.end && job_.columns.strides[2] == 1; ++row) {
-      prefetch(element(job_.columns, patch.item, row, taps.begin),
-               taps.size() * size_of(job_.columns.type));
+  void write(const Patch& patch, const T* sums, std::ptrdiff_t pitch) const {
+    const View& out = job_.out;
+    const Block block{patch.channels.size(), patch.positions.size(), pitch, out.strides[1]};
+    T* corner = element<T>(out, patch.item, patch.channels.begin,
+                           patch.positions.begin - job_.first_position);
+    if (holds<T>(out.type) && element_count(out.shape) * size_of(out.type) >= kStreamedBytes) {
+      kernels_.stream(sums, block, corner);
+    } else {
+      kernels_.write(sums, block, out.type, corner);
     }
   }
 
-  /// Main memory would otherwise lie idle while the sums are made.
-  void sum_copied_rows(const Patch& patch, bool takes_next_patch) const {
-    const Range steps{floor_div(patch.positions.begin, stride_),
-                      ceil_div(patch.positions.end, stride_)};
-    const std::int64_t earlier = (taps_ - 1) / stride_;
+  /// Whether these steps can be summed where they lie. The last row has nothing after it to spill
+  /// into.
+  [[nodiscard]] bool are_plain(const Range& steps) const {
+    const ConstView& columns = job_.columns;
+    return holds<T>(columns.type) && columns.strides[2] == 1 && columns.strides[1] >= kMaxLanes &&
+           stride_ <= taps_ && steps.begin >= 0 && steps.end < columns.shape[1];
+  }
+
+  const T* copy_rows(const Patch& patch, const Range& steps, Scratch& scratch) const {
     const std::int64_t width = patch.channels.size() * taps_;
-    // An odd count of cache lines, so that a channel's taps do not share a cache set.
-    const std::int64_t pitch = (ceil_div(width, kMaxLanes) | 1) * kMaxLanes;
-    Scratch scratch;
-    T* rows = scratch.take<T>((earlier + steps.size()) * pitch + stride_ + kMaxLanes);
-    T* sums = scratch.take<T>(steps.size() * stride_ + kMaxLanes);
-    rows += earlier * pitch;
-    for (std::int64_t step = steps.begin - earlier; step < steps.end; ++step) {
-      T* row = rows + (step - steps.begin) * pitch;
+    T* rows = scratch.take<T>(steps.size() * width + stride_ + kMaxLanes);
+    for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+      T* row = rows + (step - steps.begin) * width;
       if (step >= 0 && step < job_.columns.shape[1]) {
         read(patch, step, patch.channels.begin * taps_, width, row);
       } else {
         std::fill_n(row, width, 0);
       }
     }
-    for (std::int64_t channel = patch.channels.begin; channel < patch.channels.end; ++channel) {
-      if (channel + 2 < job_.out.shape[1]) {
-        prefetch(
-            element(job_.out, patch.item, channel + 2, patch.positions.begin - job_.first_position),
-            patch.positions.size() * size_of(job_.out.type));
-      }
-      if (takes_next_patch) {
-        prefetch_next_rows(patch, steps, channel);
-      }
-      kernels_.overlap_rows(rows + (channel - patch.channels.begin) * taps_, pitch,
-                            static_cast<int>(steps.size()), static_cast<int>(taps_),
-                            static_cast<int>(stride_), sums);
-      write(patch, channel, sums + (patch.positions.begin - steps.begin * stride_));
-    }
+    return rows;
+  }
+
+  void sum_rows(const Patch& patch) const {
+    const Range steps{floor_div(patch.positions.begin, stride_),
+                      ceil_div(patch.positions.end, stride_)};
+    const std::int64_t earlier = (taps_ - 1) / stride_;
+    const Range needed{steps.begin - earlier, steps.end};
+    const std::int64_t channels = patch.channels.size();
+    Scratch scratch;
+    const bool plain = are_plain(needed);
+    const T* rows =
+        plain ? element<T>(job_.columns, patch.item, needed.begin, patch.channels.begin * taps_)
+              : copy_rows(patch, needed, scratch);
+    const std::ptrdiff_t row_stride = plain ? job_.columns.strides[1] : channels * taps_;
+    // An odd count of cache lines, so that the channels do not share a cache set.
+    const std::int64_t pitch = ((ceil_div(steps.size() * stride_, kMaxLanes) + 1) | 1) * kMaxLanes;
+    T* sums = scratch.take<T>(channels * pitch);
+    kernels_.overlap_rows(rows + earlier * row_stride, {channels, taps_, taps_, pitch}, row_stride,
+                          static_cast<int>(steps.size()), static_cast<int>(stride_), sums);
+    write(patch, sums + (patch.positions.begin - steps.begin * stride_), pitch);
   }
 
   void sum_tap_by_tap(const Patch& patch) const {
@@ -155,9 +152,7 @@ class PatchSummer {
         }
       }
     }
-    for (std::int64_t channel = 0; channel < channels; ++channel) {
-      write(patch, patch.channels.begin + channel, sums + channel * pitch);
-    }
+    write(patch, sums, pitch);
   }
 
   const Kernels<T>& kernels_;
@@ -165,7 +160,7 @@ class PatchSummer {
   std::int64_t taps_;
   std::int64_t stride_;
   std::int64_t dilation_;
-  bool copies_rows_;
+  bool sums_rows_;
 };
 
 }  // namespace

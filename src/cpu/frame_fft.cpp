@@ -18,7 +18,7 @@ const RealRadix<T>* cheapest_column_radix(const Kernels<T>& kernels, int size) {
     }
     const int rows = radix.size / 2 + 1;
     const double rows_per_sample = 2.0 * rows / radix.size;
-    const double cost = pass_cost(radix.size, false) +
+    const double cost = pass_cost(radix.size, false, kernels.registers) +
                         rows_per_sample * RowFft<T>::cost(kernels, size / radix.size);
     if (cost < least) {
       least = cost;

@@ -97,7 +97,6 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
                             Prefetcher& upcoming, T* const* targets, T epsilon,
                             double exponent) const {
   const int lanes = kernels_.lanes;
-  const bool raises = epsilon != 0 || exponent != 1;
   const Split<T> folded{workspace.folded.re, parts_ == 2 ? workspace.folded.im : nullptr};
   upcoming.spread_over(3 * static_cast<int>(sources.size()));
   for (std::size_t frame = 0; frame < sources.size(); ++frame) {
@@ -106,14 +105,18 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
     upcoming.step();
     row_fft_.run(workspace.rows, folded);
     upcoming.step();
-    if (raises) {
+    if (parts_ == 2) {
+      steps_.unfold(folded, columns_, targets[frame]);
+    } else if (exponent == 1 || exponent == 0.5) {
+      steps_.unfold_powers(folded.re, columns_, epsilon, exponent == 0.5, targets[frame]);
+    } else {
       kernels_.raise(folded.re, columns_, epsilon, exponent);
+      steps_.unfold_powers(folded.re, columns_, 0, false, targets[frame]);
     }
-    steps_.unfold(folded, columns_, targets[frame]);
   }
   upcoming.clear();
   transform_first_rows(sources.size(), workspace);
-  if (raises) {
+  if (parts_ == 1) {
     kernels_.raise(workspace.first_bins, columns_ / 2 + 1, epsilon, exponent);
   }
   for (std::size_t frame = 0; frame < sources.size(); ++frame) {

@@ -97,18 +97,24 @@ template <class T>
 struct InFrameKernels {
   void (*forward_blocks)(const T* samples, const BlockPass<T>&);
   void (*inverse_blocks)(const BlockPass<T>&, T* sums);
-  /// Between the rows' results and a frame's bins, which are real if `folded.im` is null.
+  /// Between the rows' results and a frame's bins, as pairs of parts.
   void (*unfold)(const Split<T>& folded, int columns, T* bins);
   void (*fold)(const T* bins, int columns, const Split<T>& folded);
+  /// Also adds epsilon, and may take square roots, which would be slow in a loop of their own.
+  void (*unfold_powers)(const T* folded, int columns, T epsilon, bool roots, T* bins);
   /// Makes a tile in place. From its second vector on lie squares with a vector of each frame: of
   /// result 0, of the last result, of result 1, and so on.
   void (*unfold_squares)(T* tile, int columns);
 };
 
+inline constexpr int kBandsTogether = 4;
+
 /// `count` consecutive values from `first`, to be weighted by the next `count` weights.
 struct Band {
   int first = 0;
   int count = 0;
+  /// kBandsTogether bands from here on have this count, and their weights take turns.
+  bool leads_group = false;
 };
 
 /// log2(max(x + epsilon, floor)) * scale + offset.
@@ -131,6 +137,7 @@ struct Block {
 template <class T>
 struct Kernels {
   int lanes = 0;
+  int registers = 0;
   Radices<T> radices;
   /// Only for wide vectors of float.
   std::optional<InFrameKernels<T>> in_frame;
@@ -138,6 +145,8 @@ struct Kernels {
   /// Converts `count` scalars that lie `stride` apart. A complex type is read as its parts' type.
   void (*read)(const void* from, DataType, std::ptrdiff_t stride, std::int64_t count, T* to);
   void (*write)(const T* from, const Block&, DataType, void* to);
+  /// Copies past the caches, which saves reading the target first.
+  void (*stream)(const T* from, const Block&, T* to);
 
   /// Vector kGroup * g + j of the tile is value first + g * step + j of each lane's source, or
   /// zero where that lies outside [0, count).
@@ -182,9 +191,11 @@ struct Kernels {
   /// Sums the first `frames` lanes, `hop` apart, into the tile's first `hop` values. `carry` holds
   /// the count - hop partial sums that pass from one tile to the next.
   void (*overlap_add)(T* tile, int count, int hop, int frames, T* carry);
-  /// out[t * hop + j] = the sum of rows[t - q][q * hop + j] over falling q, for `steps` rows with
-  /// `count` taps. May read and write up to a vector past the end.
-  void (*overlap_rows)(const T* rows, std::ptrdiff_t stride, int steps, int count, int hop, T* out);
+  /// out[t * hop + j] = the sum of rows[t - q][q * hop + j] over falling q, for `steps` rows that
+  /// lie `stride` apart, and for each channel's run of taps. May read and write up to a vector
+  /// past the end.
+  void (*overlap_rows)(const T* rows, const Block& channels, std::ptrdiff_t stride, int steps,
+                       int hop, T* out);
 };
 
 /// Everything that is compiled for one SIMD target.

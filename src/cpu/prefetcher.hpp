@@ -9,13 +9,6 @@
 
 namespace hopsize::cpu {
 
-/// Asks for memory at once, into the second-level cache.
-inline void prefetch(const void* first, std::int64_t bytes) {
-  for (std::int64_t offset = 0; offset < bytes; offset += 64) {
-    __builtin_prefetch(static_cast<const char*>(first) + offset, 0, 2);
-  }
-}
-
 /// Asks for memory a little at a time while a transform runs. A tile reads and writes in bursts and
 /// across many rows, which the processor's own prefetcher cannot foresee.
 class Prefetcher {
@@ -45,10 +38,12 @@ class Prefetcher {
     for (std::size_t index = 0; index < count_; ++index) {
       Region& region = regions_[index];
       const std::int64_t lines = std::min(region.lines, region.share);
-      for (std::int64_t line = 0; line < lines; ++line) {
-        __builtin_prefetch(region.next + line * region.stride, 0, 2);
+      const char* next = region.next;
+#pragma GCC unroll 4
+      for (std::int64_t line = 0; line < lines; ++line, next += region.stride) {
+        __builtin_prefetch(next, 0, 2);
       }
-      region.next += lines * region.stride;
+      region.next = next;
       region.lines -= lines;
     }
   }

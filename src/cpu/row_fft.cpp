@@ -27,9 +27,8 @@ std::vector<int> pass_sizes(const Kernels<T>& kernels, int size) {
 
 }  // namespace
 
-double pass_cost(int radix, bool complex) {
-  constexpr int kRegisters = 32;
-  const bool spills = (complex ? 2 * radix : radix) > kRegisters;
+double pass_cost(int radix, bool complex, int registers) {
+  const bool spills = (complex ? 2 * radix : radix) > registers;
   return 3 + std::log2(radix) + (spills ? 1 : 0);
 }
 
@@ -37,7 +36,7 @@ template <class T>
 double RowFft<T>::cost(const Kernels<T>& kernels, int size) {
   double total = 0;
   for (const int radix : pass_sizes(kernels, size)) {
-    total += pass_cost(radix, true);
+    total += pass_cost(radix, true, kernels.registers);
   }
   return total;
 }
@@ -71,20 +70,6 @@ template <class T>
 Split<T> RowFft<T>::take_row(Scratch& scratch) const {
   T* parts = scratch.take<T>(2 * padded(size_) * lanes_);
   return {parts, parts + padded(size_) * lanes_, lanes_};
-}
-
-template <class T>
-void RowFft<T>::run(const Split<T>& row, const Destination<T>& to) const {
-  const Pass& last = passes_.back();
-  for (const Pass* pass = passes_.data(); pass != &last; ++pass) {
-    pass->radix->twiddled(row, pass->blocks, pass->span, pass->twiddles.data());
-  }
-  (to.im == nullptr ? last.radix->to_power : last.radix->to_bins)(row, last.blocks, to);
-}
-
-template <class T>
-void RowFft<T>::run(const Split<T>& row, const Split<T>& to) const {
-  run(row, Destination<T>{to.re, to.im, offsets_in_order_.data(), ones_.data()});
 }
 
 template class RowFft<float>;

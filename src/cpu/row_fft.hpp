@@ -19,7 +19,7 @@ void append(std::vector<T>& table, std::complex<double> factor) {
 constexpr int padded(int vectors) { return vectors | 1; }
 
 /// The estimated time that a pass of this radix spends on each scalar, in no particular unit.
-double pass_cost(int radix, bool complex);
+double pass_cost(int radix, bool complex, int registers);
 
 /// A complex FFT of a smooth size on contiguous vectors. The passes work in place and leave the
 /// bins out of order; the last one sends each to where a table says.
@@ -38,9 +38,17 @@ class RowFft {
   [[nodiscard]] Split<T> take_row(Scratch& scratch) const;
 
   /// Overwrites the row.
-  void run(const Split<T>& row, const Destination<T>& to) const;
+  void run(const Split<T>& row, const Destination<T>& to) const {
+    const Pass& last = passes_.back();
+    for (const Pass* pass = passes_.data(); pass != &last; ++pass) {
+      pass->radix->twiddled(row, pass->blocks, pass->span, pass->twiddles.data());
+    }
+    (to.im == nullptr ? last.radix->to_power : last.radix->to_bins)(row, last.blocks, to);
+  }
   /// Leaves the bins in order in another row.
-  void run(const Split<T>& row, const Split<T>& to) const;
+  void run(const Split<T>& row, const Split<T>& to) const {
+    run(row, Destination<T>{to.re, to.im, offsets_in_order_.data(), ones_.data()});
+  }
 
  private:
   struct Pass {

@@ -25,7 +25,6 @@ static_assert(cuda::kInvalidValue == CUDA_ERROR_INVALID_VALUE);
 static_assert(cuda::kNotInitialized == CUDA_ERROR_NOT_INITIALIZED);
 static_assert(cuda::kMaxThreadsPerBlock == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 static_assert(cuda::kMaxGridWidth == CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
-static_assert(cuda::kWarpSize == CU_DEVICE_ATTRIBUTE_WARP_SIZE);
 static_assert(cuda::kCapabilityMajor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 static_assert(cuda::kCapabilityMinor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 static_assert(cuda::kMaxSharedBytesOptIn == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);

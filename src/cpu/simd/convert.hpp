@@ -2,6 +2,9 @@
 
 // Between the type computed in and the types that arrays hold. Narrowing rounds to nearest even.
 
+#include <hwy/cache_control.h>
+
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -111,6 +114,15 @@ void read(const void* from, DataType type, std::ptrdiff_t stride, std::int64_t c
 template <class T, class To>
 void write_as(const T* from, const Block block, void* target) {
   auto* to = static_cast<To*>(target);
+  if constexpr (std::is_same_v<To, T>) {
+    if (block.count == kLanes<T>) {
+      HWY_UNROLL(4)
+      for (std::int64_t row = 0; row < block.rows; ++row) {
+        store(load(from + row * block.from_stride), to + row * block.to_stride);
+      }
+      return;
+    }
+  }
   for (std::int64_t row = 0; row < block.rows; ++row) {
     std::int64_t index = 0;
     if constexpr (std::is_same_v<To, T>) {
@@ -148,6 +160,25 @@ void write(const T* from, const Block& block, DataType type, void* to) {
     default:
       return write_as<T, T>(from, block, to);
   }
+}
+
+template <class T>
+void stream(const T* from, const Block& runs, T* to) {
+  constexpr std::int64_t kLine = 64 / sizeof(T);
+  const Block block = runs;
+  for (std::int64_t row = 0; row < block.rows; ++row) {
+    const std::int64_t head =
+        std::min<std::int64_t>(block.count, -reinterpret_cast<std::uintptr_t>(to) % 64 / sizeof(T));
+    const std::int64_t tail = block.count - (block.count - head) % kLine;
+    for (std::int64_t index = head; index < tail; index += kLanes<T>) {
+      hn::Stream(load(from + index), Tag<T>(), to + index);
+    }
+    std::copy(from, from + head, to);
+    std::copy(from + tail, from + block.count, to + tail);
+    from += block.from_stride;
+    to += block.to_stride;
+  }
+  hwy::FlushStream();
 }
 
 HOPSIZE_SIMD_END

@@ -131,33 +131,43 @@ void overlap_add(T* tile, int count, int hop, int frames, T* carry) {
 
 /// Uses the narrowest vector that holds a hop.
 template <class T, int kWidth = kLanes<T>>
-void overlap_rows(const T* rows, std::ptrdiff_t stride, int steps, int count, int hop, T* out) {
+void overlap_rows(const T* rows, const Block& channels, std::ptrdiff_t stride, int steps, int hop,
+                  T* out) {
   if constexpr (kWidth > 1) {
     if (hop <= kWidth / 2) {
-      return overlap_rows<T, kWidth / 2>(rows, stride, steps, count, hop, out);
+      return overlap_rows<T, kWidth / 2>(rows, channels, stride, steps, hop, out);
     }
   }
   const hn::CappedTag<T, kWidth> tag;
-  const int earlier = (count - 1) / hop;
+  const Block block = channels;
+  const int earlier = static_cast<int>(block.count - 1) / hop;
+  const int earliest_taps = static_cast<int>(block.count) - earlier * hop;
   const std::ptrdiff_t diagonal = stride - hop;
-  for (int next = 0; next < hop; next += kWidth) {
-    // The last piece of a long hop overlaps the one before; what a short hop spills is overwritten.
-    const int offset = std::max(0, std::min(next, hop - kWidth));
-    const auto taps = hn::FirstN(tag, std::clamp(count - earlier * hop - offset, 0, kWidth));
-    const T* first = rows + offset - earlier * diagonal;
-    T* to = out + offset;
-    const auto sum_steps = [&](int terms) HOPSIZE_LAMBDA {
-      for (int step = 0; step < steps; ++step, first += stride, to += hop) {
-        auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
-        for (int later = 1; later <= terms; ++later) {
-          sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));
+  rows -= earlier * diagonal;
+  const auto sum_steps = [&](int terms, int pieces) HOPSIZE_LAMBDA {
+    for (int step = 0; step < steps; ++step, rows += stride, out += hop) {
+      for (int piece = 0; piece < pieces; ++piece) {
+        // The last piece of a long hop overlaps the one before; what a short hop spills is
+        // overwritten.
+        const int offset = std::max(0, std::min(piece * kWidth, hop - kWidth));
+        const auto taps = hn::FirstN(tag, std::clamp(earliest_taps - offset, 0, kWidth));
+        const T* first = rows + offset;
+        T* to = out + offset;
+        HWY_UNROLL(4)
+        for (std::int64_t channel = 0; channel < block.rows; ++channel) {
+          auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
+          for (int later = 1; later <= terms; ++later) {
+            sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));
+          }
+          hn::StoreU(sum, tag, to);
+          first += block.from_stride;
+          to += block.to_stride;
         }
-        hn::StoreU(sum, tag, to);
       }
-    };
-    // Vocoders have two strides of taps, which then need no inner loop.
-    earlier == 1 ? sum_steps(1) : sum_steps(earlier);
-  }
+    }
+  };
+  // Vocoders have two short strides of taps, which then need no inner loops.
+  earlier == 1 && hop <= kWidth ? sum_steps(1, 1) : sum_steps(earlier, (hop + kWidth - 1) / kWidth);
 }
 
 HOPSIZE_SIMD_END

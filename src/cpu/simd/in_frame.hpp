@@ -85,13 +85,12 @@ void inverse_blocks(const BlockPass<T>& blocks, T* sums) {
   }
 }
 
-/// Calls visit(place, bin, order) for each vector of the rows: the lowest of its bins, and the
-/// function that puts its lanes in the order of the bins.
+/// Calls visit(place, bin, mirrored) for each vector of the rows, with the lowest of its bins.
 template <class T, class Visit>
 HWY_INLINE void for_each_fold(std::ptrdiff_t columns, const Visit& visit) {
   for (std::ptrdiff_t j = 0; j < columns / 2; ++j) {
-    visit((columns - 1 - j) * kLanes<T>, (2 * j + 1) * kLanes<T>, std::true_type());
-    visit(j * kLanes<T>, 2 * j * kLanes<T> + 1, std::false_type());
+    visit((columns - 1 - j) * kLanes<T>, (2 * j + 1) * kLanes<T>, true);
+    visit(j * kLanes<T>, 2 * j * kLanes<T> + 1, false);
   }
 }
 
@@ -104,14 +103,18 @@ template <class T>
 void unfold(const Split<T>& folded, int columns, T* bins) {
   const Split<T> rows = folded;
   for_each_fold<T>(columns, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
-    if (rows.im == nullptr) {
-      const Vector<T> values = load(rows.re + place);
-      store(mirrored ? hn::Reverse(Tag<T>(), values) : values, bins + bin);
-      return;
-    }
     Complex<T> values{load(rows.re + place), load(rows.im + place)};
     values = mirrored ? mirror_image(values) : values;
     hn::StoreInterleaved2(values.re, values.im, Tag<T>(), bins + 2 * bin);
+  });
+}
+
+template <class T>
+void unfold_powers(const T* folded, int columns, T epsilon, bool roots, T* bins) {
+  for_each_fold<T>(columns, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
+    Vector<T> values = hn::Add(load(folded + place), splat(epsilon));
+    values = roots ? hn::Sqrt(values) : values;
+    store(mirrored ? hn::Reverse(Tag<T>(), values) : values, bins + bin);
   });
 }
 
@@ -147,7 +150,8 @@ void unfold_squares(T* tile, int columns) {
 template <class T>
 std::optional<InFrameKernels<T>> make_in_frame_kernels() {
   if constexpr (std::is_same_v<T, float> && kLanes<T> >= 8) {
-    return {{forward_blocks<T>, inverse_blocks<T>, unfold<T>, fold<T>, unfold_squares<T>}};
+    return {{forward_blocks<T>, inverse_blocks<T>, unfold<T>, fold<T>, unfold_powers<T>,
+             unfold_squares<T>}};
   } else {
     return {};
   }

@@ -12,10 +12,12 @@ Kernels<T> make_kernels() {
   static_assert(kLanes<T> <= kMaxLanes);
   return {
       .lanes = kLanes<T>,
+      .registers = kRegisters,
       .radices = make_radices<T>(),
       .in_frame = make_in_frame_kernels<T>(),
       .read = read<T>,
       .write = write<T>,
+      .stream = stream<T>,
       .gather = gather<T>,
       .scatter = scatter<T>,
       .load_runs = load_runs<T>,

@@ -31,11 +31,12 @@ inline constexpr auto kLog2Series = [] {
   return terms;
 }();
 
-/// A logarithm or an exponent, in two parts so that the small one keeps its precision.
+/// A logarithm is whole + ratio * series, in parts so that the small one keeps its precision.
 template <class T>
 struct Octaves {
   Vector<T> whole;
-  Vector<T> fraction;
+  Vector<T> ratio;
+  Vector<T> series;
 };
 
 /// For finite x > 0, which must also be normal unless kSubnormal.
@@ -47,15 +48,15 @@ HWY_INLINE Octaves<T> log2_parts(Vector<T> x) {
     const auto tiny = hn::Lt(x, splat(std::numeric_limits<T>::min()));
     const Octaves<T> parts =
         log2_parts<T, false>(hn::IfThenElse(tiny, hn::Mul(x, splat<T>(0x1p64)), x));
-    return {hn::Sub(parts.whole, hn::IfThenElseZero(tiny, splat<T>(64))), parts.fraction};
+    return {hn::Sub(parts.whole, hn::IfThenElseZero(tiny, splat<T>(64))), parts.ratio,
+            parts.series};
   } else {
     constexpr auto kRootHalf = std::bit_cast<Bits>(std::numbers::sqrt2_v<T> / 2);
     const auto bits = hn::BitCast(Tag<Bits>(), x);
     const auto exponent = hn::ShiftRight<kMantissa>(hn::Sub(bits, splat(kRootHalf)));
     const auto mantissa = hn::BitCast(Tag<T>(), hn::Sub(bits, hn::ShiftLeft<kMantissa>(exponent)));
     const auto s = hn::Div(hn::Sub(mantissa, splat<T>(1)), hn::Add(mantissa, splat<T>(1)));
-    return {hn::ConvertTo(Tag<T>(), exponent),
-            hn::Mul(s, polynomial(hn::Mul(s, s), kLog2Series<T>))};
+    return {hn::ConvertTo(Tag<T>(), exponent), s, polynomial(hn::Mul(s, s), kLog2Series<T>)};
   }
 }
 
@@ -64,7 +65,7 @@ template <class T, bool kSubnormal>
 HWY_INLINE Vector<T> log2(Vector<T> x) {
   constexpr T kInfinity = std::numeric_limits<T>::infinity();
   const Octaves<T> parts = log2_parts<T, kSubnormal>(x);
-  Vector<T> result = hn::Add(parts.whole, parts.fraction);
+  Vector<T> result = hn::MulAdd(parts.ratio, parts.series, parts.whole);
   if constexpr (kSubnormal) {
     result = hn::IfThenElse(hn::Eq(x, zero<T>()), splat(-kInfinity), result);
   }
@@ -116,8 +117,9 @@ HWY_INLINE Vector<float> exp(Vector<float> x) {
 HWY_INLINE Vector<float> pow(Vector<float> x, const SplitConstant& exponent) {
   const Octaves<float> parts = log2_parts<float, true>(x);
   const Vector<float> large = hn::Mul(parts.whole, splat(exponent.high));
-  const Vector<float> small = hn::MulAdd(parts.fraction, splat(exponent.high + exponent.low),
-                                         hn::Mul(parts.whole, splat(exponent.low)));
+  const Vector<float> small =
+      hn::MulAdd(hn::Mul(parts.ratio, parts.series), splat(exponent.high + exponent.low),
+                 hn::Mul(parts.whole, splat(exponent.low)));
   const Vector<float> whole = nearest(hn::Add(large, small));
   const Vector<float> fraction = hn::Add(hn::Sub(large, whole), small);
   const auto ordinary = hn::And(hn::Gt(x, zero<float>()), hn::IsFinite(x));

@@ -117,9 +117,34 @@ void raise(T* tile, int count, T epsilon, double exponent) {
 }
 
 template <class T>
+HWY_INLINE void weigh_together(const T* tile, const Band* bands, const T* weights, T* sums) {
+  const T* values[kBandsTogether];
+  Vector<T> totals[kBandsTogether];
+  for (int band = 0; band < kBandsTogether; ++band) {
+    values[band] = tile + bands[band].first * kLanes<T>;
+    totals[band] = zero<T>();
+  }
+  const std::ptrdiff_t end = bands->count * kLanes<T>;
+  for (std::ptrdiff_t at = 0; at < end; at += kLanes<T>, weights += kBandsTogether) {
+    for (int band = 0; band < kBandsTogether; ++band) {
+      totals[band] = hn::MulAdd(load(values[band] + at), splat(weights[band]), totals[band]);
+    }
+  }
+  for (int band = 0; band < kBandsTogether; ++band) {
+    store(totals[band], sums + band * kLanes<T>);
+  }
+}
+
+template <class T>
 void weigh(const T* tile, const Band* bands, int count, const T* weights, T* sums) {
   for (int index = 0; index < count; ++index) {
     const Band band = bands[index];
+    if (band.leads_group) {
+      weigh_together(tile, bands + index, weights, sums + index * kLanes<T>);
+      weights += kBandsTogether * band.count;
+      index += kBandsTogether - 1;
+      continue;
+    }
     const T* values = tile + band.first * kLanes<T>;
     const auto add = [=](int tap, Vector<T> sum) HOPSIZE_LAMBDA {
       return hn::MulAdd(load(values + tap * kLanes<T>), splat(weights[tap]), sum);
@@ -140,6 +165,7 @@ void weigh(const T* tile, const Band* bands, int count, const T* weights, T* sum
 template <class T, bool kSubnormal>
 T logarithm_of(T* tile, int count, const LogTerms<T> terms) {
   Vector<T> largest = splat(-std::numeric_limits<T>::infinity());
+  HWY_UNROLL(2)
   for (int index = 0; index < count; ++index, tile += kLanes<T>) {
     const Vector<T> x = at_least(hn::Add(load(tile), splat(terms.epsilon)), splat(terms.floor));
     const Vector<T> y = hn::MulAdd(log2<T, kSubnormal>(x), splat(terms.scale), splat(terms.offset));
@@ -158,6 +184,7 @@ T logarithm(T* tile, int count, const LogTerms<T>& terms) {
 template <class T>
 void clamp(T* x, std::int64_t count, T shift, T lowest) {
   std::int64_t index = 0;
+  HWY_UNROLL(4)
   for (; index + kLanes<T> <= count; index += kLanes<T>) {
     store(at_least(hn::Add(load(x + index), splat(shift)), splat(lowest)), x + index);
   }
@@ -185,6 +212,7 @@ void standardize(T* x, const Block& shape, bool by_row, const T* means, const T*
 template <class T>
 void accumulate(const T* tile, int count, int frames, int index, T* sums) {
   const auto valid = hn::FirstN(Tag<T>(), frames);
+  HWY_UNROLL(4)
   for (std::ptrdiff_t at = 0; at < count * kLanes<T>; at += kLanes<T>) {
     const Vector<T> value = hn::IfThenElseZero(valid, load(tile + at));
     store(index == 0 ? value : hn::Add(load(sums + at), value), sums + at);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
 
 #include "cpu/simd/vector.hpp"
 
@@ -96,27 +97,40 @@ void gather(const T* const* sources, int count, int first, int step, int groups,
   const auto next_lane =
       hn::IndicesFromVec(tag, hn::And(hn::Iota(index_tag, 1), hn::Set(index_tag, kLanes<T> - 1)));
   const auto all_but_last = hn::FirstN(tag, kLanes<T> - 1);
-  const T* last = sources[kLanes<T> - 1];
+  // In registers, where the stores cannot change them.
+  const T* starts[kLanes<T>];
+  std::copy_n(sources, kLanes<T>, starts);
   const int hop = overlapping_hop(sources, count);
-  const int groups_in_hop = hop > 0 && hop % step == 0 ? hop / step : groups;
-  for (int group = 0; group < groups; ++group, first += step, tile += kGroup * kLanes<T>) {
-    if (first < 0 || first + kGroup > count) {
-      gather_edge(sources, count, first, tile);
-    } else if (group >= groups_in_hop && first >= hop) {
-      // The next lane had these samples a hop earlier, and moving them over beats a transposition.
-      const T* earlier = tile - groups_in_hop * kGroup * kLanes<T>;
-      for (int j = 0; j < kGroup; ++j) {
-        const Vector<T> moved = hn::TableLookupLanes(load(earlier + j * kLanes<T>), next_lane);
-        store(hn::IfThenElse(all_but_last, moved, splat(last[first + j])), tile + j * kLanes<T>);
-      }
-    } else {
-      for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
-        transpose<T>([&](int lane) HOPSIZE_LAMBDA { return sources[lane] + first + part; },
-                     [&](int j, Vector<T> values)
-                         HOPSIZE_LAMBDA { store(values, tile + (part + j) * kLanes<T>); });
-      }
+  const std::ptrdiff_t groups_in_hop = hop > 0 && hop % step == 0 ? hop / step : groups;
+  const T* end = tile + groups * kGroup * kLanes<T>;
+  std::ptrdiff_t at = first;
+  const auto fill_before = [&](std::ptrdiff_t limit, const auto& fill_group) HOPSIZE_LAMBDA {
+    for (; tile < end && at < limit; at += step, tile += kGroup * kLanes<T>) {
+      fill_group();
     }
-  }
+  };
+  const auto at_edge = [&]() HOPSIZE_LAMBDA {
+    gather_edge(sources, count, static_cast<int>(at), tile);
+  };
+  const std::ptrdiff_t inside = count - kGroup + 1;
+  fill_before(0, at_edge);
+  fill_before(std::min(inside, at + groups_in_hop * step), [&]() HOPSIZE_LAMBDA {
+    for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
+      transpose<T>([&](int lane) HOPSIZE_LAMBDA { return starts[lane] + at + part; },
+                   [&](int j, Vector<T> values)
+                       HOPSIZE_LAMBDA { store(values, tile + (part + j) * kLanes<T>); });
+    }
+  });
+  // The next lane had these samples a hop earlier, and moving them over beats a transposition.
+  fill_before(inside, [&]() HOPSIZE_LAMBDA {
+    const T* earlier = tile - groups_in_hop * kGroup * kLanes<T>;
+    for (int j = 0; j < kGroup; ++j) {
+      const Vector<T> moved = hn::TableLookupLanes(load(earlier + j * kLanes<T>), next_lane);
+      store(hn::IfThenElse(all_but_last, moved, splat(starts[kLanes<T> - 1][at + j])),
+            tile + j * kLanes<T>);
+    }
+  });
+  fill_before(std::numeric_limits<std::ptrdiff_t>::max(), at_edge);
 }
 
 template <class T>

@@ -28,6 +28,7 @@ HOPSIZE_SIMD_BEGIN
 namespace hn = hwy::HWY_NAMESPACE;
 
 inline constexpr std::int64_t kTargetId = HWY_TARGET;
+inline constexpr int kRegisters = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 16 : 32;
 inline constexpr bool kHasFma = HWY_NATIVE_FMA != 0;
 
 template <class T>
@@ -60,7 +61,12 @@ HWY_INLINE void store(Vector<T> value, T* to) {
 /// max(x, lowest), where a NaN in x stays a NaN on every target.
 template <class V>
 HWY_INLINE V at_least(V x, V lowest) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+  // This instruction returns its second operand unless the first is greater.
+  return hn::Max(lowest, x);
+#else
   return hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
+#endif
 }
 
 template <class T>
