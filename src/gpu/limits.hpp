@@ -24,6 +24,8 @@ struct Limits {
   int nvidia_architecture = 0;
   /// The compiler can be held to the registers that let a number of groups run at once.
   bool bounds_registers = false;
+  /// A comparison with a NaN is false. Shader compilers may assume that there are none.
+  bool honours_nans = false;
   /// The device is a CPU, whose driver takes seconds to compile a long kernel.
   bool short_code = false;
 };

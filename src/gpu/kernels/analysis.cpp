@@ -14,9 +14,10 @@ namespace {
 /// The logarithm, and as much of the clamp as is known yet.
 class Compressor {
  public:
-  Compressor(Builder& builder, const detail::AnalysisPlan& plan,
+  Compressor(Tile& tile, const detail::AnalysisPlan& plan,
              const std::optional<RunningMaximum>& maximum)
-      : builder_(builder),
+      : builder_(tile.builder),
+        honours_nans_(tile.limits.honours_nans),
         plan_(plan),
         maximum_(maximum),
         lowest_(maximum ? maximum->lowest() : 0) {
@@ -43,11 +44,12 @@ class Compressor {
       return {y, 0};
     }
     maximum_->count(y);
-    return {select(y < lowest_, lowest_, y), 0};
+    return {honours_nans_ ? select(y < lowest_, lowest_, y) : at_least(y, lowest_), 0};
   }
 
  private:
   Builder& builder_;
+  bool honours_nans_;
   const detail::AnalysisPlan& plan_;
   const std::optional<RunningMaximum>& maximum_;
   Float lowest_;
@@ -139,7 +141,7 @@ TileKernel analysis_kernel(const detail::AnalysisPlan& plan, DataType signal_typ
       maximum.emplace(tile, *plan.log, place, out.frames());
     }
     ForwardTransform transform(tile, plan.framing, signal, out.first_frame(), clip.live_frames);
-    store_features(tile, plan, transform, Compressor(builder, plan, maximum), out);
+    store_features(tile, plan, transform, Compressor(tile, plan, maximum), out);
     if (maximum) {
       maximum->publish();
     }

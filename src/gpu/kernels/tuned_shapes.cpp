@@ -23,7 +23,7 @@ constexpr std::array kHopperShapes = {
     "average 256 bins 16x16j 32 256 2 4 frames",
     "bands 1024 frames 32x32 5 96 1 8 frames",
     "filterbank 400 frames 20x20 32 352 2 3 frames",
-    "filterbank 512 bins 16x32j 28 224 2 3 frames",
+    "filterbank 512 bins 16x32j 16 128 2 5 frames",
     "filterbank 512 frames 16x32j 32 256 2 3 frames",
     "filterbank 1024 frames 32x32j 8 128 2 5 frames",
     "filterbank 2048 frames 64x32j 8 256 1 2 frames",

@@ -36,7 +36,8 @@ Limits read_limits(int device) {
           .wide_access = true,
           .narrow_stores = true,
           .nvidia_architecture = architecture(device),
-          .bounds_registers = true};
+          .bounds_registers = true,
+          .honours_nans = true};
 }
 
 class CudaDriver final : public Driver {

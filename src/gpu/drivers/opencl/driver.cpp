@@ -92,6 +92,7 @@ Limits read_limits(cl_device_id device) {
       .binding_alignment = 16,
       .wide_access = true,
       .narrow_stores = true,
+      .honours_nans = true,
       .short_code = !is_gpu(device)};
   // Many drivers count a launch's threads in 32 bits.
   limits.max_groups = std::numeric_limits<std::int32_t>::max() / limits.max_threads;
