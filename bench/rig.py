@@ -23,6 +23,7 @@ _FEWEST_REPEATS = 5
 # A call so slow that this many periods pass is not repeated further.
 _PATIENCE = 3
 _MOST_REPEATS = 2000
+_TURNS = 9
 
 
 def isolated(
@@ -93,6 +94,11 @@ class Rig:
             del result
             spent = time.perf_counter() - began
         return statistics.median(times)
+
+    def time_in_turns(self, calls: list[Callable[[], Any]]) -> list[float]:
+        """So that a change in the machine's load meets every call alike."""
+        turns = [[self.time(call, share=1 / _TURNS) for call in calls] for _ in range(_TURNS)]
+        return [statistics.median(times) for times in zip(*turns, strict=True)]
 
     def memory_of(self, call: Callable[[], Any]) -> int:
         """The most bytes that a call adds, its result included."""

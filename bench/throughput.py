@@ -20,6 +20,8 @@ from .workloads import WORKLOADS, Workload
 _LINEAR_LIMIT = 1e-6
 # Peers keep their defaults, such as TF32 products; this only catches a wrong formula.
 _PEER_LIMIT = 2e-3
+# How far the speed of a shared core can move between two timings.
+_NOISE = 2
 _LIBRARIES = (
     "numpy",
     "scipy",
@@ -62,8 +64,7 @@ class Judge:
         return float(np.linalg.norm(actual - self.expected) / np.linalg.norm(self.expected))
 
 
-def _time_ours(rig: Rig, judge: Judge, x: Tensor) -> dict[str, Any]:
-    call = partial(judge.workload.ours, x, **rig.how)
+def _time_ours(rig: Rig, judge: Judge, call: Call, x: Tensor) -> dict[str, Any]:
     result = call()
     error = judge.error(result, judge.workload.frames_last)
     moved = x.nbytes + _checked_array(result).nbytes
@@ -80,18 +81,22 @@ def _time_peer(rig: Rig, judge: Judge, call: Call) -> dict[str, Any]:
     return {"seconds": rig.time(call), "error": error, "first_call_seconds": first}
 
 
-def _time_peers(rig: Rig, judge: Judge, x: Tensor) -> dict[str, dict[str, Any]]:
-    records = {}
+def _time_peers(
+    rig: Rig, judge: Judge, x: Tensor
+) -> tuple[dict[str, dict[str, Any]], dict[str, Call]]:
+    """Also returns the calls of those that may be the fastest."""
+    records, calls = {}, {}
     for name in rig.settings.peers:
         if rig.settings.backend not in PEERS[name].backends:
             continue
         try:
             if call := PEERS[name].build(judge.workload, x, rig.settings.device):
-                records[name] = _time_peer(rig, judge, call)
+                records[name], calls[name] = _time_peer(rig, judge, call), call
         except Exception as error:
             records[name] = {"failure": describe(error)}
         rig.release_memory()
-    return records
+    limit = _NOISE * min((records[name]["seconds"] for name in calls), default=0)
+    return records, {name: call for name, call in calls.items() if records[name]["seconds"] < limit}
 
 
 @cache
@@ -116,8 +121,13 @@ def _time_bare_fft(rig: Rig, n_fft: int) -> dict[str, Any]:
 def _measure(rig: Rig, workload: Workload, clips: Tensor, copy_rate: float) -> dict[str, Any]:
     x = workload.prepare(clips)
     judge = Judge(workload, x)
-    ours = _time_ours(rig, judge, x)
-    peers = _time_peers(rig, judge, x)
+    call = partial(workload.ours, x, **rig.how)
+    ours = _time_ours(rig, judge, call, x)
+    peers, rivals = _time_peers(rig, judge, x)
+    if rivals and rig.settings.backend == "cpu":
+        ours["seconds"], *in_turns = rig.time_in_turns([call, *rivals.values()])
+        for name, seconds in zip(rivals, in_turns, strict=True):
+            peers[name]["seconds"] = seconds
     times = {name: peer["seconds"] for name, peer in peers.items() if "seconds" in peer}
     # It has a target of its own.
     flashmel = times.pop("flashmel", None)

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace hopsize::cpu {
+namespace {
+
+bool ends_with_bins(const detail::AnalysisPlan& plan) {
+  return plan.filters.empty() && !plan.log && plan.dct.empty();
+}
+
+}  // namespace
 
 template <class T>
 FeatureTables<T>::FeatureTables(const Kernels<T>& simd, const detail::AnalysisPlan& analysis)
@@ -15,7 +22,8 @@ FeatureTables<T>::FeatureTables(const Kernels<T>& simd, const detail::AnalysisPl
     return;
   }
   fft.emplace(kernels, framing,
-              plan.spectrum == Spectrum::complex ? BinForm::complex : BinForm::power);
+              plan.spectrum == Spectrum::complex ? BinForm::complex : BinForm::power,
+              !ends_with_bins(plan));
   filters = Weighting<T>(plan.filters);
   dct.bands.assign(plan.dct.size() / plan.bands(), {0, plan.bands()});
   dct.weights.assign(plan.dct.begin(), plan.dct.end());
@@ -85,8 +93,7 @@ const T* FeatureWorker<T>::cepstrum(const T* bands) {
 template <class T>
 void FeatureWorker<T>::write(const Signal& signal, const Tile& tile, const TileWriter<T>& writer) {
   const detail::AnalysisPlan& plan = tables_.plan;
-  const bool ends_with_bins = plan.filters.empty() && !plan.log && plan.dct.empty();
-  if (tables_.fft && tables_.fft->in_frame && ends_with_bins && writer.takes_whole_frames() &&
+  if (tables_.fft && tables_.fft->in_frame && ends_with_bins(plan) && writer.takes_whole_frames() &&
       !framer_.is_silent(signal, tile)) {
     const bool is_power = plan.spectrum == Spectrum::power;
     framer_.spectra(signal, tile, writer.targets(tile).data(),

@@ -26,9 +26,9 @@ bool changes_frames(const detail::FramingPlan& plan) {
 
 template <class T>
 ForwardFft<T>::ForwardFft(const Kernels<T>& kernels, const detail::FramingPlan& plan,
-                          BinForm bin_form)
+                          BinForm bin_form, bool needs_tile)
     : form(bin_form) {
-  if (InFrameFft<T>::suits(kernels, plan.n_fft) && !changes_frames(plan)) {
+  if (InFrameFft<T>::suits(kernels, plan.n_fft, needs_tile) && !changes_frames(plan)) {
     in_frame.emplace(kernels, plan.n_fft, plan.window, plan.window_offset, Direction::forward,
                      form);
   } else {

@@ -29,7 +29,8 @@ struct Signal {
 /// differently.
 template <class T>
 struct ForwardFft {
-  ForwardFft(const Kernels<T>& kernels, const detail::FramingPlan& plan, BinForm bin_form);
+  ForwardFft(const Kernels<T>& kernels, const detail::FramingPlan& plan, BinForm bin_form,
+             bool needs_tile);
 
   BinForm form;
   std::optional<FrameFft<T>> of_tile;

@@ -10,11 +10,12 @@
 namespace hopsize::cpu {
 
 template <class T>
-bool InFrameFft<T>::suits(const Kernels<T>& kernels, int size) {
-  const int columns = size / (2 * kernels.lanes);
-  if (getenv("OLD")) return false;
-  return kernels.in_frame && size % (4 * kernels.lanes) == 0 && columns >= kernels.lanes &&
-         detail::is_smooth(size);
+bool InFrameFft<T>::suits(const Kernels<T>& kernels, int size, bool needs_tile) {
+  // Measured on AMD Zen 3 and Zen 4. Transpositions cost more as vectors widen, so that 16 lanes
+  // gain only with whole blocks of columns, and without turning the bins into a tile.
+  const bool gains = kernels.lanes == 8 ? size >= 640 && size % 32 == 0
+                                        : size >= 1024 && size % 512 == 0 && !needs_tile;
+  return kernels.in_frame && gains && size <= 8192 && detail::is_smooth(size);
 }
 
 template <class T>

@@ -31,8 +31,9 @@ class InFrameFft {
     typename FrameFft<T>::Workspace first = {};
   };
 
-  /// Whether it takes this size, and is faster than a FrameFft.
-  static bool suits(const Kernels<T>& kernels, int size);
+  /// Whether it takes this size, and is faster than a FrameFft. `needs_tile` says that later steps
+  /// want a frame in each lane.
+  static bool suits(const Kernels<T>& kernels, int size, bool needs_tile);
 
   /// Neither direction is normalised. The window lies at `offset` in the frame.
   InFrameFft(const Kernels<T>& kernels, int size, std::span<const double> window, int offset,

@@ -11,7 +11,7 @@ template <class T>
 InverseTables<T>::InverseTables(const Kernels<T>& simd, const detail::SynthesisPlan& synthesis,
                                 std::span<const double> window)
     : kernels(simd), plan(synthesis) {
-  if (InFrameFft<T>::suits(kernels, plan.n_fft)) {
+  if (InFrameFft<T>::suits(kernels, plan.n_fft, plan.gradient.has_value())) {
     in_frame.emplace(kernels, plan.n_fft, window, plan.window_offset, Direction::inverse,
                      BinForm::complex);
   } else {

@@ -71,7 +71,7 @@ class WelchEstimator {
         plan_(plan),
         bins_(plan.framing.bins()),
         runs_(Runs::for_frames_of(plan.framing.n_fft, kernels.lanes)),
-        fft_(kernels, plan.framing, BinForm::power) {}
+        fft_(kernels, plan.framing, BinForm::power, /*needs_tile=*/true) {}
 
   void operator()(const WelchJob& job) const {
     const std::int64_t clips = job.spectra ? job.spectra->first.shape[0] : job.signal.shape[1];
