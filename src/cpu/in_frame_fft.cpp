@@ -75,13 +75,12 @@ auto InFrameFft<T>::take_workspace(Scratch& scratch) const -> Workspace {
 }
 
 template <class T>
-void InFrameFft<T>::transform_columns(const T* source, std::size_t frame,
-                                      Workspace& workspace) const {
-  if (workspace.padded != nullptr) {
-    std::copy_n(source, window_length_, workspace.padded + window_offset_);
-    source = workspace.padded;
+const T* InFrameFft<T>::whole_frame(const T* source, Workspace& workspace) const {
+  if (workspace.padded == nullptr) {
+    return source;
   }
-  steps_.forward_blocks(source, blocks(workspace, frame));
+  std::copy_n(source, window_length_, workspace.padded + window_offset_);
+  return workspace.padded;
 }
 
 template <class T>
@@ -99,20 +98,27 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
                             double exponent) const {
   const int lanes = kernels_.lanes;
   const Split<T> folded{workspace.folded.re, parts_ == 2 ? workspace.folded.im : nullptr};
+  const bool roots = exponent == 0.5;
   upcoming.spread_over(3 * static_cast<int>(sources.size()));
   for (std::size_t frame = 0; frame < sources.size(); ++frame) {
     upcoming.step();
-    transform_columns(sources[frame], frame, workspace);
+    const T* samples = whole_frame(sources[frame], workspace);
+    if (roots && frame > 0) {
+      steps_.forward_blocks_beside_roots(samples, blocks(workspace, frame),
+                                         {folded.re, epsilon, targets[frame - 1]});
+    } else {
+      steps_.forward_blocks(samples, blocks(workspace, frame));
+    }
     upcoming.step();
     row_fft_.run(workspace.rows, folded);
     upcoming.step();
     if (parts_ == 2) {
       steps_.unfold(folded, columns_, targets[frame]);
-    } else if (exponent == 1 || exponent == 0.5) {
-      steps_.unfold_powers(folded.re, columns_, epsilon, exponent == 0.5, targets[frame]);
-    } else {
+    } else if (exponent != 1 && !roots) {
       kernels_.raise(folded.re, columns_, epsilon, exponent);
-      steps_.unfold_powers(folded.re, columns_, 0, false, targets[frame]);
+      steps_.unfold_powers({folded.re, 0, targets[frame]}, columns_, false);
+    } else if (!roots || frame + 1 == sources.size()) {
+      steps_.unfold_powers({folded.re, epsilon, targets[frame]}, columns_, roots);
     }
   }
   upcoming.clear();
@@ -139,7 +145,7 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
   upcoming.spread_over(2 * frames);
   for (int frame = 0; frame < frames; ++frame) {
     upcoming.step();
-    transform_columns(sources[frame], frame, workspace);
+    steps_.forward_blocks(whole_frame(sources[frame], workspace), blocks(workspace, frame));
     upcoming.step();
     row_fft_.run(workspace.rows, Destination<T>{tile + frame * lanes, nullptr, squares_.data()});
   }

@@ -56,7 +56,7 @@ class InFrameFft {
   [[nodiscard]] BlockPass<T> blocks(const Workspace& workspace, std::size_t frame) const {
     return {workspace.rows, workspace.first_rows[frame], factors_.get(), columns_};
   }
-  void transform_columns(const T* source, std::size_t frame, Workspace& workspace) const;
+  const T* whole_frame(const T* source, Workspace& workspace) const;
   void transform_first_rows(std::size_t frames, Workspace& workspace) const;
 
   const Kernels<T>& kernels_;

@@ -92,16 +92,27 @@ struct BlockPass {
   int columns = 0;
 };
 
+/// A frame's powers as the rows leave them, and where its bins go.
+template <class T>
+struct FoldedPowers {
+  const T* powers = nullptr;
+  T epsilon = 0;
+  T* bins = nullptr;
+};
+
 /// None of these touches the bins that are multiples of 2 * lanes.
 template <class T>
 struct InFrameKernels {
   void (*forward_blocks)(const T* samples, const BlockPass<T>&);
+  /// Meanwhile unfolds the square roots of an earlier frame: they have an execution unit to
+  /// themselves.
+  void (*forward_blocks_beside_roots)(const T* samples, const BlockPass<T>&,
+                                      const FoldedPowers<T>&);
   void (*inverse_blocks)(const BlockPass<T>&, T* sums);
   /// Between the rows' results and a frame's bins, as pairs of parts.
   void (*unfold)(const Split<T>& folded, int columns, T* bins);
   void (*fold)(const T* bins, int columns, const Split<T>& folded);
-  /// Also adds epsilon, and may take square roots, which would be slow in a loop of their own.
-  void (*unfold_powers)(const T* folded, int columns, T epsilon, bool roots, T* bins);
+  void (*unfold_powers)(const FoldedPowers<T>&, int columns, bool roots);
   /// Makes a tile in place. From its second vector on lie squares with a vector of each frame: of
   /// result 0, of the last result, of result 1, and so on.
   void (*unfold_squares)(T* tile, int columns);

@@ -31,8 +31,9 @@ HWY_INLINE Complex<T> twiddles_of(const T* factors, int k) {
   return {load(re), load(re + kLanes<T>)};
 }
 
-template <class T>
-void forward_blocks(const T* samples, const BlockPass<T>& blocks) {
+/// Calls aside(pair) for each pair of columns, spread among the butterflies' steps.
+template <class T, class Aside>
+HWY_INLINE void transform_blocks(const T* samples, const BlockPass<T>& blocks, const Aside& aside) {
   constexpr std::ptrdiff_t kSide = kLanes<T>;
   BlockPass<T> pass = blocks;
   for (std::ptrdiff_t next = 0; next < pass.columns; next += kSide) {
@@ -41,6 +42,9 @@ void forward_blocks(const T* samples, const BlockPass<T>& blocks) {
     HWY_ALIGN T im[kSide * kSide];
     butterfly<T, 2 * kSide, ButterflyKind::real_forward>(
         [&](int j) HOPSIZE_LAMBDA {
+          if (j < kSide / 2) {
+            aside(first / 2 + j);
+          }
           const Vector<T> sample = load(samples + first + j * pass.columns);
           return Complex<T>{hn::Mul(sample, load(pass.factors + j * kSide)), zero<T>()};
         },
@@ -85,12 +89,18 @@ void inverse_blocks(const BlockPass<T>& blocks, T* sums) {
   }
 }
 
-/// Calls visit(place, bin, mirrored) for each vector of the rows, with the lowest of its bins.
+/// Calls visit(place, bin, mirrored) for the two vectors of the rows that hold a run of bins, with
+/// the lowest bin of each.
+template <class T, class Visit>
+HWY_INLINE void visit_fold(std::ptrdiff_t columns, std::ptrdiff_t run, const Visit& visit) {
+  visit((columns - 1 - run) * kLanes<T>, (2 * run + 1) * kLanes<T>, true);
+  visit(run * kLanes<T>, 2 * run * kLanes<T> + 1, false);
+}
+
 template <class T, class Visit>
 HWY_INLINE void for_each_fold(std::ptrdiff_t columns, const Visit& visit) {
-  for (std::ptrdiff_t j = 0; j < columns / 2; ++j) {
-    visit((columns - 1 - j) * kLanes<T>, (2 * j + 1) * kLanes<T>, true);
-    visit(j * kLanes<T>, 2 * j * kLanes<T> + 1, false);
+  for (std::ptrdiff_t run = 0; run < columns / 2; ++run) {
+    visit_fold<T>(columns, run, visit);
   }
 }
 
@@ -110,11 +120,35 @@ void unfold(const Split<T>& folded, int columns, T* bins) {
 }
 
 template <class T>
-void unfold_powers(const T* folded, int columns, T epsilon, bool roots, T* bins) {
-  for_each_fold<T>(columns, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
-    Vector<T> values = hn::Add(load(folded + place), splat(epsilon));
+HWY_INLINE void unfold_run(const FoldedPowers<T>& frame, int columns, std::ptrdiff_t run,
+                           bool roots) {
+  visit_fold<T>(columns, run, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
+    Vector<T> values = hn::Add(load(frame.powers + place), splat(frame.epsilon));
     values = roots ? hn::Sqrt(values) : values;
-    store(mirrored ? hn::Reverse(Tag<T>(), values) : values, bins + bin);
+    store(mirrored ? hn::Reverse(Tag<T>(), values) : values, frame.bins + bin);
+  });
+}
+
+template <class T>
+void unfold_powers(const FoldedPowers<T>& folded, int columns, bool roots) {
+  const FoldedPowers<T> frame = folded;
+  for (int run = 0; run < columns / 2; ++run) {
+    unfold_run(frame, columns, run, roots);
+  }
+}
+
+template <class T>
+void forward_blocks(const T* samples, const BlockPass<T>& blocks) {
+  transform_blocks(samples, blocks, [](std::ptrdiff_t /*run*/) {});
+}
+
+template <class T>
+void forward_blocks_beside_roots(const T* samples, const BlockPass<T>& blocks,
+                                 const FoldedPowers<T>& earlier) {
+  const FoldedPowers<T> frame = earlier;
+  const int columns = blocks.columns;
+  transform_blocks(samples, blocks, [&](std::ptrdiff_t run) HOPSIZE_LAMBDA {
+    unfold_run(frame, columns, run, true);
   });
 }
 
@@ -150,8 +184,8 @@ void unfold_squares(T* tile, int columns) {
 template <class T>
 std::optional<InFrameKernels<T>> make_in_frame_kernels() {
   if constexpr (std::is_same_v<T, float> && kLanes<T> >= 8) {
-    return {{forward_blocks<T>, inverse_blocks<T>, unfold<T>, fold<T>, unfold_powers<T>,
-             unfold_squares<T>}};
+    return {{forward_blocks<T>, forward_blocks_beside_roots<T>, inverse_blocks<T>, unfold<T>,
+             fold<T>, unfold_powers<T>, unfold_squares<T>}};
   } else {
     return {};
   }
