@@ -76,34 +76,27 @@ bool clamps_in_strips(NormaliseType type) { return type.in_place && type.out.uni
 /// Whole strips of a few rows, which memory delivers faster than short stretches of all.
 TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
                         const Limits& limits) {
-  Builder builder("clamp_to_range", kThreads);
+  Builder builder("clamp_to_range", kStripFrames);
   const GroupPlace place(builder);
   const Clip clip = declare_clip(builder, place.clip);
   const Tensor out(builder, "out", ir::Space::output, type.out, limits);
-  const Int last_frame =
-      (min(clip.frames, builder.parameter("out_frames")) - 1).named("last_frame");
+  const Int frames = min(clip.frames, builder.parameter("out_frames"));
   const FinalMaximum maximum(builder, *plan.log, place.clip);
   const Float lowest = maximum.lowest();
   const int strips = clamp_groups_in_tile(plan, type);
   const Int first_frame = place.part / strips * kStripFrames;
-  const int span = copies(limits, kStripFrames / kThreads) * kThreads;
-  const Int end =
-      select(maximum.is_pending(first_frame), min(first_frame + kStripFrames, last_frame + 1), 0);
-  builder.loop("frame", first_frame + builder.thread_id(), end, span, [&](Int first) {
-    std::vector<std::tuple<Bool, Int, Float>> loaded;
+  const Int frame = (first_frame + builder.thread_id()).named("frame");
+  // No loop: inside one, SwiftShader's compile time doubles with every branch.
+  builder.when(frame < frames && maximum.is_pending(first_frame), [&] {
+    std::vector<std::pair<Int, Float>> loaded;
     for (int step = 0; step < kStripRows; ++step) {
-      const Int row = place.part % strips * kStripRows + step;
-      for (int later = 0; later < span; later += kThreads) {
-        const Bool exists = first + later <= last_frame && row < plan.bands();
-        const Int index =
-            out.index(place.clip, select(exists, first + later, first), min(row, plan.bands() - 1));
-        // A cell past the end repeats one of this thread's own.
-        loaded.emplace_back(exists, index, out.load(index));
-      }
+      // A row past the end repeats the last.
+      const Int row = min(place.part % strips * kStripRows + step, plan.bands() - 1);
+      const Int index = out.index(place.clip, frame, row);
+      loaded.emplace_back(index, out.load(index));
     }
     for (const auto& cell : loaded) {
-      builder.when(std::get<0>(cell) && std::get<2>(cell) < lowest,
-                   [&] { out.store(std::get<1>(cell), lowest); });
+      builder.when(cell.second < lowest, [&] { out.store(cell.first, lowest); });
     }
   });
   return {builder.finish(), {.row_radices = {}, .frames = kStripFrames}};
