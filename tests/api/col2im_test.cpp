@@ -86,6 +86,10 @@ TEST_P(Col2ImTest, SplitsLongAndWideInput) {
   }
 }
 
+TEST_P(Col2ImTest, WritesAResultThatOutgrowsTheCaches) {
+  EXPECT_TRUE(matches({{8, 8, 3}, 5, 105001, 1}, {.out = {.gap = 1, .guard = 3}}));
+}
+
 TEST_P(Col2ImTest, GivesEmptyResults) {
   EXPECT_TRUE(matches({{4, 2}, 3, 0}));
   EXPECT_TRUE(matches({{4, 2}, 0, 5}));
