@@ -26,6 +26,8 @@ struct Limits {
   bool bounds_registers = false;
   /// A comparison with a NaN is false. Shader compilers may assume that there are none.
   bool honours_nans = false;
+  /// A launch takes so little time that a single tile's shows in a short call.
+  bool quick_launches = false;
   /// The device is a CPU, whose driver takes seconds to compile a long kernel.
   bool short_code = false;
 };

@@ -41,6 +41,7 @@ gpu::Limits tightened(gpu::Limits limits) {
 gpu::Limits like_hopper(gpu::Limits limits) {
   limits.nvidia_architecture = 90;
   limits.bounds_registers = true;
+  limits.quick_launches = true;
   limits.short_code = false;
   return limits;
 }

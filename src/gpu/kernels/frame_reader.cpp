@@ -149,10 +149,10 @@ class ColumnReader {
     return own * plan_.hop + row * columns_;
   }
 
-  /// Padding is rare and long-winded, so a long column runs as a loop, through the thread's own
-  /// cells. A single clip's time is that of its slowest tile, which this loop would double.
+  /// Padding is rare and long-winded, so it runs as a loop, through the thread's own cells. That
+  /// doubles a tile's time, so a short column is written out where a single clip would notice.
   void load_at_edge(Int origin, const std::map<int, Sample>& samples) const {
-    if (std::ssize(samples) <= copies(tile_.limits, 32)) {
+    if (std::ssize(samples) <= (tile_.limits.quick_launches ? 28 : 1)) {
       for (const auto& [distance, sample] : samples) {
         sample.value.set(signal_.sample(origin + distance));
       }

@@ -40,7 +40,10 @@ constexpr std::array kHopperShapes = {
 
 /// These come first where the compiler takes what registers it likes. Found through Vulkan.
 constexpr std::array kUnboundedHopperShapes = {
+    "average 256 bins 16x16j 16 128 2 9 frames",
     "bands 1024 frames 32x32 4 96 2 8 frames",
+    "filterbank 400 frames 20x20 8 96 2 14 frames",
+    "filterbank 2048 frames 64x32j 2 64 1 13 frames",
     "spectra 1024 bins 16x8x8 2 160 1 8 frames",
 };
 

@@ -78,7 +78,7 @@ detail::Runner<Job> in_lanes(const Context& context, detail::Runner<Job> run) {
     return run;
   }
   return [&context, own_stream, run = std::move(run)](Job job) {
-    constexpr std::int64_t kSliceBytes = 4 << 20;
+    constexpr std::int64_t kSliceBytes = 2 << 20;
     constexpr std::int64_t kMaxLanes = 16;
     std::int64_t bytes = 0;
     std::int64_t clips = 0;

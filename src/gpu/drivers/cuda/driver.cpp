@@ -37,7 +37,8 @@ Limits read_limits(int device) {
           .narrow_stores = true,
           .nvidia_architecture = architecture(device),
           .bounds_registers = true,
-          .honours_nans = true};
+          .honours_nans = true,
+          .quick_launches = true};
 }
 
 class CudaDriver final : public Driver {

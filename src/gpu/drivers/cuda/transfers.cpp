@@ -9,8 +9,8 @@
 namespace hopsize::gpu::cuda {
 namespace {
 
-constexpr std::size_t kChunkBytes = 1 << 20;
-constexpr std::size_t kChunks = 48;
+constexpr std::size_t kChunkBytes = 2 << 20;
+constexpr std::size_t kChunks = 24;
 constexpr int kMaxThreads = 16;
 
 }  // namespace
