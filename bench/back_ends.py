@@ -30,10 +30,20 @@ def program() -> Path:
     return Path(os.environ.get("HOPSIZE_BUILD", "build")).resolve() / "bin" / "hopsize"
 
 
+def _output_of(*arguments: str) -> str:
+    # Python's copy of the environment, which the drivers that it has loaded cannot have changed.
+    return subprocess.check_output([program(), *arguments], text=True, env=os.environ)
+
+
+def names_of_card(hardware: str, listing: str) -> dict[str, str]:
+    """Its first name in each back end that has it. Index 0 can be a driver for the CPU."""
+    found = re.findall(rf"^((\w+):\d+) +{re.escape(hardware)}(?: \(.*)?$", listing, re.MULTILINE)
+    return {backend: name for name, backend in reversed(found)}
+
+
 def _frame_times(device: str, clips: int) -> list[float]:
-    command = [str(program()), "tune", "--measure", "--device", device, "--clips", str(clips)]
-    lines = subprocess.run([*command, *_WORKLOADS], stdout=subprocess.PIPE, text=True, check=True)
-    return [float(figure) for figure in re.findall(r": (\S+) ns", lines.stdout)]
+    lines = _output_of("tune", "--measure", "--device", device, "--clips", str(clips), *_WORKLOADS)
+    return [float(figure) for figure in re.findall(r": (\S+) ns", lines)]
 
 
 def _bare_vkfft(rig: Rig, n_fft: int) -> float:
@@ -55,10 +65,13 @@ def _bare_vkfft(rig: Rig, n_fft: int) -> float:
 def back_ends(rig: Rig) -> dict[str, Any]:
     if rig.settings.backend != "cuda":
         return {}
-    devices = [
-        name for name in ("cuda", "opencl", "vulkan", "webgpu") if f"{name}:0" in hs.devices()
-    ]
-    columns = {device: _frame_times(device, rig.settings.clips) for device in devices}
+    names = names_of_card(rig.hardware(), _output_of("devices"))
+    columns = {}
+    for backend in ("cuda", "opencl", "vulkan", "webgpu"):
+        if backend in names:
+            columns[backend] = _frame_times(names[backend], rig.settings.clips)
+        else:
+            print(f"{backend} SKIPPED: it does not list {rig.hardware()}")
     try:
         bare = {n_fft: _bare_vkfft(rig, n_fft) for n_fft in set(_WORKLOADS.values())}
         columns["VkFFT"] = [bare[n_fft] for n_fft in _WORKLOADS.values()]

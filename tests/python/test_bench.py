@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from bench.back_ends import names_of_card
 from bench.workloads import WORKLOADS
 
 
@@ -32,3 +33,16 @@ def test_every_workload_agrees_with_float64_and_a_peer(tmp_path):
     short, long = cpu["extras"]["growth"]["whisper"]
     assert long["input_bytes"] == 10 * short["input_bytes"]
     assert long["bytes"] >= 30_000 * 128 * 4 / 2
+
+
+def test_back_ends_are_compared_only_on_the_same_card():
+    listing = """\
+cpu        this processor, with AVX2
+cuda:0     Card (X) 80GB (sm_90)
+opencl:0   cpu-haswell
+vulkan:0   Card (X) 80GB Mobile
+vulkan:1   Card (X) 80GB
+vulkan:2   Card (X) 80GB
+webgpu     unavailable: no library
+"""
+    assert names_of_card("Card (X) 80GB", listing) == {"cuda": "cuda:0", "vulkan": "vulkan:1"}
