@@ -86,12 +86,13 @@ class PatchSummer {
     }
   }
 
-  /// Whether these steps can be summed where they lie. The last row has nothing after it to spill
-  /// into.
+  /// Whether these steps can be summed where they lie. Loads reach a vector or a stride past a
+  /// row's end, and the next row must cover that.
   [[nodiscard]] bool are_plain(const Range& steps) const {
     const ConstView& columns = job_.columns;
-    return holds<T>(columns.type) && columns.strides[2] == 1 && columns.strides[1] >= kMaxLanes &&
-           stride_ <= taps_ && steps.begin >= 0 && steps.end < columns.shape[1];
+    return holds<T>(columns.type) && columns.strides[2] == 1 &&
+           columns.strides[1] >= std::max<std::int64_t>(kMaxLanes, stride_) && stride_ <= taps_ &&
+           steps.begin >= 0 && steps.end < columns.shape[1];
   }
 
   const T* copy_rows(const Patch& patch, const Range& steps, Scratch& scratch) const {

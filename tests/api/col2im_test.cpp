@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "support/backends.hpp"
 #include "support/compare.hpp"
@@ -75,6 +77,23 @@ TEST_P(Col2ImTest, TakesAnyStridesAndMemory) {
       }
     }
   }
+}
+
+TEST_P(Col2ImTest, ReadsNothingPastRowsThatOverlap) {
+  const Col2ImOptions options = {.kernel_size = 513, .stride = 512};
+  const Shape shape = {1, 33, 513};
+  std::vector<float> samples(32 * 16 + 513);
+  std::iota(samples.begin(), samples.end(), 0.F);
+  Array columns{shape};
+  for (int step = 0; step < shape[1]; ++step) {
+    std::copy_n(&samples[16 * step], shape[2], &columns.at(0, step, 0));
+  }
+  const Array expected = reference::col2im(options, columns);
+  std::vector<float> result(expected.values.size());
+  Col2Im(options, device())
+      .run({.data = samples.data(), .shape = shape, .strides = {0, 16, 1}},
+           view(result, expected.shape));
+  EXPECT_TRUE(same_bits(Array{expected.shape, {result.begin(), result.end()}}, expected));
 }
 
 TEST_P(Col2ImTest, SplitsLongAndWideInput) {

@@ -41,8 +41,10 @@ TEST_P(LongFramesTest, AnalysesAgreeInEveryLayoutAndBatch) {
   for (const int n_fft : kSizes) {
     for (const int win_length : {n_fft, n_fft - 101}) {
       int index = 0;
-      for (const AnalysisOptions& options : pipelines(
-               {.n_fft = n_fft, .hop_length = kHop, .win_length = win_length, .window = hamming()})) {
+      for (const AnalysisOptions& options : pipelines({.n_fft = n_fft,
+                                            .hop_length = kHop,
+                                            .win_length = win_length,
+                                            .window = hamming()})) {
         SCOPED_TRACE(::testing::Message()
                      << "n_fft " << n_fft << ", window " << win_length << ", pipeline " << index++);
         // The short clips share tiles.
