@@ -29,7 +29,8 @@ for program in "${programs[@]}"; do
     "$build/bin/$program" "$build/corpus" -max_total_time="$3" -max_len=400 -len_control=0 \
       -timeout=30 -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix="$build/"
   else
-    "$build/bin/$program" --gtest_brief=1 \
+    seq 0 $(($2 - 1)) | xargs -P "$2" -I {} env GTEST_TOTAL_SHARDS="$2" GTEST_SHARD_INDEX={} \
+      "$build/bin/$program" --gtest_brief=1 \
       --gtest_filter='-Huge*:*/cpu_SCALAR:*/cpu_EMU128:*/cpu_SSE2:*/cuda:*/opencl:*/vulkan:*/webgpu:*/tight:*/hopper'
   fi
 done

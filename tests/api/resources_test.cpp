@@ -81,7 +81,7 @@ class ResourcesTest : public BackendTest {
       return device();
     }
     gpu::Limits small = limits();
-    small.max_binding_bytes = 4 << 20;
+    small.max_binding_bytes = 512 << 10;
     return Device(gpu::make_engine(metered(driver(), use_), small));
   }
 
@@ -112,10 +112,10 @@ TEST_P(ResourcesTest, ScratchDoesNotGrowWithLength) {
       {"welch", welch},
       {"inverse", inverse}};
   // Long enough to fill the bounded memory that each engine allows itself.
-  const std::int64_t samples = 5'000'000;
+  const std::int64_t samples = on_gpu() ? 625'000 : 5'000'000;
   for (const auto& [name, workload] : workloads) {
     const std::int64_t for_short = scratch_bytes(workload, samples);
-    EXPECT_LE(scratch_bytes(workload, 2 * samples), for_short + (64 << 10)) << name;
+    EXPECT_LE(scratch_bytes(workload, 2 * samples), for_short + samples / 80) << name;
   }
 }
 
