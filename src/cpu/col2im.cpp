@@ -17,10 +17,10 @@ using detail::Col2ImPlan;
 using detail::floor_div;
 
 /// The scalars that a patch reads from each row, and writes to each channel.
-constexpr int kPatchWidth = 2048;
-constexpr int kPatchLength = 512;
+constexpr int kPatchWidth = 1024;
+constexpr int kPatchLength = 1024;
 constexpr int kMostPatchChannels = 128;
-constexpr int kMostPatchSteps = 256;
+constexpr int kMostPatchSteps = 512;
 /// A result this large would not stay in the cache for its user.
 constexpr std::int64_t kStreamedBytes = 16 << 20;
 /// Past these a patch's rows would not fit in the cache, and are summed tap by tap.
@@ -45,7 +45,7 @@ class PatchSummer {
         std::clamp<std::int64_t>(kPatchWidth / std::max(taps_, stride_), 1, kMostPatchChannels);
     const std::int64_t steps =
         std::clamp<std::int64_t>(kPatchLength / stride_, 16, kMostPatchSteps);
-    const std::int64_t span = sums_rows_ ? steps * stride_ : 8 * kPatchLength;
+    const std::int64_t span = sums_rows_ ? steps * stride_ : 4 * kPatchLength;
     const std::int64_t across = ceil_div(channels, width);
     const std::int64_t along = ceil_div(length, span);
     const int threads = thread_count(

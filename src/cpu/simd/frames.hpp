@@ -143,6 +143,8 @@ void overlap_rows(const T* rows, const Block& channels, std::ptrdiff_t stride, i
   const int earlier = static_cast<int>(block.count - 1) / hop;
   const int earliest_taps = static_cast<int>(block.count) - earlier * hop;
   const std::ptrdiff_t diagonal = stride - hop;
+  // The stores to many channels keep the processor from running ahead to the next rows by itself.
+  const std::ptrdiff_t ahead = (earlier + 4) * stride;
   rows -= earlier * diagonal;
   const auto sum_steps = [&](int terms, int pieces) HOPSIZE_LAMBDA {
     for (int step = 0; step < steps; ++step, rows += stride, out += hop) {
@@ -155,6 +157,7 @@ void overlap_rows(const T* rows, const Block& channels, std::ptrdiff_t stride, i
         T* to = out + offset;
         HWY_UNROLL(4)
         for (std::int64_t channel = 0; channel < block.rows; ++channel) {
+          __builtin_prefetch(first + ahead, 0, 2);
           auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
           for (int later = 1; later <= terms; ++later) {
             sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));
