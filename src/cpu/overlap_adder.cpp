@@ -33,7 +33,7 @@ OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const detail::Spec
       overhang_(tables.plan.win_length() - hop_),
       reader_(tables.kernels, spectra, scratch),
       frames_(scratch.take<T>(2 * tables.plan.bins() * lanes_)),
-      carry_(scratch.take<T>(overhang_ + lanes_ * hop_)) {
+      carry_(scratch.take<T>(overhang_)) {
   if (tables.in_frame) {
     in_frame_ = tables.in_frame->take_workspace(scratch);
   } else {
@@ -79,11 +79,11 @@ void OverlapAdder<T>::add_frames(const Tile& tile, T* sums) {
     spectra = runs_from<const T>(frames_, width, lanes_);
   }
   const int finished = lanes_ * hop_;
-  std::fill_n(carry_ + overhang_, finished, 0);
+  std::copy_n(carry_, overhang_, sums);
+  std::fill_n(sums + overhang_, finished, 0);
   tables_.in_frame->inverse(std::span(spectra).first(tile.frames), in_frame_, prefetcher(), hop_,
-                            carry_);
-  std::copy_n(carry_, finished, sums);
-  std::copy(carry_ + finished, carry_ + finished + overhang_, carry_);
+                            sums);
+  std::copy_n(sums + finished, overhang_, carry_);
 }
 
 template struct InverseTables<float>;

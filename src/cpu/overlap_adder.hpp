@@ -28,7 +28,8 @@ class OverlapAdder {
  public:
   OverlapAdder(const InverseTables<T>& tables, const detail::Spectra& spectra, Scratch& scratch);
 
-  /// Writes the lanes * hop sums from the tile's start on.
+  /// Writes the lanes * hop sums from the tile's start on, and may overwrite a frame's overhang
+  /// after them.
   void add(const Tile& tile, T* sums);
   /// The win_length - hop sums that follow those.
   [[nodiscard]] const T* carry() const { return carry_; }

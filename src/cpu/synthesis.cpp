@@ -122,7 +122,7 @@ class Synthesizer {
     const int overhang = plan_.win_length() - hop;
     Scratch scratch;
     OverlapAdder<T> adder(tables_, spectra, scratch);
-    T* staging = scratch.take<T>(hop * lanes);
+    T* staging = scratch.take<T>(hop * lanes + overhang);
 
     const auto copy_out = [&](const T* samples, const Range& held) {
       const Range wanted = held.within(positions);
@@ -136,9 +136,11 @@ class Synthesizer {
     Range done;
     for_each_tile(clip, needed, lanes, [&](const Tile& tile) {
       done = {tile.first * hop, (tile.first + lanes) * hop};
-      if (done.within(positions).size() == done.size()) {
+      if (done.begin >= positions.begin && done.end + overhang <= positions.end) {
         T* sums = out + (done.begin - positions.begin);
-        adder.prefetcher().add(sums, 1, done.size() * sizeof(T), 0);
+        const Range next =
+            positions.within({done.end + overhang, done.end + overhang + done.size()});
+        adder.prefetcher().add(out + (next.begin - positions.begin), 1, next.size() * sizeof(T), 0);
         adder.add(tile, sums);
       } else {
         adder.add(tile, staging);
