@@ -66,7 +66,7 @@ def back_ends(rig: Rig) -> dict[str, Any]:
     if rig.settings.backend != "cuda":
         return {}
     names = names_of_card(rig.hardware(), _output_of("devices"))
-    columns = {}
+    columns: dict[str, list[float]] = {}
     for backend in ("cuda", "opencl", "vulkan", "webgpu"):
         if backend in names:
             columns[backend] = _frame_times(names[backend], rig.settings.clips)
