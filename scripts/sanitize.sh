@@ -31,6 +31,6 @@ for program in "${programs[@]}"; do
   else
     seq 0 $(($2 - 1)) | xargs -P "$2" -I {} env GTEST_TOTAL_SHARDS="$2" GTEST_SHARD_INDEX={} \
       "$build/bin/$program" --gtest_brief=1 \
-      --gtest_filter='-Huge*:*/cpu_SCALAR:*/cpu_EMU128:*/cpu_SSE2:*/cuda:*/opencl:*/vulkan:*/webgpu:*/tight:*/hopper'
+      --gtest_filter='-Huge*:*SCALAR:*EMU128:*SSE2:*/cuda:*/opencl:*/vulkan:*/webgpu:*/tight:*/hopper'
   fi
 done

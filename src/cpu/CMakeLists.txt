@@ -50,6 +50,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     set_property(SOURCE cpu_engine.cpp TARGET_DIRECTORY hopsize_core
       APPEND PROPERTY COMPILE_DEFINITIONS HOPSIZE_WITH_${target})
   endforeach()
+  # The sanitizers' tests skip emulated vectors, which would take minutes to instrument.
+  if(HOPSIZE_SANITIZE AND HOPSIZE_X86_TARGETS)
+    target_compile_options(hopsize_baseline PRIVATE -O0 -fno-sanitize=all)
+  endif()
 endif()
 
 target_sources(hopsize_core PRIVATE
