@@ -40,10 +40,7 @@ void analyze_runs(const FeatureTables<T>& tables, const Signal& signal, const Vi
     const std::int64_t first = index % runs * length;
     const Range run{first, std::min(out.shape[1], first + length)};
     const Range own = run.within({0, signal.extent(clip).frames});
-    for_each_tile(clip, own, lanes, [&](const Tile& tile) {
-      writer.prefetch(tile, worker.prefetcher());
-      worker.write(signal, tile, writer);
-    });
+    for_each_tile(clip, own, lanes, [&](const Tile& tile) { worker.write(signal, tile, writer); });
     writer.fill(clip, {own.end, run.end}, static_cast<T>(tables.plan.fill));
   });
 }

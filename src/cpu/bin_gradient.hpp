@@ -29,7 +29,7 @@ class BinGradient {
     Scratch scratch;
     T* gains = scratch.take<T>(count * lanes);
     kernels_.weigh(reader.read_second(tile), sources_.bands.data(), count, sources_.weights.data(),
-                   gains);
+                   gains, {});
     if (terms_.power == 2) {
       kernels_.scale_bins(bins, count, gains, nullptr, nullptr, 0);
       return;

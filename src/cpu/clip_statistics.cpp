@@ -120,15 +120,11 @@ class TwoPassAnalysis {
     runs_.for_each(slot, clip.frames, [&](const Range& run) {
       int index = 0;
       for_each_tile(clip.index, run, lanes_, [&](const Tile& tile) {
-        if (in_place_) {
-          writer.prefetch(tile, worker.prefetcher());
-        }
-        const T* values = compute(worker, tile);
+        const T* values =
+            in_place_ ? worker.write_and_keep(signal_, tile, writer) : compute(worker, tile);
         peak = std::max(peak, worker.peak());
         kernels_.update_moments(values, measured, tile.frames, index++, means, squares);
-        if (in_place_) {
-          writer.write(tile, values);
-        } else if (T* held = held_tile(clip, tile)) {
+        if (T* held = held_tile(clip, tile)) {
           std::copy_n(values, tile_size_, held);
         }
       });

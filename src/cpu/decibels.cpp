@@ -43,7 +43,7 @@ T write_levels(const Kernels<T>& kernels, const DecibelJob& job, const LogTerms<
     }
     const int vectors = detail::ceil_div(count, kernels.lanes);
     std::fill(chunk + count, chunk + vectors * kernels.lanes, chunk[0]);
-    peak = std::max(peak, kernels.logarithm(chunk, vectors, terms));
+    peak = std::max(peak, kernels.logarithm(chunk, vectors, terms, {}));
     std::copy_n(chunk, count, element<T>(job.out, 0, row, first));
   }
   return peak;

@@ -59,7 +59,7 @@ const T* FeatureWorker<T>::bands(const Signal& signal, const Tile& tile) {
 }
 
 template <class T>
-T* FeatureWorker<T>::compress(T* power) {
+T* FeatureWorker<T>::compress(T* power, Outlet<T> outlet) {
   const Kernels<T>& kernels = tables_.kernels;
   const detail::AnalysisPlan& plan = tables_.plan;
   if (plan.power != 2 || plan.power_epsilon != 0) {
@@ -69,12 +69,13 @@ T* FeatureWorker<T>::compress(T* power) {
   if (!plan.filters.empty()) {
     values = filtered_;
     kernels.weigh(power, tables_.filters.bands.data(), plan.bands(), tables_.filters.weights.data(),
-                  values);
+                  values, plan.log ? Outlet<T>{} : outlet);
   }
   if (plan.log) {
     peak_ = kernels.logarithm(values, plan.bands(),
                               {static_cast<T>(plan.log->epsilon), static_cast<T>(plan.log->floor),
-                               static_cast<T>(plan.log->scale), static_cast<T>(plan.log->offset)});
+                               static_cast<T>(plan.log->scale), static_cast<T>(plan.log->offset)},
+                              outlet);
   }
   return values;
 }
@@ -86,8 +87,24 @@ const T* FeatureWorker<T>::cepstrum(const T* bands) {
     return bands;
   }
   tables_.kernels.weigh(bands, dct.bands.data(), static_cast<int>(dct.bands.size()),
-                        dct.weights.data(), cepstrum_);
+                        dct.weights.data(), cepstrum_, {});
   return cepstrum_;
+}
+
+template <class T>
+const T* FeatureWorker<T>::write_and_keep(const Signal& signal, const Tile& tile,
+                                          const TileWriter<T>& writer) {
+  const detail::AnalysisPlan& plan = tables_.plan;
+  const Outlet<T> outlet = writer.outlet(tile);
+  if (outlet.first != nullptr && !ends_with_bins(plan) && plan.dct.empty() &&
+      !framer_.is_silent(signal, tile)) {
+    silence_ = nullptr;
+    return compress(framer_.spectra(signal, tile), outlet);
+  }
+  writer.prefetch(tile, framer_.prefetcher());
+  const T* values = cepstrum(bands(signal, tile));
+  writer.write(tile, values);
+  return values;
 }
 
 template <class T>
@@ -95,12 +112,13 @@ void FeatureWorker<T>::write(const Signal& signal, const Tile& tile, const TileW
   const detail::AnalysisPlan& plan = tables_.plan;
   if (tables_.fft && tables_.fft->in_frame && ends_with_bins(plan) && writer.takes_whole_frames() &&
       !framer_.is_silent(signal, tile)) {
+    writer.prefetch(tile, framer_.prefetcher());
     const bool is_power = plan.spectrum == Spectrum::power;
     framer_.spectra(signal, tile, writer.targets(tile).data(),
                     static_cast<T>(is_power ? plan.power_epsilon : 0),
                     is_power ? plan.power / 2 : 1);
   } else {
-    writer.write(tile, cepstrum(bands(signal, tile)));
+    write_and_keep(signal, tile, writer);
   }
 }
 

@@ -39,13 +39,12 @@ class FeatureWorker {
   /// The DCT of bands, or the bands themselves if the plan has none.
   const T* cepstrum(const T* bands);
 
-  /// All of it, for a plan without statistics.
+  /// Both write the cepstrum. The first also returns it; the second may never make a tile of it.
+  const T* write_and_keep(const Signal& signal, const Tile& tile, const TileWriter<T>& writer);
   void write(const Signal& signal, const Tile& tile, const TileWriter<T>& writer);
 
-  Prefetcher& prefetcher() { return framer_.prefetcher(); }
-
  private:
-  T* compress(T* power);
+  T* compress(T* power, Outlet<T> outlet = {});
 
   const FeatureTables<T>& tables_;
   Framer<T> framer_;

@@ -137,6 +137,14 @@ struct LogTerms {
   T offset = 0;
 };
 
+/// Where a step also stores its tile's vectors, if anywhere. It asks for the next tile's place too,
+/// so that its arithmetic hides both waits for memory.
+template <class T>
+struct Outlet {
+  T* first = nullptr;
+  std::ptrdiff_t stride = 0;
+};
+
 /// Runs of contiguous scalars.
 struct Block {
   std::int64_t rows = 1;
@@ -187,9 +195,9 @@ struct Kernels {
 
   /// x = (x + epsilon)^exponent.
   void (*raise)(T* tile, int count, T epsilon, double exponent);
-  void (*weigh)(const T* tile, const Band* bands, int count, const T* weights, T* sums);
+  void (*weigh)(const T* tile, const Band* bands, int count, const T* weights, T* sums, Outlet<T>);
   /// Returns the largest result that is not NaN.
-  T (*logarithm)(T* tile, int count, const LogTerms<T>&);
+  T (*logarithm)(T* tile, int count, const LogTerms<T>&, Outlet<T>);
   /// x = max(x + shift, lowest) on scalars, where a NaN stays a NaN.
   void (*clamp)(T* x, std::int64_t count, T shift, T lowest);
   /// x = (x - means[row]) * scales[row] on the block's scalars, or by column.

@@ -50,6 +50,14 @@ void TileWriter<T>::write(const Tile& tile, const T* values) const {
 }
 
 template <class T>
+Outlet<T> TileWriter<T>::outlet(const Tile& tile) const {
+  if (!holds<T>(out_.type) || !frames_are_contiguous(out_) || tile.frames < kernels_.lanes) {
+    return {};
+  }
+  return {element<T>(out_, tile.clip, tile.first, 0), out_.strides[2]};
+}
+
+template <class T>
 bool TileWriter<T>::takes_whole_frames() const {
   return holds<T>(out_.type) && !frames_are_contiguous(out_);
 }

@@ -22,6 +22,8 @@ class TileWriter {
   void write(const Tile& tile, const T* values) const;
   void fill(std::int64_t clip, const Range& frames, T value) const;
 
+  /// The place of a real tile, if its vectors can be stored as they are.
+  [[nodiscard]] Outlet<T> outlet(const Tile& tile) const;
   /// Whether each frame is a run of T, which starts at its lane's target.
   [[nodiscard]] bool takes_whole_frames() const;
   [[nodiscard]] std::array<T*, kMaxLanes> targets(const Tile& tile) const;

@@ -117,7 +117,18 @@ void raise(T* tile, int count, T epsilon, double exponent) {
 }
 
 template <class T>
-HWY_INLINE void weigh_together(const T* tile, const Band* bands, const T* weights, T* sums) {
+HWY_INLINE void store_result(Vector<T> values, std::ptrdiff_t index, T* tile, Outlet<T> outlet) {
+  store(values, tile + index * kLanes<T>);
+  if (outlet.first != nullptr) {
+    T* place = outlet.first + index * outlet.stride;
+    __builtin_prefetch(place + 2 * kLanes<T> - 1, 0, 2);
+    store(values, place);
+  }
+}
+
+template <class T, class Output>
+HWY_INLINE void weigh_together(const T* tile, const Band* bands, const T* weights,
+                               const Output& output) {
   const T* values[kBandsTogether];
   Vector<T> totals[kBandsTogether];
   for (int band = 0; band < kBandsTogether; ++band) {
@@ -131,16 +142,19 @@ HWY_INLINE void weigh_together(const T* tile, const Band* bands, const T* weight
     }
   }
   for (int band = 0; band < kBandsTogether; ++band) {
-    store(totals[band], sums + band * kLanes<T>);
+    output(band, totals[band]);
   }
 }
 
 template <class T>
-void weigh(const T* tile, const Band* bands, int count, const T* weights, T* sums) {
+void weigh(const T* tile, const Band* bands, int count, const T* weights, T* sums,
+           Outlet<T> outlet) {
   for (int index = 0; index < count; ++index) {
     const Band band = bands[index];
     if (band.leads_group) {
-      weigh_together(tile, bands + index, weights, sums + index * kLanes<T>);
+      weigh_together(tile, bands + index, weights, [&](int member, Vector<T> sum) HOPSIZE_LAMBDA {
+        store_result(sum, index + member, sums, outlet);
+      });
       weights += kBandsTogether * band.count;
       index += kBandsTogether - 1;
       continue;
@@ -157,28 +171,30 @@ void weigh(const T* tile, const Band* bands, int count, const T* weights, T* sum
         sum = add(tap, sum);
       }
     }
-    store(sum, sums + index * kLanes<T>);
+    store_result(sum, index, sums, outlet);
     weights += band.count;
   }
 }
 
 template <class T, bool kSubnormal>
-T logarithm_of(T* tile, int count, const LogTerms<T> terms) {
+T logarithm_of(T* tile, int count, const LogTerms<T> terms, Outlet<T> outlet) {
   Vector<T> largest = splat(-std::numeric_limits<T>::infinity());
   HWY_UNROLL(2)
-  for (int index = 0; index < count; ++index, tile += kLanes<T>) {
-    const Vector<T> x = at_least(hn::Add(load(tile), splat(terms.epsilon)), splat(terms.floor));
+  for (int index = 0; index < count; ++index) {
+    const Vector<T> x =
+        at_least(hn::Add(load(tile + index * kLanes<T>), splat(terms.epsilon)), splat(terms.floor));
     const Vector<T> y = hn::MulAdd(log2<T, kSubnormal>(x), splat(terms.scale), splat(terms.offset));
-    store(y, tile);
+    store_result(y, index, tile, outlet);
     largest = at_least(largest, y);
   }
   return hn::GetLane(hn::MaxOfLanes(Tag<T>(), largest));
 }
 
 template <class T>
-T logarithm(T* tile, int count, const LogTerms<T>& terms) {
-  return terms.floor < std::numeric_limits<T>::min() ? logarithm_of<T, true>(tile, count, terms)
-                                                     : logarithm_of<T, false>(tile, count, terms);
+T logarithm(T* tile, int count, const LogTerms<T>& terms, Outlet<T> outlet) {
+  return terms.floor < std::numeric_limits<T>::min()
+             ? logarithm_of<T, true>(tile, count, terms, outlet)
+             : logarithm_of<T, false>(tile, count, terms, outlet);
 }
 
 template <class T>
