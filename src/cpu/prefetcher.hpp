@@ -41,7 +41,7 @@ class Prefetcher {
       const char* next = region.next;
 #pragma GCC unroll 4
       for (std::int64_t line = 0; line < lines; ++line, next += region.stride) {
-        __builtin_prefetch(next, 0, 2);
+        __builtin_prefetch(next);
       }
       region.next = next;
       region.lines -= lines;

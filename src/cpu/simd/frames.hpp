@@ -157,7 +157,7 @@ void overlap_rows(const T* rows, const Block& channels, std::ptrdiff_t stride, i
         T* to = out + offset;
         HWY_UNROLL(4)
         for (std::int64_t channel = 0; channel < block.rows; ++channel) {
-          __builtin_prefetch(first + ahead, 0, 2);
+          __builtin_prefetch(first + ahead);
           auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
           for (int later = 1; later <= terms; ++later) {
             sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));

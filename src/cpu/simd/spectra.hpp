@@ -121,7 +121,7 @@ HWY_INLINE void store_result(Vector<T> values, std::ptrdiff_t index, T* tile, Ou
   store(values, tile + index * kLanes<T>);
   if (outlet.first != nullptr) {
     T* place = outlet.first + index * outlet.stride;
-    __builtin_prefetch(place + 2 * kLanes<T> - 1, 0, 2);
+    __builtin_prefetch(place + 2 * kLanes<T> - 1);
     store(values, place);
   }
 }
