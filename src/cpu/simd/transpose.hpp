@@ -20,20 +20,12 @@ inline constexpr int kBlock = std::min<int>(kLanes<T>, 16 / sizeof(T));
 template <class D, class Source>
 HWY_INLINE hn::Vec<D> load_blocks(D tag, const Source& source, int lane) {
   constexpr int kCount = hn::MaxLanes(D());
-  constexpr int kStep = kBlock<hn::TFromD<D>>;
-  if constexpr (kCount == kStep) {
+  if constexpr (kCount == kBlock<hn::TFromD<D>>) {
     return hn::LoadU(tag, source(lane));
-  } else if constexpr (kCount == 2 * kStep) {
-    const hn::Half<D> half;
-    return hn::Combine(tag, load_blocks(half, source, lane + kStep),
-                       load_blocks(half, source, lane));
   } else {
-    auto blocks = hn::LoadDup128(tag, source(lane + kCount - kStep));
-    for (int end = kCount - kStep; end > 0; end -= kStep) {
-      blocks = hn::IfThenElse(hn::FirstN(tag, end), hn::LoadDup128(tag, source(lane + end - kStep)),
-                              blocks);
-    }
-    return blocks;
+    const hn::Half<D> half;
+    return hn::Combine(tag, load_blocks(half, source, lane + kCount / 2),
+                       load_blocks(half, source, lane));
   }
 }
 
