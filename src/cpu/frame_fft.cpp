@@ -8,6 +8,9 @@
 namespace hopsize::cpu {
 namespace {
 
+/// Enough to repay a pass's setup, and few enough to keep prefetches flowing between the calls.
+constexpr int kColumnsTogether = 8;
+
 template <class T>
 const RealRadix<T>* cheapest_column_radix(const Kernels<T>& kernels, int size) {
   const RealRadix<T>* best = nullptr;
@@ -70,7 +73,8 @@ template <class T>
 void FrameFft<T>::plan_rows(Direction direction) {
   const int radix = column_radix_->size;
   row_fft_ = RowFft<T>(kernels_, size_ / radix);
-  row_stride_ = padded(row_fft_.size()) * kernels_.lanes;
+  row_stride_ =
+      padded(detail::round_up(row_fft_.size(), can_gather() ? kGroup : 1)) * kernels_.lanes;
   const bool forward = direction == Direction::forward;
   for (int row = 0; row <= radix / 2; ++row) {
     const bool mirrors_itself = row == 0 || 2 * row == radix;
@@ -113,9 +117,7 @@ auto FrameFft<T>::take_workspace(Scratch& scratch) const -> Workspace {
   if (column_radix_ == nullptr) {
     return {.row = row_fft_.take_row(scratch), .other_row = row_fft_.take_row(scratch)};
   }
-  const int radix = column_radix_->size;
-  return {.rows = scratch.take<T>(2 * (radix / 2 + 1) * row_stride_),
-          .columns = scratch.take<T>(radix * kGroup * kernels_.lanes),
+  return {.rows = scratch.take<T>(2 * row_count() * row_stride_),
           .row = row_fft_.take_row(scratch),
           .other_row = {}};
 }
@@ -127,14 +129,20 @@ Split<T> FrameFft<T>::row_of(const Workspace& workspace, int index) const {
 }
 
 template <class T>
-ColumnPass<T> FrameFft<T>::column_group(int column, T* samples, int stride,
-                                        const Workspace& workspace) const {
-  return {samples,
-          stride * kernels_.lanes,
-          workspace.rows + column * kernels_.lanes,
-          row_stride_,
-          &column_factors_[column * column_factor_count(column_radix_->size)],
-          std::min(kGroup, row_fft_.size() - column)};
+void FrameFft<T>::spread_prefetches(Workspace& workspace) const {
+  workspace.upcoming.spread_over(detail::ceil_div(row_fft_.size(), kColumnsTogether) + row_count());
+}
+
+template <class T>
+void FrameFft<T>::run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::ptrdiff_t stride,
+                              Workspace& workspace) const {
+  const int columns = row_fft_.size();
+  for (int column = 0; column < columns; column += kColumnsTogether) {
+    workspace.upcoming.step();
+    pass({samples + column * kernels_.lanes, stride, workspace.rows + column * kernels_.lanes,
+          row_stride_, &column_factors_[column * column_factor_count(column_radix_->size)],
+          std::min(kColumnsTogether, columns - column)});
+  }
 }
 
 template <class T>
@@ -180,12 +188,8 @@ template <class T>
 void FrameFft<T>::forward(T* frame, Workspace& workspace, T* bins) const {
   const int lanes = kernels_.lanes;
   if (column_radix_ != nullptr) {
-    const int columns = row_fft_.size();
-    workspace.upcoming.spread_over(group_count() + row_count());
-    for (int column = 0; column < columns; column += kGroup) {
-      workspace.upcoming.step();
-      column_radix_->forward(column_group(column, frame + column * lanes, columns, workspace));
-    }
+    spread_prefetches(workspace);
+    run_columns(column_radix_->forward, frame, row_fft_.size() * lanes, workspace);
     finish_rows(workspace, bins);
     return;
   }
@@ -207,15 +211,10 @@ bool FrameFft<T>::can_gather() const {
 
 template <class T>
 void FrameFft<T>::forward(const T* const* sources, Workspace& workspace, T* bins) const {
-  const int radix = column_radix_->size;
-  const int columns = row_fft_.size();
-  workspace.upcoming.spread_over(group_count() + row_count());
-  for (int column = 0; column < columns; column += kGroup) {
-    kernels_.gather(sources, window_length_, column - window_offset_, columns, radix,
-                    workspace.columns);
-    workspace.upcoming.step();
-    column_radix_->forward(column_group(column, workspace.columns, kGroup, workspace));
-  }
+  kernels_.gather(sources, window_length_, window_offset_,
+                  {row_fft_.size(), column_radix_->size, row_stride_}, workspace.rows);
+  spread_prefetches(workspace);
+  run_columns(column_radix_->forward, workspace.rows, row_stride_, workspace);
   finish_rows(workspace, bins);
 }
 
@@ -230,17 +229,14 @@ void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
     return;
   }
   const int columns = row_fft_.size();
-  workspace.upcoming.spread_over(group_count() + row_count());
+  spread_prefetches(workspace);
   for (int row = 0; row < row_count(); ++row) {
     workspace.upcoming.step();
     kernels_.collect(bins, &offsets_[row * columns], &signs_[row * columns], columns,
                      workspace.row);
     row_fft_.run(workspace.row.swapped(), row_of(workspace, row).swapped());
   }
-  for (int column = 0; column < columns; column += kGroup) {
-    workspace.upcoming.step();
-    column_radix_->inverse(column_group(column, frame + column * lanes, columns, workspace));
-  }
+  run_columns(column_radix_->inverse, frame, columns * lanes, workspace);
   workspace.upcoming.clear();
 }
 

@@ -29,7 +29,6 @@ class FrameFft {
  public:
   struct Workspace {
     T* rows = nullptr;
-    T* columns = nullptr;
     Split<T> row;
     Split<T> other_row;
     /// What the caller will need after the next transform.
@@ -44,8 +43,8 @@ class FrameFft {
 
   void forward(T* frame, Workspace& workspace, T* bins) const;
 
-  /// Whether `forward` can also read each lane's window of samples where it lies. It then takes a
-  /// few columns at a time, and the frame is never stored.
+  /// Whether `forward` can also read each lane's window of samples where it lies. They then go
+  /// straight to the rows, and the columns are transformed in place.
   [[nodiscard]] bool can_gather() const;
   void forward(const T* const* sources, Workspace& workspace, T* bins) const;
 
@@ -60,10 +59,10 @@ class FrameFft {
   [[nodiscard]] Split<T> row_of(const Workspace& workspace, int index) const;
   [[nodiscard]] Destination<T> destination(T* bins, int row) const;
   [[nodiscard]] int row_count() const { return column_radix_->size / 2 + 1; }
-  [[nodiscard]] int group_count() const { return detail::ceil_div(row_fft_.size(), kGroup); }
-  /// The pass over up to kGroup columns from `column`, whose samples lie `stride` vectors apart.
-  [[nodiscard]] ColumnPass<T> column_group(int column, T* samples, int stride,
-                                           const Workspace& workspace) const;
+  void spread_prefetches(Workspace& workspace) const;
+  /// Between the workspace's rows and rows of samples that lie `stride` apart.
+  void run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::ptrdiff_t stride,
+                   Workspace& workspace) const;
   void finish_rows(Workspace& workspace, T* bins) const;
   /// Leaves the product of spectra in workspace.row, one inverse transform short of the result.
   void convolve(const Split<T>& input, int count, Workspace& workspace) const;

@@ -143,8 +143,7 @@ template <class T>
 T* Framer<T>::frames(const Signal& signal, const Tile& tile) {
   locate(signal, tile);
   const int window = plan_.win_length();
-  kernels_.gather(sources_.data(), window, -plan_.window_offset, kGroup,
-                  detail::ceil_div(plan_.n_fft, kGroup), frames_);
+  kernels_.gather(sources_.data(), window, plan_.window_offset, {plan_.n_fft}, frames_);
   T* samples = frames_ + plan_.window_offset * kernels_.lanes;
   const bool in_one_step = plan_.detrend == Detrend::constant && plan_.frame_preemphasis != 0;
   if (plan_.detrend != Detrend::none && !in_one_step) {
@@ -192,7 +191,7 @@ void Framer<T>::transform_in_frame(const Signal& signal, const Tile& tile) {
   const int width = 2 * plan_.bins();
   const auto rows = runs_from(frames_, width, tile.used_lanes());
   spectra(signal, tile, rows.data());
-  kernels_.gather(rows.data(), width, 0, kGroup, detail::ceil_div(width, kGroup), spectra_);
+  kernels_.gather(rows.data(), width, 0, {width}, spectra_);
 }
 
 template struct ForwardFft<float>;

@@ -87,8 +87,7 @@ template <class T>
 void InFrameFft<T>::transform_first_rows(std::size_t frames, Workspace& workspace) const {
   std::array<T*, kMaxLanes> rows = workspace.first_rows;
   std::fill(rows.begin() + frames, rows.end(), rows[0]);
-  kernels_.gather(rows.data(), columns_, 0, kGroup, detail::ceil_div(columns_, kGroup),
-                  workspace.first_samples);
+  kernels_.gather(rows.data(), columns_, 0, {columns_}, workspace.first_samples);
   first_row_fft_.forward(workspace.first_samples, workspace.first, workspace.first_bins);
 }
 

@@ -145,6 +145,13 @@ struct Outlet {
   std::ptrdiff_t stride = 0;
 };
 
+/// A tile as `count` runs of `width` vectors.
+struct TileRows {
+  int width = 0;
+  int count = 1;
+  std::ptrdiff_t stride = 0;
+};
+
 /// Runs of contiguous scalars.
 struct Block {
   std::int64_t rows = 1;
@@ -167,9 +174,9 @@ struct Kernels {
   /// Copies past the caches, which saves reading the target first.
   void (*stream)(const T* from, const Block&, T* to);
 
-  /// Vector kGroup * g + j of the tile is value first + g * step + j of each lane's source, or
-  /// zero where that lies outside [0, count).
-  void (*gather)(const T* const* sources, int count, int first, int step, int groups, T* tile);
+  /// Lays the `count` scalars of each lane's source along the tile's rows, after `offset` zeros and
+  /// before as many as fill them. Writes each row up to a multiple of kGroup.
+  void (*gather)(const T* const* sources, int count, int offset, TileRows, T* tile);
   /// Lane l of the tile becomes the `count` scalars at targets[l].
   void (*scatter)(const T* tile, int count, T* const* targets);
   /// Fills a tile from `count` runs of frames, real (1 part) or complex (2 parts).

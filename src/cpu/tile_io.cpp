@@ -210,7 +210,7 @@ void SpectraReader<T>::load(const ConstView& array, const Tile& tile, T* values)
     }
   }
   std::fill(sources.begin() + used, sources.end(), sources[0]);
-  kernels_.gather(sources.data(), width, 0, kGroup, detail::ceil_div(width, kGroup), values);
+  kernels_.gather(sources.data(), width, 0, {width}, values);
 }
 
 template class TileWriter<float>;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 
 #include "cpu/simd/vector.hpp"
 
@@ -91,7 +90,7 @@ int overlapping_hop(const T* const* sources, int count) {
 }
 
 template <class T>
-void gather(const T* const* sources, int count, int first, int step, int groups, T* tile) {
+void gather(const T* const* sources, int count, int offset, TileRows rows, T* tile) {
   const Tag<T> tag;
   const hn::RebindToSigned<Tag<T>> index_tag;
   const auto next_lane =
@@ -100,37 +99,42 @@ void gather(const T* const* sources, int count, int first, int step, int groups,
   // In registers, where the stores cannot change them.
   const T* starts[kLanes<T>];
   std::copy_n(sources, kLanes<T>, starts);
+  // The next lane had the same samples a hop earlier, and moving them over beats a transposition.
   const int hop = overlapping_hop(sources, count);
-  const std::ptrdiff_t groups_in_hop = hop > 0 && hop % step == 0 ? hop / step : groups;
-  const T* end = tile + groups * kGroup * kLanes<T>;
-  std::ptrdiff_t at = first;
-  const auto fill_before = [&](std::ptrdiff_t limit, const auto& fill_group) HOPSIZE_LAMBDA {
-    for (; tile < end && at < limit; at += step, tile += kGroup * kLanes<T>) {
-      fill_group();
-    }
-  };
-  const auto at_edge = [&]() HOPSIZE_LAMBDA {
-    gather_edge(sources, count, static_cast<int>(at), tile);
-  };
+  const bool moves = hop >= kGroup && (rows.count == 1 || hop % rows.width == 0);
+  const std::ptrdiff_t back = rows.count == 1 ? hop * kLanes<T> : hop / rows.width * rows.stride;
   const std::ptrdiff_t inside = count - kGroup + 1;
-  fill_before(0, at_edge);
-  fill_before(std::min(inside, at + groups_in_hop * step), [&]() HOPSIZE_LAMBDA {
-    for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
-      transpose<T>([&](int lane) HOPSIZE_LAMBDA { return starts[lane] + at + part; },
-                   [&](int j, Vector<T> values)
-                       HOPSIZE_LAMBDA { store(values, tile + (part + j) * kLanes<T>); });
-    }
-  });
-  // The next lane had these samples a hop earlier, and moving them over beats a transposition.
-  fill_before(inside, [&]() HOPSIZE_LAMBDA {
-    const T* earlier = tile - groups_in_hop * kGroup * kLanes<T>;
-    for (int j = 0; j < kGroup; ++j) {
-      const Vector<T> moved = hn::TableLookupLanes(load(earlier + j * kLanes<T>), next_lane);
-      store(hn::IfThenElse(all_but_last, moved, splat(starts[kLanes<T> - 1][at + j])),
-            tile + j * kLanes<T>);
-    }
-  });
-  fill_before(std::numeric_limits<std::ptrdiff_t>::max(), at_edge);
+  const std::ptrdiff_t first_moved = moves ? std::min<std::ptrdiff_t>(hop, inside) : inside;
+
+  for (std::ptrdiff_t row = 0; row < rows.count; ++row) {
+    std::ptrdiff_t at = row * rows.width - offset;
+    const std::ptrdiff_t end = at + rows.width;
+    T* to = tile + row * rows.stride;
+    const auto fill_before = [&](std::ptrdiff_t limit, const auto& fill_group) HOPSIZE_LAMBDA {
+      for (; at < std::min(limit, end); at += kGroup, to += kGroup * kLanes<T>) {
+        fill_group();
+      }
+    };
+    const auto at_edge = [&]() HOPSIZE_LAMBDA {
+      gather_edge(sources, count, static_cast<int>(at), to);
+    };
+    fill_before(0, at_edge);
+    fill_before(first_moved, [&]() HOPSIZE_LAMBDA {
+      for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
+        transpose<T>([&](int lane) HOPSIZE_LAMBDA { return starts[lane] + at + part; },
+                     [&](int j, Vector<T> values)
+                         HOPSIZE_LAMBDA { store(values, to + (part + j) * kLanes<T>); });
+      }
+    });
+    fill_before(inside, [&]() HOPSIZE_LAMBDA {
+      for (int j = 0; j < kGroup; ++j) {
+        const Vector<T> moved = hn::TableLookupLanes(load(to - back + j * kLanes<T>), next_lane);
+        store(hn::IfThenElse(all_but_last, moved, splat(starts[kLanes<T> - 1][at + j])),
+              to + j * kLanes<T>);
+      }
+    });
+    fill_before(end, at_edge);
+  }
 }
 
 template <class T>
