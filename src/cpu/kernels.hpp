@@ -30,7 +30,8 @@ struct Split {
 };
 
 /// Real DFTs down the columns of a frame, with the window on one side and twiddles on the other.
-/// Bin k of a column has its real part in row 2k and its imaginary part in row 2k + 1.
+/// Bin k of a column has its real part in row 2k and its imaginary part in row 2k + 1. The samples
+/// may lie in the rows themselves.
 template <class T>
 struct ColumnPass {
   T* samples = nullptr;

@@ -106,10 +106,13 @@ TEST_P(FeaturesTest, TakesEveryLogarithm) {
 }
 
 TEST_P(FeaturesTest, TakesLogarithmsOfBins) {
-  const AnalysisOptions options = {.framing = {.n_fft = 128},
-                                   .spectrum = Spectrum::power,
-                                   .log = Logarithm{.floor = 1e-10, .top = 15}};
-  EXPECT_TRUE(matches(options, from_rows({fading_noise(3000)}), kLogOfNoise));
+  for (const Layout layout : sweep({Layout::frames_first}, {Layout::frames_last})) {
+    const AnalysisOptions options = {.framing = {.n_fft = 128},
+                                     .spectrum = Spectrum::power,
+                                     .log = Logarithm{.floor = 1e-10, .top = 15},
+                                     .layout = layout};
+    EXPECT_TRUE(matches(options, from_rows({fading_noise(3000)}), kLogOfNoise));
+  }
 }
 
 TEST_P(FeaturesTest, GivesCepstra) {
@@ -132,6 +135,9 @@ TEST_P(FeaturesTest, StandardizesEachClipsOwnFrames) {
     const AnalysisOptions of_bins = {
         .framing = {.n_fft = 64}, .spectrum = Spectrum::power, .standardize = Standardization{}};
     EXPECT_TRUE(matches(of_bins, clips, kSingle, ragged));
+    AnalysisOptions of_mels = mel_options({.n_mels = 40});
+    of_mels.standardize = Standardization{};
+    EXPECT_TRUE(matches(of_mels, clips, kSingle, ragged));
   }
 }
 

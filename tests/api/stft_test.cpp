@@ -59,6 +59,17 @@ TEST_P(StftTest, TakesEveryHop) {
   }
 }
 
+// With a hop of whole rows, the CPU takes a frame's samples from its neighbour's.
+TEST_P(StftTest, SharesSamplesBetweenRowsOfAnyWidth) {
+  for (const int size : sweep({1000}, {900, 1500, 1764})) {
+    for (const int length : sweep({size - 99}, {size})) {
+      const Framing framing = {.n_fft = size, .hop_length = size / 2, .win_length = length};
+      EXPECT_TRUE(matches({.framing = framing}, noise({1, 1, 25 * size})))
+          << "n_fft " << size << ", win_length " << length;
+    }
+  }
+}
+
 TEST_P(StftTest, TakesEveryWindow) {
   const Array clips = speech_clips(1, 700);
   for (const WindowShape shape : {WindowShape::hann, WindowShape::hamming, WindowShape::blackman,

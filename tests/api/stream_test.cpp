@@ -191,6 +191,11 @@ TEST_P(StreamTest, PresetsAndBands) {
   for (const AnalysisOptions& options : cases) {
     check(2, 2, [&] { return streams_like_analysis(options, 6000, 1500); });
   }
+  if (thorough()) {
+    // Pushes that fill every lane of the widest vectors.
+    check(8, 2,
+          [&] { return streams_like_analysis(unnormalized(preset("whisper-80")), 20000, 8000); });
+  }
 }
 
 TEST_P(StreamTest, TheInverse) {
