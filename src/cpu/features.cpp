@@ -37,7 +37,7 @@ FeatureWorker<T>::FeatureWorker(const FeatureTables<T>& tables, Scratch& scratch
       cepstrum_(scratch.take<T>(tables.dct.bands.size() * tables.kernels.lanes)) {}
 
 template <class T>
-const T* FeatureWorker<T>::bands(const Signal& signal, const Tile& tile) {
+const T* FeatureWorker<T>::bands(const Signal& signal, const Tile& tile, Outlet<T> outlet) {
   const Kernels<T>& kernels = tables_.kernels;
   const detail::AnalysisPlan& plan = tables_.plan;
   if (plan.spectrum == Spectrum::none) {
@@ -52,7 +52,7 @@ const T* FeatureWorker<T>::bands(const Signal& signal, const Tile& tile) {
   }
   T* values = framer_.spectra(signal, tile);
   if (plan.spectrum == Spectrum::power) {
-    values = compress(values);
+    values = compress(values, outlet);
   }
   silence_ = silent ? values : nullptr;
   return values;
@@ -98,8 +98,7 @@ const T* FeatureWorker<T>::write_and_keep(const Signal& signal, const Tile& tile
   const Outlet<T> outlet = writer.outlet(tile);
   if (outlet.first != nullptr && !ends_with_bins(plan) && plan.dct.empty() &&
       !framer_.is_silent(signal, tile)) {
-    silence_ = nullptr;
-    return compress(framer_.spectra(signal, tile), outlet);
+    return bands(signal, tile, outlet);
   }
   writer.prefetch(tile, framer_.prefetcher());
   const T* values = cepstrum(bands(signal, tile));

@@ -32,8 +32,9 @@ class FeatureWorker {
  public:
   FeatureWorker(const FeatureTables<T>& tables, Scratch& scratch);
 
-  /// Everything up to the logarithm. The result lasts until the next call.
-  const T* bands(const Signal& signal, const Tile& tile);
+  /// Everything up to the logarithm. The result lasts until the next call. An outlet needs filters
+  /// or a logarithm, and a tile that is not silent.
+  const T* bands(const Signal& signal, const Tile& tile, Outlet<T> outlet = {});
   /// The largest logarithm in the last tile.
   [[nodiscard]] T peak() const { return peak_; }
   /// The DCT of bands, or the bands themselves if the plan has none.
@@ -44,7 +45,7 @@ class FeatureWorker {
   void write(const Signal& signal, const Tile& tile, const TileWriter<T>& writer);
 
  private:
-  T* compress(T* power, Outlet<T> outlet = {});
+  T* compress(T* power, Outlet<T> outlet);
 
   const FeatureTables<T>& tables_;
   Framer<T> framer_;
