@@ -71,6 +71,7 @@ void bind_analysis(nb::module_& module) {
       .def_prop_ro(
           "frames_last",
           [](const BoundAnalysis& plan) { return plan.options.layout == Layout::frames_last; })
+      .def_prop_ro("n_fft", [](const BoundAnalysis& plan) { return plan.options.framing.n_fft; })
       .def_prop_ro("sr", [](const BoundAnalysis& plan) { return plan.options.sr; })
       .def("filter_matrix", &filter_matrix)
       .def("dct_matrix",

@@ -10,10 +10,12 @@ from ._arrays import Array, Shape, Tensor
 from ._checks import count
 from ._core import Analysis
 from ._frameworks import adopt
+from ._host_values import numpy_of
 from ._options import Given
 from ._plans import Window
 from ._preset import Preset, preset_plan
 from ._results import destination
+from ._transposed import refuse_transposed
 
 
 def _signal(y: Tensor | None) -> Array:
@@ -28,6 +30,7 @@ def _run(y: Tensor | None, make_plan: Callable[[str, Given], Analysis], given: G
     """The result is [..., values, frames], however it lies in memory."""
     signal = _signal(y)
     analysis = make_plan(signal.where(given["device"]), given)
+    refuse_transposed(signal, analysis.n_fft)
     shape = signal.shape[:-1] + analysis.clip_shape(signal.shape[-1])
     default = signal.complex_dtype if analysis.is_complex else signal.real_dtype
     swap = None if analysis.frames_last else -2
@@ -38,8 +41,8 @@ def _run(y: Tensor | None, make_plan: Callable[[str, Given], Analysis], given: G
 
 
 def clip_lengths(lengths: Any, batch: Shape) -> list[int]:
-    values = np.asarray(lengths.tolist() if hasattr(lengths, "tolist") else lengths)
-    if values.shape != batch or (values.size and values.dtype.kind != "i"):
+    values = numpy_of(lengths, "lengths")
+    if values.shape != batch or (values.size and values.dtype.kind not in "iu"):
         raise ValueError(
             f"lengths has shape {values.shape} and dtype {values.dtype}, but must be integers "
             f"of shape {batch}, one for each clip"
@@ -76,7 +79,7 @@ def features(
         float32 by default; float16 or bfloat16 halves the result.
     **overrides
         Any field of the preset, such as `n_mels=64` or `standardize=False`. An unknown name
-        raises an error that lists them all.
+        raises an error that lists them all. `sr` must be the preset's own.
 
     Returns
     -------
@@ -84,6 +87,8 @@ def features(
     """
     signal = _signal(y)
     analysis = preset_plan(preset, signal.where(device), overrides)
+    if lengths is None:
+        refuse_transposed(signal, analysis.n_fft)
     if pad_to is not None:
         pad_to = count("pad_to", pad_to)
     elif isinstance(preset, Preset):

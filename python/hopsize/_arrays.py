@@ -7,6 +7,7 @@ attribute once, and calls a framework only to allocate.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from math import prod
 from typing import Any, ClassVar, TypeAlias
 
@@ -24,6 +25,9 @@ View: TypeAlias = tuple[int, str, Shape, Shape | None, bool, Tensor]
 
 How: TypeAlias = tuple[int, int]
 """Threads and CUDA stream."""
+
+Retype: TypeAlias = Callable[[str, bool], str]
+"""From an argument's dtype, and whether it is on the host, to the dtype to convert it to."""
 
 ITEM_SIZES = {
     "float32": 4,
@@ -155,6 +159,9 @@ class Array(ABC):
 
     def require_writable(self) -> None:  # noqa: B027
         """Raises if this array cannot be `out`."""
+
+    def mark_written(self) -> None:  # noqa: B027
+        """Tells the framework that this array's values change."""
 
 
 def batched(shape: Shape, axes: int) -> Shape:

@@ -24,6 +24,7 @@ def to_decibels(
 class Analysis:
     frames_last: bool
     is_complex: bool
+    n_fft: int
     needs_whole_clip: bool
     sr: float
     @staticmethod

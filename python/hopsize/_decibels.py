@@ -9,7 +9,7 @@ import numpy as np
 from . import _core
 from ._arrays import Array, Tensor, View
 from ._checks import count, unsupported, warn
-from ._frameworks import adopt
+from ._face_value import adopt_numbers
 from ._plans import open_device
 from ._results import checked_out
 
@@ -52,8 +52,9 @@ def _has_dense_rows(rows: Array) -> bool:
 
 
 def _convert(
-    source: Array, axes: Axes, device: Any, threads: int | None, out: Tensor | None, **options: Any
+    S: Tensor, axes: Axes, device: Any, threads: int | None, out: Tensor | None, **options: Any
 ) -> Tensor:
+    source = adopt_numbers(S, "S", device)
     if source.dtype.startswith("complex"):
         warn("S is complex, so its phase is discarded: pass abs(S), squared for a power")
     clip_axes = _clip_axes(axes, len(source.shape))
@@ -113,7 +114,7 @@ def power_to_db(
     axes
         The trailing axes that make one clip: the last two by default, and all with None.
     """
-    return _convert(adopt(S, "S"), axes, device, threads, out, ref=ref, amin=amin, top_db=top_db)
+    return _convert(S, axes, device, threads, out, ref=ref, amin=amin, top_db=top_db)
 
 
 def amplitude_to_db(
@@ -129,7 +130,7 @@ def amplitude_to_db(
 ) -> Tensor:
     """20 log10(max(abs(S), amin) / ref), as `librosa.amplitude_to_db`; see `power_to_db`."""
     return _convert(
-        adopt(S, "S"),
+        S,
         axes,
         device,
         threads,

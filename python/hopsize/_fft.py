@@ -6,11 +6,13 @@ from typing import Any
 from ._arrays import Array, Tensor
 from ._checks import count, unsupported
 from ._core import RealFft
-from ._frameworks import adopt
+from ._face_value import adopt_as_complex, adopt_numbers
 from ._plans import plan
 from ._results import destination
+from ._transposed import refuse_transposed
 
 _LARGEST = 65536
+_LARGEST_SMALL = 32
 
 
 def _fitted(rows: Array, size: int) -> Array:
@@ -54,11 +56,15 @@ def rfft(
 
     `n`, from 2 to 65536, cuts each row or extends it with zeros. Dense rows run fastest.
     `workers` stands in for `threads`. `x` is never written to, whatever `overwrite_x` allows.
+    Integers are taken at face value, int16 too.
     """
-    source = adopt(x, "x")
+    source = adopt_numbers(x, "x", device)
     rows, swap = source.along(axis)
     size = rows.shape[-1] if n is None else n
     fft = _plan(source, size, norm, device)
+    # Short rows are an ordinary batch here, and so are filters' taps that `n` extends.
+    if swap is None and size > _LARGEST_SMALL:
+        refuse_transposed(source, size, most_channels=2)
     shape = (*rows.shape[:-1], int(size) // 2 + 1)
     result, view = destination(source, shape, 1, source.complex_dtype, out, swap=swap)
     fitted = _fitted(rows, size).view(1)
@@ -78,11 +84,11 @@ def irfft(
     threads: int | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    """As `scipy.fft.irfft`: from [..., n // 2 + 1], complex, to [..., n].
+    """As `scipy.fft.irfft`: from [..., n // 2 + 1] to [..., n].
 
     The default `n` is 2 * (bins - 1), so an odd size must be given.
     """
-    source = adopt(x, "x")
+    source = adopt_as_complex(x, "x", device)
     rows, swap = source.along(axis)
     size = 2 * (rows.shape[-1] - 1) if n is None else n
     fft = _plan(source, size, norm, device)

@@ -6,16 +6,19 @@ A framework is only ever looked up in sys.modules: whoever has its arrays has im
 from __future__ import annotations
 
 import sys
+from collections import deque
 from collections.abc import Callable
 from functools import cache, lru_cache
 from math import prod
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from . import _core, _host_memory
-from ._arrays import ITEM_SIZES, Array, Shape, Tensor, dense_strides, refuse_dtype
+from ._arrays import ITEM_SIZES, Array, Retype, Shape, Tensor, dense_strides, refuse_dtype
+from ._host_values import numpy_of, refuse_capture
 from ._jax_cuda import JaxCudaArray
+from ._tracing import is_recording, refuse_traced
 
 _DLPACK_HOST = 1
 _DLPACK_CUDA = 2
@@ -38,8 +41,10 @@ class NumpyArray(Array):
     __slots__ = ()
     framework = "NumPy"
 
-    def __init__(self, native: Tensor, name: str) -> None:
+    def __init__(self, native: Tensor, name: str, retype: Retype | None = None) -> None:
         self.dtype = _numpy_name(native.dtype)
+        if retype and (wanted := retype(self.dtype, True)) != self.dtype:
+            native, self.dtype = native.astype(wanted), wanted
         if self.dtype not in ITEM_SIZES:
             raise refuse_dtype(name, native.dtype)
         place = _core.locate(native) if native.dtype.isnative else None
@@ -68,15 +73,39 @@ class SequenceArray(NumpyArray):
 
     __slots__ = ()
 
-    def __init__(self, native: Any, name: str) -> None:
+    def __init__(self, native: Any, name: str, retype: Retype | None = None) -> None:
+        if isinstance(native, (list, tuple, deque)):
+            native = _stacked(native, name, retype)
+        elif isinstance(native, int):
+            native = float(native)
         # A memory map stays itself, so that it can be `out`.
         values = native if isinstance(native, np.memmap) else np.asarray(native)
-        if values.dtype.kind == "i" and isinstance(native, (int, list, tuple)):
-            values = values.astype(np.float64)
-        super().__init__(values, name)
+        super().__init__(values, name, retype)
 
     def sibling(self, native: Tensor) -> Array:
         return NumpyArray(native, self.name)
+
+
+def _stacked(items: Any, name: str, retype: Retype | None) -> Any:
+    """One NumPy array, in which each item means what it would mean alone."""
+    kinds = set(map(type, items))
+    if kinds <= {bool, int, float, complex}:
+        return np.array(items, np.complex128 if complex in kinds else np.float64)
+    if len(kinds) == 1 and issubclass(kinds.pop(), np.generic):
+        return np.array(items)
+    parts = [adopt(item, f"{name}[{index}]", retype) for index, item in enumerate(items)]
+    for part in parts:
+        if part.device != "cpu":
+            raise ValueError(f"{part.name} is on {part.device}: stack the items into one array")
+        if part.shape != parts[0].shape:
+            raise ValueError(
+                f"{part.name} has shape {part.shape}, but {name}[0] has shape {parts[0].shape}: "
+                "pad the items to one shape"
+            )
+    values = [numpy_of(part.native, part.name) for part in parts]
+    if any(part.dtype != "int16" for part in parts):
+        values = [each / np.float32(32768) if each.dtype == np.int16 else each for each in values]
+    return np.stack(values)
 
 
 class DlpackArray(NumpyArray):
@@ -84,9 +113,9 @@ class DlpackArray(NumpyArray):
 
     __slots__ = ("namespace",)
 
-    def __init__(self, native: Tensor, name: str) -> None:
+    def __init__(self, native: Tensor, name: str, retype: Retype | None = None) -> None:
         self.namespace = native.__array_namespace__()
-        super().__init__(np.from_dlpack(native), name)
+        super().__init__(np.from_dlpack(native), name, retype)
 
     def sibling(self, native: Tensor) -> Array:
         return NumpyArray(native, self.name)
@@ -130,9 +159,15 @@ class TorchArray(Array):
             self.device = "cpu"
         else:
             raise ValueError(f"{name} is on {native.device}, but must be on the CPU or on CUDA")
+        try:
+            self.address = native.data_ptr()
+        except RuntimeError:
+            self.address = 0
+        # As under torch.func.
+        if not self.address and native.numel():
+            refuse_traced(native, name)
         self.native = native
         self.name = name
-        self.address = native.data_ptr()
         self.shape = tuple(native.shape)
         self.strides = native.stride()
 
@@ -145,6 +180,7 @@ class TorchArray(Array):
         return result, address
 
     def from_numpy(self, values: Any) -> Tensor:
+        refuse_capture(self.native, "frame counts or a matrix for S are copied to the card")
         return sys.modules["torch"].from_numpy(values).to(self.native.device, non_blocking=True)
 
     def ramp(self, size: int, step: float) -> Tensor:
@@ -158,13 +194,33 @@ class TorchArray(Array):
         stream: int = sys.modules["torch"]._C._cuda_getCurrentRawStream(self.index)
         return stream
 
+    def mark_written(self) -> None:
+        sys.modules["torch"].autograd.graph.increment_version(self.native)
+
+
+def _adopt_torch(native: Tensor, name: str, retype: Retype | None) -> Array:
+    torch = sys.modules["torch"]
+    if is_recording(torch):
+        refuse_traced(native, name)
+    forward = torch.autograd.forward_ad
+    if forward._current_level >= 0 and forward.unpack_dual(native).tangent is not None:
+        raise ValueError(f"{name} has a tangent, but hopsize has no forward-mode derivatives")
+    if retype:
+        dtype = str(native.dtype).removeprefix("torch.")
+        if (wanted := retype(dtype, native.is_cpu)) != dtype:
+            native = native.to(_torch_dtypes()[wanted])
+    return TorchArray(native, name)
+
 
 class CupyArray(Array):
     __slots__ = ()
     framework = "CuPy"
 
-    def __init__(self, native: Tensor, name: str) -> None:
+    def __init__(self, native: Tensor, name: str, retype: Retype | None = None) -> None:
         self.dtype = _numpy_name(native.dtype)
+        if retype and (wanted := retype(self.dtype, False)) != self.dtype:
+            with native.device:
+                native, self.dtype = native.astype(wanted), wanted
         if self.dtype not in ITEM_SIZES:
             raise refuse_dtype(name, native.dtype)
         size = native.itemsize
@@ -193,11 +249,13 @@ class CupyArray(Array):
         return stream
 
 
-def _adopt_dlpack(native: Tensor, name: str) -> Array:
+def _adopt_dlpack(native: Tensor, name: str, retype: Retype | None) -> Array:
     kind, index = native.__dlpack_device__()
     if kind == _DLPACK_HOST:
-        return DlpackArray(native, name)
+        return DlpackArray(native, name, retype)
     if kind == _DLPACK_CUDA and isinstance(native, getattr(sys.modules.get("jax"), "Array", ())):
+        if retype and (wanted := retype(native.dtype.name, False)) != native.dtype.name:
+            native = native.astype(wanted)
         return JaxCudaArray(native, name)
     raise ValueError(
         f"{name} is a {type(native).__name__} on DLPack's device {int(kind)}:{index}, which is not "
@@ -205,19 +263,37 @@ def _adopt_dlpack(native: Tensor, name: str) -> Array:
     )
 
 
+def _refuse_torch_stand_in(native: Tensor, name: str, retype: Retype | None) -> NoReturn:
+    refuse_traced(native, name)
+
+
+def _refuse_jax_tracer(native: Tensor, name: str, retype: Retype | None) -> NoReturn:
+    raise ValueError(
+        f"{name} is being traced by JAX, so it has no values yet: call this function outside "
+        "jax.jit, jax.vmap and jax.grad, or through jax.pure_callback"
+    )
+
+
 @lru_cache(maxsize=64)
-def _adapter(kind: type) -> Callable[[Tensor, str], Array]:
+def _adapter(kind: type) -> Callable[[Tensor, str, Retype | None], Array]:
     if kind is np.ndarray:
         return NumpyArray
-    if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
-        return TorchArray
+    tensor: Any = getattr(sys.modules.get("torch"), "Tensor", ())
+    if issubclass(kind, tensor):
+        # Fake, functional and distributed tensors: their values are not in their memory.
+        stands_in = kind.__torch_dispatch__ is not tensor.__torch_dispatch__
+        return _refuse_torch_stand_in if stands_in else _adopt_torch
+    if issubclass(kind, getattr(sys.modules.get("torch.fx"), "Proxy", ())):
+        return _refuse_torch_stand_in
+    if issubclass(kind, getattr(sys.modules.get("jax.core"), "Tracer", ())):
+        return _refuse_jax_tracer
     if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
         return CupyArray
     speaks_dlpack = hasattr(kind, "__dlpack__") and hasattr(kind, "__array_namespace__")
     return _adopt_dlpack if speaks_dlpack and not issubclass(kind, np.ndarray) else SequenceArray
 
 
-def adopt(value: Tensor, name: str) -> Array:
-    """Describes an argument without copying it."""
+def adopt(value: Tensor, name: str, retype: Retype | None = None) -> Array:
+    """Describes an argument, without copying it unless `retype` changes its dtype."""
     kind: type = type(value)
-    return _adapter(kind)(value, name)
+    return _adapter(kind)(value, name, retype)

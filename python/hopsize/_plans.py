@@ -1,13 +1,16 @@
 """Plans, cached by device and options."""
 
-from collections.abc import Callable
+import reprlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
+from math import prod
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from . import _core
 from ._checks import count, warn
+from ._host_values import numpy_of
 
 Window: TypeAlias = Any
 """A name, ("kaiser", beta), a Kaiser beta alone, an array, or a function of the length."""
@@ -15,6 +18,9 @@ Window: TypeAlias = Any
 _Plan = TypeVar("_Plan")
 
 _CACHED_PLANS = 128
+# The plans' own limits, which they check only after the values have been copied.
+_LONGEST_WINDOW = 2**16
+_MOST_WEIGHTS = 2**24
 _WINDOW_ALIASES = {"ones": "boxcar", "rect": "boxcar", "rectangular": "boxcar"}
 
 
@@ -27,29 +33,77 @@ class Table(NamedTuple):
     def tolist(self) -> Any:
         return np.frombuffer(self.data).reshape(self.shape).tolist()
 
+    def __repr__(self) -> str:
+        return repr(np.frombuffer(self.data).reshape(self.shape))
+
+
+_IMMUTABLE = frozenset((type(None), bool, int, float, str, Table))
+
+
+def _claimed_size(values: Any) -> int:
+    """How many values there are, without reading them."""
+    if hasattr(values, "shape"):
+        return prod(values.shape)
+    if isinstance(values, Sequence) and not isinstance(values, str) and values:
+        return len(values) * _claimed_size(values[0])
+    return 1
+
 
 def table(name: str, values: Any, axes: int) -> Table:
-    # tolist reads the arrays of every framework and device.
-    if not isinstance(values, np.ndarray) and hasattr(values, "tolist"):
-        values = values.tolist()
-    array = np.asarray(values)
+    """A copy of the values as they are now. Nothing tells when an array changes in place."""
+    if isinstance(values, Table):
+        return values
+    most = _MOST_WEIGHTS if axes == 2 else _LONGEST_WINDOW + (name == "edges")
+    if (size := _claimed_size(values)) > most:
+        raise ValueError(f"{name} has {size} values, but must have at most {most}")
+    array = numpy_of(values, name)
+    if array.dtype.name == "bfloat16":
+        array = array.astype(np.float32)
     if array.dtype.kind not in "fiu" or array.ndim != axes or array.size == 0:
         raise ValueError(
             f"{name} has shape {array.shape} and dtype {array.dtype}, "
             f"but must be a {axes}-D array of real numbers"
         )
-    return Table(array.shape, array.astype(np.float64).tobytes())
+    return Table(array.shape, array.astype(np.float64, copy=False).tobytes())
+
+
+def single_value(name: str, value: Any) -> Any:
+    """What a 0-d array holds now. A tensor is hashed by its identity, whatever it holds."""
+    if type(value) in _IMMUTABLE:
+        return value
+    if hasattr(value, "item") and _claimed_size(value) == 1:
+        return numpy_of(value, name).item()
+    if isinstance(value, tuple):
+        return tuple(single_value(name, part) for part in value)
+    if hasattr(value, "item") or not isinstance(value, Hashable):
+        raise ValueError(f"{name}={reprlib.repr(value)} must be a single value")
+    return value
 
 
 def window_key(window: Window, length: int | None) -> Any:
-    """A window in a form that can be hashed."""
-    if isinstance(window, (str, Table)) or (isinstance(window, tuple) and _is_named(window)):
+    """A window in a form that can be hashed, and that never changes."""
+    if isinstance(window, (str, Table)):
         return window
-    if isinstance(window, (int, float)):
-        return ("kaiser", window)
+    if isinstance(window, tuple) and _is_named(window):
+        return single_value("window", window)
+    if isinstance(window, (int, float)) or getattr(window, "shape", None) == ():
+        return ("kaiser", single_value("window", window))
     if callable(window):
-        window = window(count("win_length", length, 1, 2**16))
+        window = window(count("win_length", length, 1, _LONGEST_WINDOW))
     return table("window", window, 1)
+
+
+def snapshot(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Options to keep for later, which no change to the caller's arrays can reach."""
+
+    def copied(name: str, value: Any) -> Any:
+        if name == "window":
+            return value if callable(value) else window_key(value, None)
+        if name in ("edges", "filters"):
+            return table(name, value, 1 if name == "edges" else 2)
+        return single_value(name, value)
+
+    return {name: copied(name, value) for name, value in options.items()}
 
 
 def _is_named(window: tuple[Any, ...]) -> bool:
@@ -79,7 +133,7 @@ def cached(make: Callable[..., Any], device: str, /, *preset: str, **options: An
     if "window" in options:
         options["window"] = _window_fields(options["window"])
     options = {
-        name: value.tolist() if isinstance(value, (Table, np.generic)) else value
+        name: value.tolist() if isinstance(value, Table) else value
         for name, value in options.items()
     }
     made = make(open_device(device), options, *preset)
@@ -91,13 +145,7 @@ def cached(make: Callable[..., Any], device: str, /, *preset: str, **options: An
 
 def plan(make: Callable[..., _Plan], device: str, /, *preset: str, **options: Any) -> _Plan:
     """The plan that `make` builds from these options, built once."""
-    try:
-        made: _Plan = cached(make, device, *preset, **options)
-    except TypeError:
-        for name, value in options.items():
-            try:
-                hash(value)
-            except TypeError:
-                raise ValueError(f"{name}={value!r} must be a single value") from None
-        raise
+    if not _IMMUTABLE.issuperset(map(type, options.values())):
+        options = {name: single_value(name, value) for name, value in options.items()}
+    made: _Plan = cached(make, device, *preset, **options)
     return made

@@ -9,17 +9,31 @@ from typing import Any
 from ._checks import count
 from ._configs import preset_of_config
 from ._core import Analysis
-from ._plans import cached, plan, table, window_key
+from ._plans import cached, plan, single_value, snapshot, table, window_key
+
+
+def _require_own_rate(preset: "str | Preset", sr: Any) -> None:
+    """In a call, `sr` reads as the audio's rate. Other filters would not make that audio fit."""
+    own = preset_plan(preset, "cpu", {}).sr
+    if sr != own:
+        name = preset if isinstance(preset, str) else preset.name
+        raise ValueError(
+            f"sr={sr!r}, but the preset {name!r} takes audio at {own:g} Hz: resample it, as "
+            f"load(path, sr={own:g}) does. For a model that works at another rate, pass "
+            f"Preset({name!r}, sr={sr!r})"
+        )
 
 
 def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) -> Analysis:
     if type(preset) is str and not overrides:
         plain: Analysis = cached(Analysis.of_preset, device, preset)
         return plain
+    if not isinstance(preset, (str, Preset)):
+        raise ValueError(f"preset={preset!r} must be a Preset, or one of the names in presets()")
+    if "sr" in overrides:
+        _require_own_rate(preset, single_value("sr", overrides["sr"]))
     if isinstance(preset, Preset):
         overrides, preset = preset.overrides | overrides, preset.name
-    elif not isinstance(preset, str):
-        raise ValueError(f"preset={preset!r} must be a Preset, or one of the names in presets()")
     if "window" in overrides:
         overrides["window"] = window_key(overrides["window"], overrides.get("win_length"))
     if "filters" in overrides:
@@ -35,13 +49,14 @@ class Preset:
     name
         One of `presets()`.
     pad_to, **overrides
-        As in `features`. They are checked at once.
+        As in `features`. They are checked, and arrays are copied, at once. Here `sr` can differ
+        from the named preset's, for a model that works at another rate.
     """
 
     def __init__(self, name: str, *, pad_to: int | None = None, **overrides: Any) -> None:
         self.name = name
         self.pad_to = None if pad_to is None else count("pad_to", pad_to)
-        self.overrides = overrides
+        self.overrides = snapshot(overrides)
         preset_plan(self, "cpu", {})
 
     @classmethod

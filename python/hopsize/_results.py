@@ -31,6 +31,7 @@ def checked_out(out: Tensor, like: Array, shape: Shape, dtype: Any = None) -> Ar
         raise ValueError(f"out has shape {target.shape}, but the result has shape {shape}")
     if dtype is not None and requested_dtype(dtype) != target.dtype:
         raise ValueError(f"out has dtype {target.dtype}, but dtype={requested_dtype(dtype)!r}")
+    target.mark_written()
     return target
 
 

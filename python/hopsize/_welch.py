@@ -8,9 +8,10 @@ import numpy as np
 from ._arrays import Array, Shape, Tensor, View
 from ._checks import count, flag, unsupported, warn
 from ._core import Welch
-from ._frameworks import adopt
+from ._face_value import adopt_for_welch
 from ._plans import Table, Window, plan, window_key
 from ._results import destination
+from ._transposed import refuse_transposed
 
 _DEFAULT_NPERSEG = 256
 
@@ -25,8 +26,8 @@ class _Input(NamedTuple):
     bins: int | None = None
 
 
-def _signal(x: Tensor, axis: int) -> _Input:
-    source = adopt(x, "x")
+def _signal(x: Tensor, axis: int, device: Any) -> _Input:
+    source = adopt_for_welch(x, "x", device)
     if source.dtype.startswith("complex"):
         raise ValueError(
             "x is complex, but the signal must be real; for spectra pass spectra='interleaved'"
@@ -35,33 +36,33 @@ def _signal(x: Tensor, axis: int) -> _Input:
     return _Input(source, (rows.view(1),), rows.shape[:-1], swap, samples=rows.shape[-1])
 
 
-def _halves(x: Tensor) -> tuple[Array, Array, Array]:
+def _halves(x: Tensor, device: Any) -> tuple[Array, Array, Array]:
     """The array whose kind the result takes, the real parts and the imaginary parts."""
     if isinstance(x, tuple) and len(x) == 2:
-        real, imaginary = adopt(x[0], "x[0]"), adopt(x[1], "x[1]")
+        real, imaginary = (adopt_for_welch(x[part], f"x[{part}]", device) for part in (0, 1))
         imaginary.require_beside(real)
         if real.shape != imaginary.shape:
             raise ValueError(f"x[0] has shape {real.shape}, but x[1] has shape {imaginary.shape}")
         return real, real, imaginary
-    both = adopt(x, "x")
+    both = adopt_for_welch(x, "x", device)
     if len(both.shape) < 2 or both.shape[-2] % 2:
         raise ValueError(f"x has shape {both.shape}, but must be [..., 2 * bins, frames]")
     bins = both.shape[-2] // 2
     return both, both.sibling(both.native[..., :bins, :]), both.sibling(both.native[..., bins:, :])
 
 
-def _read(x: Tensor, axis: int, spectra: str | None) -> _Input:
+def _read(x: Tensor, axis: int, spectra: str | None, device: Any) -> _Input:
     if spectra is None:
-        return _signal(x, axis)
+        return _signal(x, axis, device)
     if axis != -1:
         unsupported("axis", axis, "spectra are [..., bins, frames]")
     if spectra == "interleaved":
-        like = adopt(x, "x")
+        like = adopt_for_welch(x, "x", device)
         if not like.dtype.startswith("complex"):
             raise ValueError(f"x has dtype {like.dtype}, but interleaved spectra must be complex")
         parts = [like]
     elif spectra == "split":
-        like, *parts = _halves(x)
+        like, *parts = _halves(x, device)
     else:
         raise ValueError(f"spectra={spectra!r} must be None, 'interleaved' or 'split'")
     like.require_axes(2, "[..., bins, frames]")
@@ -75,16 +76,19 @@ def _whole(size: Any) -> Any:
 
 
 def _segment_length(
-    window: Any, nperseg: int | None, nfft: int | None, samples: int | None, bins: int | None
+    window: Any, nperseg: int | None, nfft: int | None, source: _Input | None
 ) -> int:
+    samples, bins = (None, None) if source is None else (source.samples, source.bins)
     if nperseg is not None:
         nperseg = count("nperseg", nperseg)
-    if isinstance(window, Table):
-        return window.shape[0] if nperseg is None else nperseg
-    if bins is not None:
-        return (nfft or 2 * (bins - 1)) if nperseg is None else nperseg
+    elif isinstance(window, Table):
+        nperseg = window.shape[0]
+    elif bins is not None:
+        nperseg = nfft or 2 * (bins - 1)
     wanted = _DEFAULT_NPERSEG if nperseg is None else nperseg
-    if samples is None or not 2 <= samples < wanted:
+    if source is not None and samples is not None and source.swap is None:
+        refuse_transposed(source.like, wanted)
+    if samples is None or isinstance(window, Table) or not 2 <= samples < wanted:
         return wanted
     warn(f"nperseg={wanted} is more than the signal's length, so {samples} is used")
     return samples
@@ -96,8 +100,7 @@ def segment_options(
     noverlap: int | None,
     nfft: int | None,
     detrend: str | bool,
-    samples: int | None = None,
-    bins: int | None = None,
+    source: _Input | None = None,
 ) -> dict[str, Any]:
     """SciPy's arguments as a plan's. The input's size, where it is known, can set `nperseg`."""
     nperseg, nfft = _whole(nperseg), _whole(nfft)
@@ -106,7 +109,7 @@ def segment_options(
         detrend = {"c": "constant", "l": "linear"}.get(detrend, detrend)
     return {
         "window": key,
-        "nperseg": _segment_length(key, nperseg, nfft, samples, bins),
+        "nperseg": _segment_length(key, nperseg, nfft, source),
         "noverlap": _whole(noverlap),
         "nfft": nfft,
         "detrend": "none" if detrend is False else detrend,
@@ -136,6 +139,7 @@ def welch(
     Parameters
     ----------
     x : [..., samples], real
+        Integers are taken at face value, int16 too.
     nperseg
         Default: 256, or the length of a window given as an array.
     noverlap, nfft
@@ -162,9 +166,9 @@ def welch(
         unsupported("return_onesided", return_onesided, "the PSD is one-sided")
     if average != "mean":
         unsupported("average", average, "segments are never stored, so only their mean is known")
-    source = _read(x, axis, spectra)
+    source = _read(x, axis, spectra, device)
     like = source.like
-    options = segment_options(window, nperseg, noverlap, nfft, detrend, source.samples, source.bins)
+    options = segment_options(window, nperseg, noverlap, nfft, detrend, source)
     estimator = plan(Welch.of_options, source.like.where(device), fs=fs, scaling=scaling, **options)
     shape = (*source.batch, estimator.bins)
     psd, view = destination(like, shape, 1, like.real_dtype, out, swap=source.swap)
@@ -218,9 +222,9 @@ def welch_peaks(
         unsupported("spectra", spectra, "peaks are taken from a signal or from complex spectra")
     if out is not None and not (isinstance(out, (tuple, list)) and len(out) == 2):
         raise ValueError("out must be a pair of arrays: (frequencies, powers)")
-    source = _read(x, axis, spectra)
+    source = _read(x, axis, spectra, device)
     like = source.like
-    options = segment_options(window, nperseg, noverlap, nfft, detrend, source.samples, source.bins)
+    options = segment_options(window, nperseg, noverlap, nfft, detrend, source)
     estimator = plan(Welch.of_options, source.like.where(device), fs=fs, scaling=scaling, **options)
     shape = (*source.batch, count("k", k, 1))
     (frequencies, frequency_view), (powers, power_view) = (
