@@ -45,9 +45,7 @@ AnalysisOptions nemo_legacy(int n_mels) {
 
 AnalysisOptions lfm2_audio(int n_mels) {
   AnalysisOptions options = nemo(n_mels);
-  options.framing.window.periodic = true;
   options.framing.last_frame = LastFrame::zero;
-  options.standardize = {.ddof = 1, .variance_epsilon = 1e-5, .deviation_epsilon = 0};
   options.layout = Layout::frames_first;
   return options;
 }

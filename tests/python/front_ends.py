@@ -48,6 +48,10 @@ def nemo(y, n_mels, legacy):
 
 
 def lfm2_audio(y):
+    return np.pad(nemo(y, 128, legacy=False), ((0, 1), (0, 0)))
+
+
+def lfm2_audio_of_ports(y):
     logs = by_rows(nemo_logs(y, 128, False, "constant")[:-1])
     return np.pad((logs - logs.mean(0)) / np.sqrt(logs.var(0, ddof=1) + 1e-5), ((0, 1), (0, 0)))
 

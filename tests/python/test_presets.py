@@ -12,7 +12,7 @@ import transformers
 
 import hopsize as hs
 from accuracy import assert_accurate, assert_as_accurate, assert_same, error, wide
-from front_ends import MELS_FIRST, PRESETS, stated
+from front_ends import MELS_FIRST, PRESETS, lfm2_audio_of_ports, stated
 
 # AST's 128 Kaldi filters include an empty one, which its own code warns of.
 pytestmark = pytest.mark.filterwarnings("ignore:At least one mel filter")
@@ -29,6 +29,12 @@ def parakeet(y, n_mels):
     extractor = transformers.ParakeetFeatureExtractor(feature_size=n_mels)
     result = extractor(y, sampling_rate=16000, return_tensors="pt")
     return result.input_features[0, : result.attention_mask.sum()].numpy().T
+
+
+def lfm2(y):
+    """Liquid's processor and Parakeet's are both NeMo's. Liquid's keeps the masked frame."""
+    extractor = transformers.ParakeetFeatureExtractor(feature_size=128)
+    return extractor(y, sampling_rate=16000, return_tensors="pt").input_features[0].numpy()
 
 
 def kaldi(y, scale, snip_edges, high_freq):
@@ -62,6 +68,7 @@ JUDGES = {
     "whisper-128": partial(whisper, n_mels=128),
     "nemo-80": partial(parakeet, n_mels=80),
     "nemo-128": partial(parakeet, n_mels=128),
+    "lfm2-audio": lfm2,
     "kaldi-fbank": partial(kaldi, scale=32768, snip_edges=True, high_freq=0),
     "sherpa-fbank": partial(kaldi, scale=1, snip_edges=False, high_freq=7600),
     "ast": ast,
@@ -178,6 +185,7 @@ HIFIGAN = {
 LFM2 = {
     "n_fft": 512,
     "win_length": 400,
+    "window": "hann_symmetric",
     "pad_mode": "constant",
     "preemphasis": 0.97,
     "last_frame": "zero",
@@ -187,8 +195,7 @@ LFM2 = {
     "log_epsilon": 2**-24,
     "standardize": True,
     "ddof": 1,
-    "variance_epsilon": 1e-5,
-    "deviation_epsilon": 0,
+    "deviation_epsilon": 1e-5,
     "layout": "frames_first",
 }
 
@@ -198,6 +205,12 @@ LFM2 = {
 )
 def test_overrides_turn_one_preset_into_another(speech, preset, fields):
     assert_same(hs.features(speech, "whisper-80", **BLANK | fields), hs.features(speech, preset))
+
+
+def test_the_window_and_the_epsilon_of_lfm2s_ports(speech):
+    y, ports = wide(speech), {"window": "hann", "variance_epsilon": 1e-5, "deviation_epsilon": 0}
+    ours = hs.features(y, "lfm2-audio", dtype="float64", **ports)
+    assert error(ours, lfm2_audio_of_ports(y)) < 1e-11
 
 
 def test_overrides_turn_steps_off_and_on(speech):

@@ -70,23 +70,22 @@ Array whisper(const Samples& clip, int n_mels) {
                         n_mels);
 }
 
-Table nemo_logs(const Samples& clip, std::int64_t count, bool periodic, PadMode mode, int n_mels) {
+Table nemo_logs(const Samples& clip, std::int64_t count, PadMode mode, int n_mels) {
   const Table frames =
-      windowed(preemphasized(clip, 0.97), count, -200, 160, hann(400, periodic), mode);
+      windowed(preemphasized(clip, 0.97), count, -200, 160, hann(400, false), mode);
   return each(mels(frames, 512, 16000, {.n_mels = n_mels}),
               [](double x) { return std::log(x + std::pow(2, -24)); });
 }
 
 Array nemo(const Samples& clip, bool legacy, int n_mels) {
-  const Table logs =
-      legacy ? nemo_logs(clip, centred_count(clip, 160), false, PadMode::reflect, n_mels)
-             : nemo_logs(clip, std::ssize(clip) / 160, false, PadMode::constant, n_mels);
+  const Table logs = legacy ? nemo_logs(clip, centred_count(clip, 160), PadMode::reflect, n_mels)
+                            : nemo_logs(clip, std::ssize(clip) / 160, PadMode::constant, n_mels);
   return mels_by_frames(standardized(logs, {1, 0, 1e-5}), n_mels);
 }
 
 Array lfm2(const Samples& clip) {
-  const Table logs = nemo_logs(clip, std::ssize(clip) / 160, true, PadMode::constant, 128);
-  Table frames = standardized(logs, {1, 1e-5, 0});
+  const Table logs = nemo_logs(clip, std::ssize(clip) / 160, PadMode::constant, 128);
+  Table frames = standardized(logs, {1, 0, 1e-5});
   frames.resize(centred_count(clip, 160), Samples(128));
   return frames_by_mels(frames, 128);
 }
