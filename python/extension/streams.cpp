@@ -1,4 +1,5 @@
 // The operations on chunks. Lengths and counts are empty lists unless streams are out of step.
+// A stream takes only its options from a plan: the chunks decide where it runs.
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
@@ -56,9 +57,10 @@ void finish(Chunked& stream, const nb::tuple& out, const nb::tuple& how, Index i
 void bind_synthesis_stream(nb::module_& module) {
   bind_common<SynthesisStream>(module, "SynthesisStream", &SynthesisStream::samples)
       .def_static("of_plan",
-                  [](const BoundSynthesis& plan, const nb::tuple& chunks, bool log_magnitude) {
+                  [](const BoundSynthesis& plan, const Device& device, const nb::tuple& chunks,
+                     bool log_magnitude) {
                     return SynthesisStream(
-                        plan.options, plan.device, to_chunks(chunks),
+                        plan.options, device, to_chunks(chunks),
                         log_magnitude ? MagnitudeScale::log : MagnitudeScale::linear);
                   })
       .def("tail", &SynthesisStream::tail_samples, nb::arg(), nb::arg() = nb::none())
@@ -81,8 +83,8 @@ void bind_synthesis_stream(nb::module_& module) {
 void bind_welch_stream(nb::module_& module) {
   nb::class_<WelchStream>(module, "WelchStream")
       .def_static("of_plan",
-                  [](const BoundWelch& plan, const nb::tuple& chunks) {
-                    return WelchStream(plan.options, plan.device, to_chunks(chunks));
+                  [](const BoundWelch& plan, const Device& device, const nb::tuple& chunks) {
+                    return WelchStream(plan.options, device, to_chunks(chunks));
                   })
       .def_prop_ro("latency", &WelchStream::latency)
       .def_prop_ro("segments", &WelchStream::segments)
@@ -125,15 +127,16 @@ void bind_normalizer(nb::module_& module) {
 void bind_streams(nb::module_& module) {
   bind_common<Stream>(module, "Stream", &Stream::frames)
       .def_static("of_plan",
-                  [](const BoundAnalysis& plan, const nb::tuple& chunks) {
-                    return Stream(plan.options, plan.device, to_chunks(chunks));
+                  [](const BoundAnalysis& plan, const Device& device, const nb::tuple& chunks) {
+                    return Stream(plan.options, device, to_chunks(chunks));
                   })
       .def("tail", &Stream::tail_frames)
       .def("finish", &finish<Stream>, nb::arg(), nb::arg(), nb::arg().none());
   bind_common<Col2ImStream>(module, "Col2ImStream", &Col2ImStream::samples)
       .def_static("of_plan",
-                  [](const BoundCol2Im& plan, const nb::tuple& chunks, int64_t channels) {
-                    return Col2ImStream(plan.options, channels, plan.device, to_chunks(chunks));
+                  [](const BoundCol2Im& plan, const Device& device, const nb::tuple& chunks,
+                     int64_t channels) {
+                    return Col2ImStream(plan.options, channels, device, to_chunks(chunks));
                   })
       .def("tail", &Col2ImStream::tail_samples)
       .def("finish", &finish<Col2ImStream>, nb::arg(), nb::arg(), nb::arg().none());

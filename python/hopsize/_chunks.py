@@ -1,6 +1,12 @@
-"""What the streams share. The first chunk of a clip sets the kind of all that follow."""
+"""What the streams share. The first chunk of a clip sets the kind of all that follow.
+
+Ctrl-C can strike after the extension has advanced, so a call that advances stays inside one `try`
+up to its `return`, and any exception but a refusal breaks its streams. Python looks for signals
+after a call to C, so the public methods return such a call's result directly.
+"""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from math import prod
 from threading import Lock
 from typing import Any, ClassVar
@@ -10,7 +16,9 @@ import numpy as np
 from ._analysis import clip_lengths
 from ._arrays import Array, Shape, Tensor, View
 from ._checks import count
+from ._core import Device
 from ._frameworks import adopt
+from ._plans import open_device
 
 
 class Chunked(ABC):
@@ -19,18 +27,28 @@ class Chunked(ABC):
 
     def __init__(self, device: Any, threads: int | None, sample: Tensor) -> None:
         """`sample` is an empty chunk of the likeliest kind, with which the options are checked."""
-        self._device = device
-        self._threads = threads
+        self._device = None if device is None else str(device)
+        self._threads = None if threads is None else count("threads", threads)
         self._lock = Lock()
         self._kind: tuple[Any, ...] = ()
         self._started = False
+        self._broken: set[int] = set()
         self._bind(adopt(sample, "chunk"))
 
     @abstractmethod
-    def _open(self, device: str, chunks: tuple[int, str, bool]) -> Any:
+    def _open(self, device: Device, chunks: tuple[int, str, bool]) -> Any:
         """The extension's stream."""
 
+    def _require_unbroken(self, stream: int | None = None) -> None:
+        if self._broken and (stream is None or stream in self._broken):
+            raise ValueError(
+                "the stream lost part of its clip in a call that failed or was interrupted: "
+                "reset() it first"
+            )
+
     def _bind(self, chunk: Array) -> None:
+        if self._broken:
+            self._require_unbroken()
         kind = chunk.shape[: -self._axes], chunk.dtype, chunk.device, type(chunk)
         if kind == self._kind:
             return
@@ -41,11 +59,12 @@ class Chunked(ABC):
                 "chunks must be alike, and of one framework, until finish() or reset()"
             )
         chunks = prod(kind[0]), chunk.dtype, chunk.device != "cpu"
-        self._native: Any = self._open(chunk.where(self._device), chunks)
+        self._native: Any = self._open(open_device(chunk.where(self._device)), chunks)
         self._kind = kind
         self._like: Array = chunk
         self._batch: Shape = kind[0]
         self._streams: int = chunks[0]
+        self._rows = range(self._streams)
 
     @property
     def latency(self) -> int:
@@ -63,31 +82,39 @@ class Producing(Chunked):
 
     def _push(self, parts: list[Array], items: int, lengths: Any, method: str = "push") -> Tensor:
         chunk = parts[0]
-        with self._lock:
-            self._bind(chunk)
-            native = self._native
-            if lengths is None:
-                sizes, counts = [], None
-                length = native.due_in_step(items, self._streams)
-                if length is None:
-                    raise ValueError("the streams are out of step, so push needs their lengths")
-            else:
-                sizes = clip_lengths(lengths, self._batch)
-                counts = [
-                    native.due(count(f"lengths[{index}]", size, 0, items), index)
-                    for index, size in enumerate(sizes)
-                ]
-                length = max(counts)
-            result, view = self._result(self._batch, length)
-            if counts is not None:
-                chunk.clear(result)
-            views = [self._view(part) for part in parts]
-            getattr(native, method)(*views, view, sizes, chunk.how(self._threads))
-            self._started = True
-        if counts is None:
-            return self._like.export(result)
-        numbers = chunk.from_numpy(np.array(counts, np.int64).reshape(self._batch))
-        return self._like.export(result), self._like.export(numbers)
+        moved: Collection[int] = ()
+        try:
+            with self._lock:
+                self._bind(chunk)
+                native = self._native
+                if lengths is None:
+                    sizes, counts = [], None
+                    length = native.due_in_step(items, self._streams)
+                    if length is None:
+                        raise ValueError("the streams are out of step, so push needs their lengths")
+                else:
+                    sizes = clip_lengths(lengths, self._batch)
+                    counts = [
+                        native.due(count(f"lengths[{index}]", size, 0, items), index)
+                        for index, size in enumerate(sizes)
+                    ]
+                    length = max(counts)
+                result, view = self._result(self._batch, length)
+                if counts is not None:
+                    chunk.clear(result)
+                views = [self._view(part) for part in parts]
+                moved = self._rows
+                getattr(native, method)(*views, view, sizes, chunk.how(self._threads))
+                self._started = True
+            if counts is None:
+                return self._like.export(result)
+            numbers = chunk.from_numpy(np.array(counts, np.int64).reshape(self._batch))
+            return self._like.export(result), self._like.export(numbers)
+        except ValueError:
+            raise
+        except BaseException:
+            self._broken.update(moved)
+            raise
 
     def _view(self, part: Array) -> View:
         return part.view(self._axes)
@@ -95,20 +122,35 @@ class Producing(Chunked):
     def _index(self, stream: int | None) -> int | None:
         return None if stream is None else count("stream", stream, 0, self._streams - 1)
 
-    def _finish(self, stream: int | None, *length: int) -> Tensor:
-        with self._lock:
-            index = self._index(stream)
-            rows = range(self._streams) if index is None else [index]
-            tails = {self._native.tail(row, *length) for row in rows}
-            if len(tails) > 1:
-                raise ValueError("the streams are out of step, so finish(stream) must end each")
-            result, view = self._result(self._batch if index is None else (), tails.pop())
-            self._native.finish(view, self._like.how(self._threads), index, *length)
-            self._started = self._started and len(rows) < self._streams
-            return self._like.export(result)
+    def _finish(self, stream: int | None, length: int | None = None) -> Tensor:
+        moved: Collection[int] = ()
+        try:
+            with self._lock:
+                index, ending = self._index(stream), () if length is None else (length,)
+                self._require_unbroken(index)
+                rows = self._rows if index is None else [index]
+                tails = {self._native.tail(row, *ending) for row in rows}
+                if len(tails) > 1:
+                    raise ValueError("the streams are out of step, so finish(stream) must end each")
+                moved = rows
+                result = self._tail(index, tails.pop(), *ending)
+                self._started = self._started and len(rows) < self._streams
+            return result
+        except ValueError:
+            raise
+        except BaseException:
+            self._broken.update(moved)
+            raise
+
+    def _tail(self, index: int | None, size: int, *ending: int) -> Tensor:
+        result, view = self._result(self._batch if index is None else (), size)
+        self._native.finish(view, self._like.how(self._threads), index, *ending)
+        return self._like.export(result)
 
     def reset(self, stream: int | None = None) -> None:
         """Forgets one stream's clip, by its place in the flattened batch, or by default all."""
         with self._lock:
-            self._native.reset(self._index(stream))
+            index = self._index(stream)
+            self._native.reset(index)
+            self._broken = set() if index is None else self._broken - {index}
             self._started = self._started and stream is not None and self._streams > 1

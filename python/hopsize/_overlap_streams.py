@@ -1,6 +1,5 @@
 """The inverse STFT and col2im, chunk by chunk."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,21 +36,22 @@ class SynthesisStream(Producing):
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
-        self._options = {
-            "n_fft": n_fft,
-            "hop_length": hop_length,
-            "win_length": win_length,
-            "window": window_key(window, n_fft if win_length is None else win_length),
-            "padding": padding,
-            "window_align": window_align,
-        }
+        self._plan = plan(
+            _core.Synthesis.of_options,
+            "cpu",
+            n_fft=n_fft,
+            hop_length=hop_length,
+            win_length=win_length,
+            window=window_key(window, n_fft if win_length is None else win_length),
+            padding=padding,
+            window_align=window_align,
+        )
         self._is_log = flag("log_magnitude", log_magnitude)
         super().__init__(device, threads, np.empty((0, 0), np.complex64))
-        self._bins = n_fft // 2 + 1
+        self._bins = count("n_fft", n_fft) // 2 + 1
 
-    def _open(self, device: str, chunks: tuple[int, str, bool]) -> _core.SynthesisStream:
-        synthesis = plan(_core.Synthesis.of_options, device, **self._options)
-        return _core.SynthesisStream.of_plan(synthesis, chunks, self._is_log)
+    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> _core.SynthesisStream:
+        return _core.SynthesisStream.of_plan(self._plan, device, chunks, self._is_log)
 
     def _view(self, part: Array) -> View:
         return part.swapped().view(2)
@@ -80,7 +80,7 @@ class SynthesisStream(Producing):
 
     def finish(self, stream: int | None = None, *, length: int | None = None) -> Tensor:
         """The last samples. `length` is what the whole signal is cut or extended to."""
-        return self._finish(stream, *(() if length is None else (count("length", length),)))
+        return self._finish(stream, None if length is None else count("length", length))
 
 
 class Col2ImStream(Producing):
@@ -104,19 +104,12 @@ class Col2ImStream(Producing):
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
-        self._plan = partial(
-            col2im_plan,
-            kernel_size=kernel_size,
-            stride=stride,
-            padding=padding,
-            output_padding=output_padding,
-            dilation=dilation,
-        )
+        self._plan = col2im_plan("cpu", kernel_size, stride, padding, output_padding, dilation)
         self._channels = count("channels", channels, 1)
         super().__init__(device, threads, np.empty((0, 0), np.float32))
 
-    def _open(self, device: str, chunks: tuple[int, str, bool]) -> _core.Col2ImStream:
-        return _core.Col2ImStream.of_plan(self._plan(device), chunks, self._channels)
+    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> _core.Col2ImStream:
+        return _core.Col2ImStream.of_plan(self._plan, device, chunks, self._channels)
 
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
         return fresh(self._like, (*batch, self._channels, length), 2, self._like.dtype)

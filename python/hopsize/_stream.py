@@ -8,16 +8,17 @@ import numpy as np
 
 from . import _analysis, _core, _options
 from ._arrays import Shape, Tensor, View
-from ._checks import flag, unsupported
+from ._checks import count, flag, unsupported
 from ._chunks import Producing
 from ._frameworks import adopt
+from ._padded_stream import PaddedStream
 from ._preset import Preset, preset_plan
 from ._results import destination, requested_dtype
 
 _FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
 
 
-def _function_planner(name: str, options: dict[str, Any]) -> Callable[[str], _core.Analysis]:
+def _function_plan(name: str, options: dict[str, Any]) -> _core.Analysis:
     for reserved in ("S", "out"):
         if reserved in options:
             unsupported(
@@ -26,7 +27,7 @@ def _function_planner(name: str, options: dict[str, Any]) -> Callable[[str], _co
     arguments = inspect.signature(getattr(_analysis, name)).bind(None, **options)
     arguments.apply_defaults()
     make: Callable[..., _core.Analysis] = getattr(_options, name)
-    return lambda device: make(device, arguments.arguments)
+    return make("cpu", arguments.arguments)
 
 
 class Stream(Producing):
@@ -40,6 +41,9 @@ class Stream(Producing):
     operation
         What `features` takes as a preset, or `stft`, `spectrogram`, `melspectrogram`, `mfcc`,
         `bands` or `frame`, as the function or its name.
+    pad_to
+        As in `features`; by default the `Preset`'s. Samples past it are dropped, and `finish` gives
+        the frames of the zeros that a shorter clip lacks.
     normalize
         Whisper's clamp, NeMo's mean and variance and `mfcc`'s `top_db` need the whole clip, so
         they are refused. False leaves them out; `normalize` then applies them afterwards.
@@ -55,6 +59,7 @@ class Stream(Producing):
         self,
         operation: str | Preset | Callable[..., Any],
         *,
+        pad_to: int | None = None,
         normalize: bool = True,
         dtype: Any = None,
         device: Any = None,
@@ -64,40 +69,51 @@ class Stream(Producing):
         name = getattr(operation, "__name__", operation)
         self._is_function = name in _FUNCTIONS
         if self._is_function:
-            self._planner = _function_planner(str(name), options)
+            self._whole = _function_plan(str(name), options)
         elif isinstance(operation, (str, Preset)):
-            self._planner = lambda where: preset_plan(operation, where, dict(options))
+            self._whole = preset_plan(operation, "cpu", options)
         else:
             unsupported("operation", operation, f"use a preset, or one of {', '.join(_FUNCTIONS)}")
-        self._whole = self._planner("cpu" if device is None else str(device))
         if self._whole.needs_whole_clip and flag("normalize", normalize):
             raise ValueError(
                 f"{name} needs statistics of the whole clip, so it cannot be streamed exactly: "
                 "pass normalize=False, and give the joined frames to the stream's normalize()"
             )
-        self._dtype = None if dtype is None else requested_dtype(dtype)
-        super().__init__(device, threads, np.empty(0, np.float32))
-
-    def _open(self, device: str, chunks: tuple[int, str, bool]) -> _core.Stream:
-        plan = self._planner(device).unnormalized()
-        wide = chunks[1] == "float64"
-        if plan.is_complex:
-            self._result_dtype = self._dtype or ("complex128" if wide else "complex64")
-        else:
-            self._result_dtype = self._dtype or (
-                "float64" if wide and self._is_function else "float32"
-            )
+        if pad_to is None and isinstance(operation, Preset):
+            pad_to = operation.pad_to
+        self._pad_to = None if pad_to is None else count("pad_to", pad_to)
+        self._plan = plan = self._whole.unnormalized()
         self._frames_last = plan.frames_last
         self._values = plan.clip_shape(0)[0 if plan.frames_last else 1]
-        return _core.Stream.of_plan(plan, chunks)
+        # The result's type for chunks of float64, and for any others.
+        if dtype is not None:
+            self._wide = self._narrow = requested_dtype(dtype)
+        elif plan.is_complex:
+            self._wide, self._narrow = "complex128", "complex64"
+        else:
+            self._wide, self._narrow = "float64" if self._is_function else "float32", "float32"
+        super().__init__(device, threads, np.empty(0, np.float32))
+
+    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> Any:
+        native = _core.Stream.of_plan(self._plan, device, chunks)
+        if self._pad_to is None:
+            return native
+        return PaddedStream(native, self._plan, chunks[0], self._pad_to)
 
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
+        dtype = self._wide if self._like.dtype == "float64" else self._narrow
         if self._frames_last:
-            return destination(
-                self._like, (*batch, self._values, length), 2, self._result_dtype, None
-            )
+            return destination(self._like, (*batch, self._values, length), 2, dtype, None)
         shape, swap = (*batch, length, self._values), -2 if self._is_function else None
-        return destination(self._like, shape, 2, self._result_dtype, None, swap=swap)
+        return destination(self._like, shape, 2, dtype, None, swap=swap)
+
+    def _tail(self, index: int | None, size: int, *ending: int) -> Tensor:
+        if self._pad_to is None:
+            return super()._tail(index, size)
+        result, view = self._result(self._batch if index is None else (self._streams,), size)
+        self._native.finish(self._like, view, self._like.how(self._threads), index)
+        frames = self._like.export(result)
+        return frames if index is None else frames[index]
 
     def push(self, chunk: Tensor, lengths: Tensor | None = None) -> Tensor:
         """From the next samples, [..., samples], to the frames that became complete.

@@ -1,5 +1,6 @@
 """A running Welch estimate."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -36,16 +37,16 @@ class WelchStream(Chunked):
         threads: int | None = 1,
     ) -> None:
         segments = segment_options(window, nperseg, noverlap, nfft, detrend)
-        self._options = {"fs": fs, "scaling": scaling, **segments}
+        self._plan = plan(_core.Welch.of_options, "cpu", fs=fs, scaling=scaling, **segments)
         super().__init__(device, threads, np.empty(0, np.float32))
 
-    def _open(self, device: str, chunks: tuple[int, str, bool]) -> _core.WelchStream:
-        self._plan = plan(_core.Welch.of_options, device, **self._options)
-        return _core.WelchStream.of_plan(self._plan, chunks)
+    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> _core.WelchStream:
+        return _core.WelchStream.of_plan(self._plan, device, chunks)
 
     @property
     def segments(self) -> int:
         """The complete segments so far."""
+        self._require_unbroken()
         segments: int = self._native.segments
         return segments
 
@@ -53,16 +54,25 @@ class WelchStream(Chunked):
         """Takes the next samples, [..., samples]. Leading axes are channels."""
         signal = adopt(chunk, "chunk")
         signal.require_axes(1, "[..., samples]")
-        with self._lock:
-            self._bind(signal)
-            samples = signal.view(1)
-            self._native.push(samples, signal.how(self._threads))
-            self._started = True
-            signal.wait()
+        moved: Collection[int] = ()
+        try:
+            with self._lock:
+                self._bind(signal)
+                samples = signal.view(1)
+                moved = self._rows
+                self._native.push(samples, signal.how(self._threads))
+                self._started = True
+                signal.wait()
+        except ValueError:
+            raise
+        except BaseException:
+            self._broken.update(moved)
+            raise
 
     def psd(self) -> tuple[Tensor, Tensor]:
         """The frequencies, [bins], and the PSD so far, [..., bins]. The signal may go on."""
         with self._lock:
+            self._require_unbroken()
             like, bins = self._like, self._plan.bins
             psd, view = fresh(like, (*self._batch, bins), 1, like.real_dtype)
             self._native.psd(view, like.how(self._threads))
@@ -74,6 +84,7 @@ class WelchStream(Chunked):
         """What `welch_peaks` gives for the signal so far: frequencies and powers, [..., k]."""
         options = {"mode": mode, "interpolate": flag("interpolate", interpolate)}
         with self._lock:
+            self._require_unbroken()
             like, shape = self._like, (*self._batch, count("k", k, 1))
             frequencies, frequency_view = fresh(like, shape, 1, like.real_dtype)
             powers, power_view = fresh(like, shape, 1, like.real_dtype)
@@ -83,7 +94,11 @@ class WelchStream(Chunked):
     def finish(self) -> tuple[Tensor, Tensor]:
         """`psd`, then `reset`."""
         result = self.psd()
-        self.reset()
+        try:
+            self.reset()
+        except BaseException:
+            self._broken.update(self._rows)
+            raise
         return result
 
     def reset(self) -> None:
@@ -91,3 +106,4 @@ class WelchStream(Chunked):
         with self._lock:
             self._native.reset()
             self._started = False
+            self._broken = set()

@@ -77,6 +77,8 @@ void Pump::rehearse(const Progress& stream, DataType out_type, int64_t values) {
 
 const Progress& Pump::progress(int64_t stream) const {
   require_between("stream", stream, 0, streams() - 1);
+  require(!progress_[stream].is_broken, "stream ", stream,
+          " lost part of its clip in a call that failed or was interrupted; reset it first");
   return progress_[stream];
 }
 
@@ -107,6 +109,15 @@ ConstView Pump::chunk(const char* name, const ConstView& array) const {
   return checked;
 }
 
+void Pump::advance(const Rows& rows, const auto& steps) {
+  try {
+    steps();
+  } catch (...) {
+    std::fill_n(progress_.begin() + rows.first, rows.count, Progress{.is_broken = true});
+    throw;
+  }
+}
+
 int64_t Pump::push(std::initializer_list<ConstView> parts, const View& out, const Ragged& ragged,
                    const RunOptions& how) {
   check(how);
@@ -127,17 +138,13 @@ int64_t Pump::push(std::initializer_list<ConstView> parts, const View& out, cons
   }
 
   const Rows all = rows_of({});
-  for (int64_t first = 0; first < longest; first += slice_) {
-    try {
+  advance(all, [&] {
+    for (int64_t first = 0; first < longest; first += slice_) {
       take_in(parts, ragged.lengths, first, how);
       give(all, out, how);
       forget(how);
-    } catch (...) {
-      // The device has failed with part of the chunk taken in, so no clip can go on.
-      reset({});
-      throw;
     }
-  }
+  });
   return report(all, ragged.counts);
 }
 
@@ -151,7 +158,7 @@ int64_t Pump::finish(const View& out, const Ending& ending, std::optional<int64_
     progress_[stream].written = 0;
     require_room(out, progress_[stream].due);
   }
-  give(rows, out, how);
+  advance(rows, [&] { give(rows, out, how); });
   const int64_t most = report(rows, ending.counts);
   reset(ending.stream);
   return most;

@@ -27,6 +27,8 @@ struct Progress {
   /// The results that the present step adds, and those that the present call has already written.
   std::int64_t due = 0;
   std::int64_t written = 0;
+  /// A call ended half way, so part of the clip or of its results is missing.
+  bool is_broken = false;
 
   [[nodiscard]] std::int64_t held() const { return pushed - origin; }
 };
@@ -58,6 +60,7 @@ class Pump {
   virtual ~Pump() = default;
 
   [[nodiscard]] std::int64_t streams() const { return std::ssize(progress_); }
+  /// Refuses a broken stream, and with it every call but `reset`.
   [[nodiscard]] const Progress& progress(std::int64_t stream) const;
   /// The results that a push of this many items would give.
   [[nodiscard]] std::int64_t due(std::int64_t items, std::int64_t stream) const;
@@ -109,6 +112,8 @@ class Pump {
   cpu::Arena& arena() { return arena_; }
 
  private:
+  /// Runs steps that cannot be undone. If the device fails or the host interrupts, the rows break.
+  void advance(const Rows& rows, const auto& steps);
   void take_in(std::initializer_list<ConstView> parts, std::span<const std::int64_t> lengths,
                std::int64_t first, const RunOptions& how);
   /// `out` starts with the first of the rows.

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/interruption.hpp"
 #include "hopsize/hopsize.hpp"
 #include "support/heap_meter.hpp"
 #include "support/refusal.hpp"
@@ -29,6 +30,12 @@ int64_t allocations_in(const auto& body) {
     count = heap.allocations();
   }).join();
   return count;
+}
+
+/// Ends the call from inside the engine, as a device that fails does.
+void fail_in(const auto& call) {
+  const detail::Interruption failure([] { throw DeviceError("lost"); });
+  EXPECT_THROW(call(), DeviceError);
 }
 
 class StreamRules : public ::testing::Test {
@@ -120,6 +127,52 @@ TEST_F(StreamRules, ARefusedPushChangesNothing) {
   EXPECT_TRUE(refused([&] { stream.push(chunk, zeros(in_, out.type, out.shape)); }, "overlaps"));
   EXPECT_TRUE(refused([&] { stream.finish(out, {.stream = 1}); }, "stream=1"));
   EXPECT_EQ(stream.push(chunk, out), 2);
+}
+
+TEST_F(StreamRules, AStreamThatFailedInAPushWaitsForAReset) {
+  Stream analysis(preset("kaldi-fbank"));
+  SynthesisStream inverse({.n_fft = 64});
+  Col2ImStream col2im({.kernel_size = 16, .stride = 8}, 1);
+  const View samples = zeros(in_, DataType::float32, {1, 1, 1 << 20});
+  const View signal = zeros(out_, DataType::float32, {1, 1, 1 << 20});
+  const auto check = [](auto& stream, const View& chunk, const View& out) {
+    const int64_t whole = stream.push(chunk, out);
+    fail_in([&] {
+      for (int pushes = 0; pushes < 64; ++pushes) {
+        stream.push(chunk, out);
+      }
+    });
+    EXPECT_TRUE(refused([&] { stream.push(chunk, out); }, "reset it first"));
+    EXPECT_TRUE(refused([&] { stream.finish(out); }, "reset it first"));
+    stream.reset();
+    EXPECT_EQ(stream.push(chunk, out), whole);
+  };
+  check(analysis, samples, zeros(out_, samples.type, {1, 7000, 80}));
+  check(inverse, zeros(in_, DataType::complex64, {1, 20000, 33}), signal);
+  check(col2im, zeros(in_, samples.type, {1, 50000, 16}), signal);
+
+  WelchStream welch({});
+  const View psd = zeros(out_, samples.type, {1, 1, 129});
+  fail_in([&] { welch.push(samples); });
+  EXPECT_TRUE(refused([&] { welch.push(samples); }, "reset it first"));
+  EXPECT_TRUE(refused([&] { welch.finish(psd); }, "reset it first"));
+  welch.reset();
+  welch.push(samples);
+  EXPECT_EQ(welch.segments(), 8191);
+}
+
+TEST_F(StreamRules, AFinishThatFailsBreaksOnlyItsOwnStream) {
+  Stream stream({.framing = {.n_fft = 4096, .hop_length = 1},
+                 .spectrum = Spectrum::power,
+                 .filters = {{.weights = {1}}}},
+                {}, {.streams = 2});
+  const View one = zeros(out_, DataType::float32, {1, 4096, 1});
+  stream.push(zeros(in_, one.type, {1, 2, 2048}), zeros(out_, one.type, {2, 4096, 1}));
+  fail_in([&] { stream.finish(one, {.stream = 0}); });
+  EXPECT_TRUE(refused([&] { stream.finish(one, {.stream = 0}); }, "stream 0 lost"));
+  EXPECT_EQ(stream.finish(one, {.stream = 1}), 2048);
+  stream.reset(0);
+  EXPECT_EQ(stream.tail_frames(0), 0);
 }
 
 TEST_F(StreamRules, WhatCannotStreamIsRefusedAtOnce) {

@@ -1,5 +1,8 @@
 """Chunks in, the bits of one call out."""
 
+import itertools
+import signal
+import sys
 from functools import partial
 
 import numpy as np
@@ -118,3 +121,124 @@ def test_welch(device, speech):
     for ours, whole in zip([*stream.peaks(3), *stream.finish()], expected, strict=True):
         assert_same(ours, whole)
     assert stream.segments == 0
+
+
+FRAMES = np.random.default_rng(3).normal(size=(64, 64)).astype(np.float32)
+STREAMS = {
+    "analysis": (partial(hs.Stream, hs.stft, n_fft=512), FRAMES.ravel()),
+    "padded": (partial(hs.Stream, "vocos", pad_to=10_000), FRAMES.ravel()),
+    "synthesis": (partial(hs.SynthesisStream, n_fft=126), FRAMES + 1j),
+    "col2im": (partial(hs.Col2ImStream, kernel_size=16, stride=8, channels=4), FRAMES),
+    "welch": (hs.WelchStream, FRAMES.ravel()),
+}
+
+
+def interrupted(call, moment):
+    """Whether Ctrl-C came, at this one of the moments at which Python looks for it."""
+    moments = itertools.count()
+
+    def strike(frame, event, argument):
+        is_ours = frame.f_globals["__name__"].startswith("hopsize")
+        if is_ours and event in ("call", "c_return") and next(moments) == moment:
+            raise KeyboardInterrupt
+
+    sys.setprofile(strike)
+    try:
+        call()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
+
+
+@pytest.mark.parametrize("method", ["push", "finish"])
+@pytest.mark.parametrize("kind", STREAMS)
+def test_after_ctrl_c_a_stream_is_as_it_was_or_waits_for_a_reset(kind, method):
+    make, chunk = STREAMS[kind]
+    stream = make()
+    call = partial(stream.push, chunk) if method == "push" else stream.finish
+    stream.push(chunk)
+    expected = stream.push(chunk), stream.finish()
+    refusals = []
+    for moment in itertools.count():
+        stream.push(chunk)
+        if not interrupted(call, moment):
+            break
+        try:
+            pushed = stream.push(chunk)
+        except ValueError as refusal:
+            refusals.append(str(refusal))
+            with pytest.raises(ValueError, match="reset"):
+                stream.finish()
+            stream.reset()
+        else:
+            np.testing.assert_equal((pushed, stream.finish()), expected)
+    assert 0 < len(refusals) < moment
+    assert all("reset() it first" in refusal for refusal in refusals)
+
+
+def test_a_signal_in_a_long_push_breaks_the_streams_until_each_is_reset():
+    stream = hs.Stream("vocos", hop_length=2**16, n_mels=1)
+    # Minutes of work, which only an interruption ends.
+    endless = np.broadcast_to(np.float32(1), (2, 10**11))
+    earlier = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
+    with pytest.raises(KeyboardInterrupt):
+        stream.push(endless)
+    signal.signal(signal.SIGVTALRM, earlier)
+    for row in range(2):
+        with pytest.raises(ValueError, match="interrupted"):
+            stream.push(endless[:, :1000])
+        stream.reset(row)
+    assert stream.push(endless[:, :1000]).shape == (2, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("make", "chunk"),
+    [
+        (lambda values: hs.Stream(hs.stft, n_fft=64, window=values), FRAMES),
+        (lambda values: hs.Stream(hs.stft, n_fft=64, window=lambda size: values), FRAMES),
+        (lambda values: hs.Stream(hs.bands, edges=values[:3]), FRAMES),
+        (lambda values: hs.Stream("vocos", n_fft=126, filters=values[None]), FRAMES),
+        (lambda values: hs.Stream(hs.Preset("vocos", n_fft=64, n_mels=4, window=values)), FRAMES),
+        (lambda values: hs.SynthesisStream(n_fft=64, window=values), FRAMES[None, :33] + 1j),
+        (lambda values: hs.WelchStream(torch.from_numpy(values)[1], values), FRAMES),
+    ],
+)
+def test_options_are_read_once(make, chunk):
+    values = np.arange(64.0) * 100
+    stream, untouched = make(values), make(values.copy())
+    values *= 2
+    np.testing.assert_equal(*((each.push(chunk), each.finish()) for each in (stream, untouched)))
+
+
+def test_a_list_of_paddings_is_read_once():
+    padding, options = [3, 5], {"stride": 8, "channels": 4}
+    stream = hs.Col2ImStream(kernel_size=16, padding=padding, **options)
+    padding[0] = 0
+    assert_same(
+        joined(stream, [FRAMES[None]]), hs.col2im_1d(FRAMES[None], padding=(3, 5), **options)
+    )
+
+
+@pytest.mark.parametrize("samples", [0, 3000, 3990, 4000, 9000])
+@pytest.mark.parametrize("name", ["whisper-80", "lfm2-audio", "sherpa-fbank", "ast"])
+def test_pad_to_is_that_of_features(device, speech, name, samples):
+    preset, clip = hs.Preset(name, pad_to=4000), speech[8000 : 8000 + samples]
+    steps = {"whisper-80": {"log_top": None}, "lfm2-audio": {"standardize": False}}.get(name, {})
+    stream = hs.Stream(preset, device=device, **steps)
+    for _ in range(2):
+        frames = joined(stream, np.array_split(clip, 7), 1 if name == "whisper-80" else 0)
+        assert_same(frames, hs.features(clip, preset, device=device, **steps))
+
+
+@pytest.mark.parametrize("convert", [np.asarray, torch.tensor])
+def test_padded_streams_end_on_their_own(speech, convert):
+    clips, lengths = speech[8000:26_000].reshape(3, -1), [1000, 6000, 3000]
+    stream = hs.Stream("whisper-80", pad_to=5000, normalize=False)
+    frames, counts = stream.push(convert(clips), lengths)
+    for row in (2, 0, 1):
+        whole = np.concatenate([frames[row, :, : counts[row]], stream.finish(row)], 1)
+        expected = hs.features(clips[row, : lengths[row]], "whisper-80", pad_to=5000)
+        assert error(stream.normalize(whole), expected) < 1e-6
