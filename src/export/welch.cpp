@@ -74,7 +74,7 @@ void rank_peaks(Program& program, const WelchPlan& plan, const WelchExport& requ
   }
   launch.bind("psd", psd).bind("cursors", program.add_scratch("cursors", clips * 2));
   launch.set_float("not_a_number", std::numeric_limits<double>::quiet_NaN());
-  const int ranks = gpu::ranks_in_launch(plan.framing.bins());
+  const int ranks = gpu::ranks_in_launch(plan.framing.bins(), program.context.limits);
   for (int first = 0; first < count; first += ranks) {
     launch.set("first_rank", first).set("end_rank", std::min(first + ranks, count)).run(clips);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
 namespace hopsize::gpu {
@@ -10,6 +12,8 @@ struct Limits {
   int max_shared_bytes = 16 << 10;
   /// In one launch, which has one dimension.
   std::int64_t max_groups = 65535;
+  /// Of one kernel. None has more than 8.
+  int max_bindings = 8;
   /// The longest range that one binding may cover, and the largest allocation.
   std::int64_t max_binding_bytes = std::int64_t{128} << 20;
   /// What a binding's offset must be a multiple of: a power of two, at least 16.
@@ -31,6 +35,11 @@ struct Limits {
   /// The device is a CPU, whose driver takes seconds to compile a long kernel.
   bool short_code = false;
 };
+
+/// A power of two, for kernels whose groups are not shaped by a transform.
+inline int group_threads(const Limits& limits) {
+  return static_cast<int>(std::bit_floor(std::min<unsigned>(limits.max_threads, 256)));
+}
 
 /// How many copies of a loop's body to make, where `wanted` would run fastest on a GPU.
 inline int copies(const Limits& limits, int wanted) { return limits.short_code ? 1 : wanted; }

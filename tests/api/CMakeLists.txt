@@ -10,6 +10,7 @@ hopsize_test_program(api_test
   features_test.cpp
   huge_test.cpp
   invariance_test.cpp
+  limits_test.cpp
   long_frames_test.cpp
   options_test.cpp
   properties_test.cpp

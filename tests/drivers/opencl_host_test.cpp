@@ -1,5 +1,10 @@
+#include <gmock/gmock.h>
+
+#include <utility>
+
 #include "drivers/harness.hpp"
 #include "drivers/host_test.hpp"
+#include "drivers/kernels.hpp"
 #include "gpu/drivers/opencl/api.hpp"
 #include "hopsize/opencl.hpp"
 
@@ -53,6 +58,22 @@ TEST_F(OpenClHost, RefusesANullQueueAndOneThatRunsOutOfOrder) {
   EXPECT_THROW(opencl_device(nullptr), std::invalid_argument);
   EXPECT_THROW(opencl_device(create_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).get()),
                std::invalid_argument);
+}
+
+TEST_F(OpenClHost, AKernelWithMoreThreadsThanTheDriverAllowsItIsRefused) {
+  const std::shared_ptr<Driver> driver = driver_or_skip("opencl");
+  if (driver->limits().nvidia_architecture > 0) {
+    GTEST_SKIP() << "NVIDIA's answer is not heeded";
+  }
+  auto& query = const_cast<opencl::Api&>(api()).clGetKernelWorkGroupInfo;
+  const auto real = std::exchange(query, [](cl_kernel, cl_device_id, cl_kernel_work_group_info name,
+                                            std::size_t, void* value, std::size_t*) {
+    *static_cast<std::size_t*>(value) = 24;
+    return name == CL_KERNEL_WORK_GROUP_SIZE ? CL_SUCCESS : CL_INVALID_VALUE;
+  });
+  EXPECT_THAT([&] { driver->compile(add_kernel()); },
+              testing::Throws<GroupTooLarge>(testing::Field(&GroupTooLarge::allowed, 24)));
+  query = real;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from cli_support import program
 
-THOROUGH = bool(os.environ.get("HOPSIZE_TEST_THOROUGH"))
+THOROUGH = os.environ.get("HOPSIZE_TEST_THOROUGH", "") not in ("", "0")
 
 
 def run_export(arguments, folder, check=False, **options):

@@ -26,7 +26,7 @@ bool is_required(const std::string& backend) {
 }
 
 gpu::Limits tightened(gpu::Limits limits) {
-  limits.max_threads = std::min(limits.max_threads, 256);
+  limits.max_threads = std::min(limits.max_threads, 128);
   limits.max_shared_bytes = 16 << 10;
   limits.max_groups = 61;
   limits.max_binding_bytes = 4 << 20;

@@ -44,8 +44,8 @@ class MeteredQueue : public gpu::Queue {
 
 class MeteredDriver : public gpu::Driver {
  public:
-  MeteredDriver(std::shared_ptr<Driver> driver, DriverUse& use)
-      : driver_(std::move(driver)), use_(use) {}
+  MeteredDriver(std::shared_ptr<Driver> driver, DriverUse& use, int kernel_threads)
+      : driver_(std::move(driver)), use_(use), kernel_threads_(kernel_threads) {}
 
   [[nodiscard]] std::string name() const override { return driver_->name(); }
   [[nodiscard]] const gpu::Limits& limits() const override { return driver_->limits(); }
@@ -53,6 +53,9 @@ class MeteredDriver : public gpu::Driver {
     return driver_->buffers_are_addresses();
   }
   std::shared_ptr<const gpu::Program> compile(const gpu::ir::Kernel& kernel) override {
+    if (kernel.threads > kernel_threads_) {
+      throw gpu::GroupTooLarge(kernel, kernel_threads_);
+    }
     use_.kernels.push_back(kernel);
     return driver_->compile(kernel);
   }
@@ -67,12 +70,14 @@ class MeteredDriver : public gpu::Driver {
  private:
   std::shared_ptr<Driver> driver_;
   DriverUse& use_;
+  int kernel_threads_;
 };
 
 }  // namespace
 
-std::shared_ptr<gpu::Driver> metered(std::shared_ptr<gpu::Driver> driver, DriverUse& use) {
-  return std::make_shared<MeteredDriver>(std::move(driver), use);
+std::shared_ptr<gpu::Driver> metered(std::shared_ptr<gpu::Driver> driver, DriverUse& use,
+                                     int kernel_threads) {
+  return std::make_shared<MeteredDriver>(std::move(driver), use, kernel_threads);
 }
 
 }  // namespace hopsize::test

@@ -17,6 +17,8 @@ struct DriverUse {
 };
 
 /// Passes everything on to `driver`, and counts it in `use`, which must outlive the result.
-std::shared_ptr<gpu::Driver> metered(std::shared_ptr<gpu::Driver> driver, DriverUse& use);
+/// It refuses a kernel of more than `kernel_threads`, as a driver does that is short of registers.
+std::shared_ptr<gpu::Driver> metered(std::shared_ptr<gpu::Driver> driver, DriverUse& use,
+                                     int kernel_threads = 1024);
 
 }  // namespace hopsize::test

@@ -40,6 +40,17 @@ struct Rows {
   std::int64_t target_pitch = 0;
 };
 
+/// From Driver::compile: this kernel's registers leave room for fewer threads than it has.
+class GroupTooLarge : public DeviceError {
+ public:
+  GroupTooLarge(const ir::Kernel& kernel, int allowed)
+      : DeviceError("the kernel " + kernel.name + " has " + std::to_string(kernel.threads) +
+                    " threads in a group, but the driver allows it " + std::to_string(allowed)),
+        allowed(allowed) {}
+
+  int allowed;
+};
+
 /// A compiled kernel. Work that is already queued outlives it safely.
 class Program {
  public:

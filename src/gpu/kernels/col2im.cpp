@@ -12,7 +12,7 @@ namespace {
 
 using detail::Col2ImPlan;
 
-constexpr int kThreads = 256;
+constexpr int kUnstagedSamples = 1024;
 constexpr int kMaxUnrolled = 24;
 
 /// Consecutive samples read consecutive banks if steps lie one stride apart, modulo the banks.
@@ -56,7 +56,7 @@ Col2ImTile col2im_tile(const Col2ImPlan& plan, std::int64_t channels, const Limi
   const std::int64_t room = budget / staged_row_words(plan, tile_channels) - overlap;
   const std::int64_t steps = std::min<std::int64_t>(room, 16384 / plan.stride);
   if (steps < std::max<std::int64_t>(overlap, 1)) {
-    return {1, 4 * kThreads, false};
+    return {1, kUnstagedSamples, false};
   }
   return {tile_channels,
           static_cast<int>(std::bit_floor(static_cast<unsigned>(steps))) * plan.stride, true};
@@ -64,7 +64,8 @@ Col2ImTile col2im_tile(const Col2ImPlan& plan, std::int64_t channels, const Limi
 
 ir::Kernel col2im_kernel(const Col2ImPlan& plan, Col2ImTile tile, DataType columns_type,
                          DataType out_type, const Limits& limits) {
-  Builder builder("col2im", kThreads);
+  const int threads = group_threads(limits);
+  Builder builder("col2im", threads);
   const GroupPlace place(builder);
   const Tensor columns(builder, "columns", ir::Space::input, {columns_type}, limits);
   const Tensor out(builder, "out", ir::Space::output, {out_type}, limits);
@@ -86,22 +87,21 @@ ir::Kernel col2im_kernel(const Col2ImPlan& plan, Col2ImTile tile, DataType colum
                  [&] { value.set(columns.load(columns.index(place.clip, step, column))); });
     return value.get();
   };
-  // Cell first + i * kThreads of a grid, without a division for each where the sizes allow.
+  // Cell first + i * threads of a grid, without a division for each where the sizes allow.
   const auto for_each_unrolled = [&](int rows, int row_size, const auto& body) {
     const Int thread = builder.thread_id();
     const int most = copies(limits, kMaxUnrolled);
-    for_each_step(builder, thread, rows * row_size, kThreads, most,
-                  [&, base = 0](Int cell) mutable {
-                    const bool is_regular = rows * row_size <= most * kThreads;
-                    if (is_regular && kThreads % row_size == 0) {
-                      body(thread / row_size + base / row_size, thread % row_size);
-                    } else if (is_regular && row_size % kThreads == 0) {
-                      body(base / row_size, thread + base % row_size);
-                    } else {
-                      body(cell / row_size, cell % row_size);
-                    }
-                    base += kThreads;
-                  });
+    for_each_step(builder, thread, rows * row_size, threads, most, [&, base = 0](Int cell) mutable {
+      const bool is_regular = rows * row_size <= most * threads;
+      if (is_regular && threads % row_size == 0) {
+        body(thread / row_size + base / row_size, thread % row_size);
+      } else if (is_regular && row_size % threads == 0) {
+        body(base / row_size, thread + base % row_size);
+      } else {
+        body(cell / row_size, cell % row_size);
+      }
+      base += threads;
+    });
   };
 
   const int row_words = staged_row_words(plan, tile.channels);

@@ -8,12 +8,10 @@
 namespace hopsize::gpu {
 namespace {
 
-constexpr int kThreads = 256;
-
 void for_each_element(Builder& builder, const Limits& limits, Int part, const ItemBody& body) {
   const Int count = builder.parameter("count");
-  for_each_step(builder, builder.thread_id(), kElementsInGroup, kThreads, copies(limits, 8),
-                [&](Int own) {
+  for_each_step(builder, builder.thread_id(), kElementsInGroup, builder.threads(),
+                copies(limits, 8), [&](Int own) {
                   const Int element = part * kElementsInGroup + own;
                   builder.when(element < count, [&] { body(element); });
                 });
@@ -22,7 +20,7 @@ void for_each_element(Builder& builder, const Limits& limits, Int part, const It
 }  // namespace
 
 ir::Kernel copy_kernel(DataType source_type, DataType target_type, const Limits& limits) {
-  Builder builder("copy", kThreads);
+  Builder builder("copy", group_threads(limits));
   constexpr int kAny = TensorType::kAnyStrides;
   const Tensor source(builder, "source", ir::Space::input, {source_type, kAny}, limits);
   const Tensor target(builder, "target", ir::Space::output, {target_type, kAny}, limits);
@@ -47,7 +45,7 @@ ir::Kernel copy_kernel(DataType source_type, DataType target_type, const Limits&
 }
 
 ir::Kernel decibel_kernel(DataType type, bool absolute, bool measures, const Limits& limits) {
-  Builder builder(measures ? "largest_decibels" : "to_decibels", kThreads);
+  Builder builder(measures ? "largest_decibels" : "to_decibels", group_threads(limits));
   const GroupPlace place(builder);
   const Tensor values(builder, "values", ir::Space::input, {type}, limits);
   const auto maxima =

@@ -12,7 +12,6 @@ namespace {
 using detail::ceil_div;
 using ir::convert;
 
-constexpr int kThreads = 256;
 /// Loads that one thread has in flight before it stores.
 constexpr int kBatch = 8;
 
@@ -29,12 +28,13 @@ std::optional<Tensor> declare_features(Builder& builder, NormaliseType type, con
 void for_each_loaded_cell(Builder& builder, const Limits& limits, const Grid& grid,
                           const std::function<Float(Int, Int)>& load,
                           const std::function<void(Int, Int, Float)>& body) {
+  const int threads = builder.threads();
   const int cells = grid.frames * grid.values;
-  const int batch = std::min(copies(limits, kBatch), ceil_div(cells, kThreads));
+  const int batch = std::min(copies(limits, kBatch), ceil_div(cells, threads));
   const Int last_frame = grid.used_frames - 1;
-  builder.loop("first_cell", builder.thread_id(), cells, batch * kThreads, [&](Int first) {
+  builder.loop("first_cell", builder.thread_id(), cells, batch * threads, [&](Int first) {
     std::vector<std::tuple<Int, Int, Float>> loaded;
-    for (int step = 0; step < batch * kThreads; step += kThreads) {
+    for (int step = 0; step < batch * threads; step += threads) {
       const Int frame = grid.frames_fastest ? first % grid.frames : (first + step) / grid.values;
       const Int value = grid.frames_fastest ? first / grid.frames + step / grid.frames
                                             : (first + step) % grid.values;
@@ -65,7 +65,8 @@ Moments merge(const Moments& earlier, const Moments& later) {
 
 int clamp_frames(const detail::AnalysisPlan& plan, const Limits& limits) {
   const int cells = plan.dct.empty() ? 8192 : std::min(4096, limits.max_shared_bytes / 4 - 256);
-  const int frames = std::clamp(cells / plan.bands(), plan.dct.empty() ? kLanes : 1, kThreads);
+  const int frames = std::min(std::max(cells / plan.bands(), plan.dct.empty() ? kLanes : 1),
+                              group_threads(limits));
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(frames)));
 }
 
@@ -76,7 +77,8 @@ bool clamps_in_strips(NormaliseType type) { return type.in_place && type.out.uni
 /// Whole strips of a few rows, which memory delivers faster than short stretches of all.
 TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
                         const Limits& limits) {
-  Builder builder("clamp_to_range", kStripFrames);
+  const int threads = std::min(kStripFrames, group_threads(limits));
+  Builder builder("clamp_to_range", threads);
   const GroupPlace place(builder);
   const Clip clip = declare_clip(builder, place.clip);
   const Tensor out(builder, "out", ir::Space::output, type.out, limits);
@@ -84,7 +86,7 @@ TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
   const FinalMaximum maximum(builder, *plan.log, place.clip);
   const Float lowest = maximum.lowest();
   const int strips = clamp_groups_in_tile(plan, type);
-  const Int first_frame = place.part / strips * kStripFrames;
+  const Int first_frame = place.part / strips * threads;
   const Int frame = (first_frame + builder.thread_id()).named("frame");
   // No loop: inside one, SwiftShader's compile time doubles with every branch.
   builder.when(frame < frames && maximum.is_pending(first_frame), [&] {
@@ -99,7 +101,7 @@ TileKernel clamp_strips(const detail::AnalysisPlan& plan, NormaliseType type,
       builder.when(cell.second < lowest, [&] { out.store(cell.first, lowest); });
     }
   });
-  return {builder.finish(), {.row_radices = {}, .frames = kStripFrames}};
+  return {builder.finish(), {.row_radices = {}, .frames = threads}};
 }
 
 }  // namespace
@@ -117,7 +119,10 @@ TileKernel clamp_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
   Sheet sheet(frames, plan.bands(), 1, limits);
   const bool in_shared = plan.dct.empty() || 4 * sheet.words() + 4096 <= limits.max_shared_bytes;
   Tile tile("clamp_to_range",
-            {.row_radices = {1}, .frames = frames, .threads = kThreads, .in_shared = in_shared},
+            {.row_radices = {1},
+             .frames = frames,
+             .threads = group_threads(limits),
+             .in_shared = in_shared},
             limits);
   Builder& builder = tile.builder;
   const GroupPlace place(builder);
@@ -157,7 +162,8 @@ int standardize_rows(TensorType out) { return out.unit_axis == 1 ? 1 : 8; }
 
 ir::Kernel standardize_kernel(const detail::AnalysisPlan& plan, NormaliseType type,
                               const Limits& limits) {
-  Builder builder("standardize", kThreads);
+  const int rows = standardize_rows(type.out);
+  Builder builder("standardize", std::max(group_threads(limits), rows));
   const GroupPlace place(builder);
   const Clip clip = declare_clip(builder, place.clip);
   const std::optional<Tensor> features = declare_features(builder, type, limits);
@@ -167,8 +173,7 @@ ir::Kernel standardize_kernel(const detail::AnalysisPlan& plan, NormaliseType ty
   const Bool resume = builder.parameter("resume") > 0;
   const Bool apply = builder.parameter("apply") > 0;
 
-  const int rows = standardize_rows(type.out);
-  const int lanes = kThreads / rows;
+  const int lanes = builder.threads() / rows;
   const Int own_row = builder.thread_id() % rows;
   const Int lane = (builder.thread_id() / rows).named("lane");
   const Int row = min(place.part * rows + own_row, plan.values() - 1).named("row");

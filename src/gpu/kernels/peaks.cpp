@@ -15,7 +15,9 @@ using ir::bitcast;
 
 constexpr int kFanIn = 16;
 
-int threads_for(int bins) { return std::min(detail::round_up(bins / 4 + 1, kLanes), 256); }
+int threads_for(int bins, const Limits& limits) {
+  return std::min(detail::round_up(bins / 4 + 1, kLanes), group_threads(limits));
+}
 
 /// Powers are not negative, so their bits order as they do. A key of -1 is no peak.
 struct Candidate {
@@ -47,7 +49,7 @@ class Best {
 /// The best of all threads' candidates, for every thread.
 Candidate best_in_group(Builder& builder, const ir::Memory<int>& ballots, const Candidate& own) {
   const Int thread = builder.thread_id();
-  const int teams = builder.threads() / kFanIn;
+  const int teams = detail::ceil_div(builder.threads(), kFanIn);
   const auto cast = [&](Int place, const Candidate& candidate) {
     ballots.store(place * 2, candidate.key);
     ballots.store(place * 2 + 1, candidate.bin);
@@ -63,8 +65,9 @@ Candidate best_in_group(Builder& builder, const ir::Memory<int>& ballots, const 
   };
   cast(thread, own);
   builder.shared_barrier();
-  builder.when(thread < teams,
-               [&] { cast(thread + builder.threads(), best_of(thread, kFanIn, teams)); });
+  builder.when(thread < teams, [&] {
+    cast(thread + builder.threads(), best_of(thread, builder.threads() / teams, teams));
+  });
   builder.shared_barrier();
   return best_of(builder.threads(), teams, 1);
 }
@@ -87,11 +90,13 @@ Bool is_local_maximum(Builder& builder, const std::function<Float(Int)>& power, 
 
 }  // namespace
 
-int ranks_in_launch(int bins) { return std::max(8192 / (bins / threads_for(bins) + 1), 1); }
+int ranks_in_launch(int bins, const Limits& limits) {
+  return std::max(8192 / (bins / threads_for(bins, limits) + 1), 1);
+}
 
 ir::Kernel peaks_kernel(const detail::WelchPlan& plan, PeakOptions options, const Limits& limits) {
   const int bins = plan.framing.bins();
-  Builder builder("rank_peaks", threads_for(bins));
+  Builder builder("rank_peaks", threads_for(bins, limits));
   const Int clip = group_number(builder);
   const Tensor psd(builder, "psd", ir::Space::input, {}, limits);
   const Tensor frequencies(builder, "frequencies", ir::Space::output, {}, limits);
@@ -101,8 +106,8 @@ ir::Kernel peaks_kernel(const detail::WelchPlan& plan, PeakOptions options, cons
   const Int end_rank = builder.parameter("end_rank");
   // No language has a NaN literal in common with the others.
   const Float not_a_number = builder.parameter<float>("not_a_number");
-  const ir::Memory<int> ballots =
-      builder.shared<int>("ballots", 2 * (builder.threads() + builder.threads() / kFanIn));
+  const ir::Memory<int> ballots = builder.shared<int>(
+      "ballots", 2 * (builder.threads() + detail::ceil_div(builder.threads(), kFanIn)));
   const auto power = [&](Int bin) { return psd.load(psd.index(clip, 0, bin)); };
 
   const auto store_peak = [&](Int rank, Float bin, Float value) {

@@ -7,7 +7,7 @@
 namespace hopsize::gpu {
 
 /// Long loops would trip a display driver's watchdog, so a large k takes several launches.
-int ranks_in_launch(int bins);
+int ranks_in_launch(int bins, const Limits& limits);
 
 /// One group for each row of the tensor `psd`. Fills places `first_rank` to `end_rank` of the
 /// tensors `frequencies` and `powers`; `cursors` carries two words a row from launch to launch.

@@ -1,5 +1,6 @@
 #include "gpu/kernels/tile.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "hopsize/device.hpp"
@@ -107,13 +108,17 @@ TileKernel Tile::finish() {
 
 TileKernel first_that_fits(std::span<const TileShape> shapes, const Limits& limits,
                            const std::function<TileKernel(const TileShape&)>& build) {
-  for (const TileShape& shape : shapes) {
+  for (TileShape shape : shapes) {
+    shape.threads = std::min(shape.threads, limits.max_threads);
+    if (shape.frames > shape.threads) {
+      continue;
+    }
     TileKernel result = build(shape);
     if (!shape.in_shared || 4 * result.workspace_words <= limits.max_shared_bytes) {
       return result;
     }
   }
-  throw DeviceError("no tile shape fits the device's shared memory");
+  throw DeviceError("no tile shape fits the device's threads and shared memory");
 }
 
 }  // namespace hopsize::gpu

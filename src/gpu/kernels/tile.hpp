@@ -60,7 +60,8 @@ class Tile {
   int recycled_ = 0;
 };
 
-/// The kernel of the first shape that fits the device's shared memory.
+/// The kernel of the first shape that fits the device's shared memory, with no more threads than
+/// the device allows.
 TileKernel first_that_fits(std::span<const TileShape> shapes, const Limits& limits,
                            const std::function<TileKernel(const TileShape&)>& build);
 

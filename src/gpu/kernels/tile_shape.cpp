@@ -126,7 +126,8 @@ std::vector<TileShape> shapes_by_rule(const TileRequest& request, const TileShap
       .joins_ends = radices.joins_ends,
       .bins_fastest = request.use == TileUse::synthesis && !request.frames_contiguous};
   std::vector<TileShape> shapes;
-  const int most = std::min(preferred_frames(request, base, limits), request.max_frames());
+  const int most =
+      std::min({preferred_frames(request, base, limits), request.max_frames(), limits.max_threads});
   for (int frames = most; frames >= 1; frames /= 2) {
     const TileShape shape = with_frames(base, frames, limits);
     if (4 * shape.words(limits) <= limits.max_shared_bytes) {

@@ -60,7 +60,7 @@ TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal_type, con
 }
 
 ir::Kernel power_sum_kernel(int bins, SpectraType spectra_type, const Limits& limits) {
-  Builder builder("sum_spectra", std::min(detail::round_up(bins, kLanes), 256));
+  Builder builder("sum_spectra", std::min(detail::round_up(bins, kLanes), group_threads(limits)));
   const GroupPlace place(builder);
   const SpectraTensor spectra(builder, spectra_type, limits);
   const Floats slot = own_slot(builder, bins, place);
@@ -77,49 +77,71 @@ ir::Kernel power_sum_kernel(int bins, SpectraType spectra_type, const Limits& li
 }
 
 ir::Kernel psd_kernel(const detail::WelchPlan& plan, Slots part, const Limits& limits) {
-  Builder builder("average_slots", kBinsInPsdGroup * kLanes);
+  Builder builder("average_slots", group_threads(limits));
   const int bins = plan.framing.bins();
   const GroupPlace place(builder);
   const Int count = builder.parameter("slots_per_clip");
   const Floats slots =
       builder.binding<float>("slots", ir::Space::input) + place.clip * count * bins;
-  const Int own_bin = builder.thread_id() % kBinsInPsdGroup;
-  const Int lane = (builder.thread_id() / kBinsInPsdGroup).named("lane");
-  const Int bin = (place.part * kBinsInPsdGroup + own_bin).named("bin");
-  const RunningSum sum(builder);
-  const auto add_slots_from = [&](Int first) {
+  std::optional<Tensor> totals;
+  Int resume;
+  Int first_lane;
+  if (part != Slots::all) {
+    totals.emplace(builder, "totals", ir::Space::output, TensorType{}, limits);
+    resume = builder.parameter("resume");
+    first_lane = builder.parameter("first_lane");
+  }
+  const auto for_each_lane = [&](const std::function<void(Int own_bin, Int lane, Int bin)>& body) {
+    for_each_item(builder, kBinsInPsdGroup * kLanes, [&](Int item) {
+      const Int own_bin = item % kBinsInPsdGroup;
+      const Int lane = (item / kBinsInPsdGroup).named("lane");
+      body(own_bin, lane, (place.part * kBinsInPsdGroup + own_bin).named("bin"));
+    });
+  };
+  const auto total_at = [&](Int lane, Int bin) {
+    return totals->index(place.clip, 0, 2 * (lane * bins + bin));
+  };
+  const auto sum_lane = [&](Int lane, Int bin) {
+    const RunningSum sum(builder);
+    if (totals) {
+      const Int at = total_at(lane, bin);
+      builder.when(resume > 0 && bin < bins,
+                   [&] { sum.resume(totals->load(at), totals->load(at + 1)); });
+    }
+    const Int first = totals ? (lane + kLanes - first_lane) % kLanes : lane;
     builder.loop("slot", first, select(bin < bins, count, 0), kLanes,
                  [&](Int slot) { sum.add(slots[slot * bins + bin]); });
+    return sum;
   };
-  if (part == Slots::all) {
-    add_slots_from(lane);
-  } else {
-    const Tensor totals(builder, "totals", ir::Space::output, {}, limits);
-    const Int at = totals.index(place.clip, 0, 2 * (lane * bins + bin));
-    builder.when(builder.parameter("resume") > 0 && bin < bins,
-                 [&] { sum.resume(totals.load(at), totals.load(at + 1)); });
-    add_slots_from((lane + kLanes - builder.parameter("first_lane")) % kLanes);
-    if (part == Slots::some) {
+  if (part == Slots::some) {
+    for_each_lane([&](Int, Int lane, Int bin) {
+      const RunningSum sum = sum_lane(lane, bin);
+      const Int at = total_at(lane, bin);
       builder.when(bin < bins, [&] {
-        totals.store(at, sum.total());
-        totals.store(at + 1, sum.excess());
+        totals->store(at, sum.total());
+        totals->store(at + 1, sum.excess());
       });
-      return builder.finish();
-    }
+    });
+    return builder.finish();
   }
 
   const Tensor psd(builder, "psd", ir::Space::output, {}, limits);
   const Float reciprocal_frames = builder.parameter<float>("reciprocal_frames");
   const Floats scale = builder.table(plan.bin_scale);
   const Floats sums = builder.shared<float>("sums", kBinsInPsdGroup * (kLanes + 1));
-  sums.store(own_bin * (kLanes + 1) + lane, sum.total());
+  for_each_lane([&](Int own_bin, Int lane, Int bin) {
+    const RunningSum sum = sum_lane(lane, bin);
+    sums.store(own_bin * (kLanes + 1) + lane, sum.total());
+  });
   builder.shared_barrier();
-  builder.when(equal(lane, 0) && bin < bins, [&] {
-    std::vector<Float> terms(kLanes);
-    for (int other = 0; other < kLanes; ++other) {
-      terms[other] = sums[own_bin * (kLanes + 1) + other];
-    }
-    psd.store(psd.index(place.clip, 0, bin), sum_of(terms) * reciprocal_frames * scale[bin]);
+  for_each_lane([&](Int own_bin, Int lane, Int bin) {
+    builder.when(equal(lane, 0) && bin < bins, [&] {
+      std::vector<Float> terms(kLanes);
+      for (int other = 0; other < kLanes; ++other) {
+        terms[other] = sums[own_bin * (kLanes + 1) + other];
+      }
+      psd.store(psd.index(place.clip, 0, bin), sum_of(terms) * reciprocal_frames * scale[bin]);
+    });
   });
   return builder.finish();
 }

@@ -87,18 +87,17 @@ class AnalysisCall {
   }
 
   const LoadedKernel& load_main(Kernels& kernels) const {
-    const Context& context = call_.context;
     const TensorType type{in_place_ ? out_type_.type : DataType::float32, out_type_.unit_axis};
-    return kernels.main.get(*context.driver, {job_.signal.type, type},
-                            [&] { return fit_analysis(context, plan_, job_.signal.type, type); });
+    return kernels.main.get(call_.context, {job_.signal.type, type}, [&](const Context& fitted) {
+      return fit_analysis(fitted, plan_, job_.signal.type, type);
+    });
   }
 
   const LoadedKernel& load_normalise(Kernels& kernels) const {
-    const Context& context = call_.context;
-    return kernels.normalise.get(*context.driver, out_type_, [&] {
+    return kernels.normalise.get(call_.context, out_type_, [&](const Context& fitted) {
       const NormaliseType type{out_type_, in_place_};
-      return clamps(plan_) ? clamp_kernel(plan_, type, context.limits)
-                           : TileKernel{standardize_kernel(plan_, type, context.limits), {}};
+      return clamps(plan_) ? clamp_kernel(plan_, type, fitted.limits)
+                           : TileKernel{standardize_kernel(plan_, type, fitted.limits), {}};
     });
   }
 

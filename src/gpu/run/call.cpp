@@ -101,8 +101,8 @@ void Call::copy(const ConstView& source, const View& target) {
     return;
   }
   const LoadedKernel& kernel = context.copy_kernels.get(
-      *context.driver, {source.type, target.type},
-      [&] { return copy_kernel(source.type, target.type, context.limits); });
+      context, {source.type, target.type},
+      [&](const Context& fitted) { return copy_kernel(source.type, target.type, fitted.limits); });
   Launch launch(*this, kernel);
   launch.bind("source", place(source)).bind("target", place(target));
   launch.set("size1", shape[1]).set("size2", shape[2]).set("count", element_count(shape));

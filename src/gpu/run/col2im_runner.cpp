@@ -17,10 +17,11 @@ void overlap_add(Context& context, const detail::Col2ImPlan& plan, Kernels& kern
                  const detail::Col2ImJob& job) {
   Call call(context, job.how);
   const Col2ImTile tile = col2im_tile(plan, job.out.shape[1], context.limits);
-  const LoadedKernel& kernel = kernels.get(*context.driver, {job.columns.type, tile}, [&] {
-    return col2im_kernel(plan, tile, job.columns.type,
-                         Output::kernel_type(context.limits, job.out.type), context.limits);
-  });
+  const LoadedKernel& kernel =
+      kernels.get(context, {job.columns.type, tile}, [&](const Context& fitted) {
+        return col2im_kernel(plan, tile, job.columns.type,
+                             Output::kernel_type(context.limits, job.out.type), fitted.limits);
+      });
 
   // Wide layers are cut by channel too, so that a piece holds more than the steps that it shares.
   const int64_t overlap = overlapping_steps(plan);

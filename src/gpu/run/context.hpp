@@ -30,6 +30,22 @@ struct Context {
     return std::min(limits.max_binding_bytes / 2, std::int64_t{256} << 20);
   }
 
+  /// Compiles build(*this). Only then can a driver tell that the kernel must have fewer threads
+  /// than the device's limit; it is then built again, as if for a smaller device.
+  [[nodiscard]] LoadedKernel load(const auto& build) const {
+    Context fitted = {driver, limits, choose_shapes, placeholder};
+    while (true) {
+      try {
+        return LoadedKernel(*driver, fitted.limits, build(fitted));
+      } catch (const GroupTooLarge& refusal) {
+        if (refusal.allowed < 1) {
+          throw;
+        }
+        fitted.limits.max_threads = refusal.allowed;
+      }
+    }
+  }
+
   [[nodiscard]] TileKernel fit(const TileRequest& request,
                                const std::function<TileKernel(const TileShape&)>& build) const {
     return first_that_fits(choose_shapes ? choose_shapes(request) : tile_shapes(request, limits),

@@ -24,8 +24,8 @@ void run_decibels(Context& context, const detail::DecibelJob& job) {
     const Binding maxima = maxima_memory.reserve_zeros(4 * rows);
     const auto sweep = [&](bool measures) {
       const LoadedKernel& kernel = context.decibel_kernels.get(
-          *context.driver, {job.values.type, options.absolute, measures}, [&] {
-            return decibel_kernel(job.values.type, options.absolute, measures, context.limits);
+          context, {job.values.type, options.absolute, measures}, [&](const Context& fitted) {
+            return decibel_kernel(job.values.type, options.absolute, measures, fitted.limits);
           });
       for_each_range(length, {piece[2]}, [&](int64_t first, int64_t count) {
         Launch launch(call, kernel);

@@ -3,10 +3,36 @@
 #include <algorithm>
 #include <span>
 
-namespace hopsize::gpu {
+#include "plan/message.hpp"
 
-LoadedKernel::LoadedKernel(Driver& driver, const ir::Kernel& kernel)
-    : program(driver.compile(kernel)) {
+namespace hopsize::gpu {
+namespace {
+
+/// Past a limit, Vulkan's behaviour is undefined, and the other APIs do not say which it was.
+void require_within(const Limits& limits, const ir::Kernel& kernel, const Driver& driver) {
+  const auto require = [&](std::int64_t needed, const char* unit, std::int64_t allowed) {
+    if (needed > allowed) {
+      throw DeviceError(detail::message("the kernel ", kernel.name, " needs ", needed, " ", unit,
+                                        ", but ", driver.name(), " allows ", allowed));
+    }
+  };
+  int bindings = 0;
+  int shared_bytes = 0;
+  for (const ir::Array& array : kernel.arrays) {
+    bindings += array.space == ir::Space::shared ? 0 : 1;
+    shared_bytes += 4 * array.size;
+    require(4 * std::ssize(array.contents), "bytes in one buffer", limits.max_binding_bytes);
+  }
+  require(bindings, "storage buffers", limits.max_bindings);
+  require(shared_bytes, "bytes of shared memory", limits.max_shared_bytes);
+  require(kernel.threads, "threads in a group", limits.max_threads);
+}
+
+}  // namespace
+
+LoadedKernel::LoadedKernel(Driver& driver, const Limits& limits, const ir::Kernel& kernel) {
+  require_within(limits, kernel, driver);
+  program = driver.compile(kernel);
   for (const ir::Parameter& parameter : kernel.parameters) {
     parameters.push_back(parameter.name);
   }
@@ -26,8 +52,8 @@ LoadedKernel::LoadedKernel(Driver& driver, const ir::Kernel& kernel)
   }
 }
 
-LoadedKernel::LoadedKernel(Driver& driver, const TileKernel& tiled)
-    : LoadedKernel(driver, tiled.kernel) {
+LoadedKernel::LoadedKernel(Driver& driver, const Limits& limits, const TileKernel& tiled)
+    : LoadedKernel(driver, limits, tiled.kernel) {
   shape = tiled.shape;
   workspace_words = shape.in_shared ? 0 : tiled.workspace_words;
 }

@@ -25,8 +25,9 @@ class LoadedKernel {
     std::int64_t table_bytes = 0;
   };
 
-  LoadedKernel(Driver& driver, const ir::Kernel& kernel);
-  LoadedKernel(Driver& driver, const TileKernel& tiled);
+  /// Refuses a kernel that exceeds a limit.
+  LoadedKernel(Driver& driver, const Limits& limits, const ir::Kernel& kernel);
+  LoadedKernel(Driver& driver, const Limits& limits, const TileKernel& tiled);
 
   /// -1 if there is none.
   [[nodiscard]] int parameter_index(std::string_view name) const;
@@ -43,15 +44,15 @@ class LoadedKernel {
 template <class Key>
 class KernelVariants {
  public:
-  template <class Build>
-  const LoadedKernel& get(Driver& driver, const Key& key, const Build& build) {
+  /// `build` is as for Context::load.
+  const LoadedKernel& get(const auto& context, const Key& key, const auto& build) {
     const std::scoped_lock lock(mutex_);
     for (const auto& [known, kernel] : variants_) {
       if (known == key) {
         return kernel;
       }
     }
-    return variants_.emplace_back(key, LoadedKernel(driver, build())).second;
+    return variants_.emplace_back(key, context.load(build)).second;
   }
 
  private:

@@ -23,8 +23,8 @@ void synthesise(Context& context, const detail::SynthesisPlan& plan,
   const int64_t piece_samples = std::min(piece_hops * plan.hop, job.out.shape[2]);
   SpectraInput spectra(call, job.spectra, piece_hops + overlap + 1, job.out);
   Output out(call, rows_as_clips(job.out), 2, {1, 1, piece_samples});
-  const LoadedKernel& kernel = kernels.get(*context.driver, spectra.type(), [&] {
-    return fit_synthesis(context, plan, spectra.type());
+  const LoadedKernel& kernel = kernels.get(context, spectra.type(), [&](const Context& fitted) {
+    return fit_synthesis(fitted, plan, spectra.type());
   });
 
   const int64_t all_frames = job.spectra.first.shape[1];

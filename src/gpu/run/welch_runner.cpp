@@ -47,7 +47,7 @@ class WelchCall {
     const detail::FramingPlan& framing = plan_.framing;
     const DataType type = job_.signal.type;
     const LoadedKernel& kernel = kernels_.from_signal.get(
-        *context_.driver, type, [&] { return fit_welch(context_, plan_, type); });
+        context_, type, [&](const Context& fitted) { return fit_welch(fitted, plan_, type); });
     const auto samples = [&](int64_t frames) {
       return (frames - 1) * framing.hop + framing.win_length();
     };
@@ -64,9 +64,10 @@ class WelchCall {
   void run_on_spectra() {
     choose_slots(kSpectraInRun, 8 * bins_);
     SpectraInput spectra(call_, *job_.spectra, piece_frames(), {});
-    const LoadedKernel& kernel = kernels_.from_spectra.get(*context_.driver, spectra.type(), [&] {
-      return power_sum_kernel(plan_.framing.bins(), spectra.type(), context_.limits);
-    });
+    const LoadedKernel& kernel =
+        kernels_.from_spectra.get(context_, spectra.type(), [&](const Context& fitted) {
+          return power_sum_kernel(plan_.framing.bins(), spectra.type(), fitted.limits);
+        });
     sweep(kernel, spectra.max_clips(),
           [&](Launch& launch, auto... piece) { spectra.bind(launch, piece...); });
   }
@@ -120,8 +121,8 @@ class WelchCall {
 
   Launch launch_sum(const std::optional<Placed>& totals, int64_t first_frame, bool concludes) {
     const Slots part = !totals ? Slots::all : concludes ? Slots::last : Slots::some;
-    Launch launch(call_, kernels_.psd.get(*context_.driver, part, [&] {
-      return psd_kernel(plan_, part, context_.limits);
+    Launch launch(call_, kernels_.psd.get(context_, part, [&](const Context& fitted) {
+      return psd_kernel(plan_, part, fitted.limits);
     }));
     if (totals) {
       launch.bind("totals", *totals).set("resume", first_frame > 0 ? 1 : 0);
@@ -150,13 +151,14 @@ class WelchCall {
   void rank_peaks(const Placed& psd, const Placed& frequencies, const Placed& powers,
                   int64_t clips) {
     const PeakOptions& options = job_.peak_options;
-    Launch launch(
-        call_, kernels_.peaks.get(*context_.driver, {options.mode, options.interpolate},
-                                  [&] { return peaks_kernel(plan_, options, context_.limits); }));
+    Launch launch(call_, kernels_.peaks.get(context_, {options.mode, options.interpolate},
+                                            [&](const Context& fitted) {
+                                              return peaks_kernel(plan_, options, fitted.limits);
+                                            }));
     launch.bind("psd", psd).bind("frequencies", frequencies).bind("powers", powers);
     launch.bind("cursors", cursor_memory_.reserve(8 * clips));
     launch.set_float("not_a_number", std::numeric_limits<double>::quiet_NaN());
-    for_each_range(result_.shape[2], {ranks_in_launch(plan_.framing.bins())},
+    for_each_range(result_.shape[2], {ranks_in_launch(plan_.framing.bins(), context_.limits)},
                    [&](int64_t first, int64_t count) {
                      launch.set("first_rank", first).set("end_rank", first + count).run(clips);
                    });
@@ -185,8 +187,10 @@ class WelchCall {
 
 detail::WelchRuns runs_of(const Context& context, const WelchPlan& plan, DataType signal) {
   require_single_precision(context, signal);
-  return {frames_in_run(fit_welch(context, plan, signal).shape, plan.framing.hop),
-          total_words(plan.framing.bins())};
+  // The shape is certain only once the driver has accepted the kernel.
+  const LoadedKernel kernel =
+      context.load([&](const Context& fitted) { return fit_welch(fitted, plan, signal); });
+  return {frames_in_run(kernel.shape, plan.framing.hop), total_words(plan.framing.bins())};
 }
 
 detail::Runner<WelchJob> make_runner(Context& context, const WelchPlan& plan) {

@@ -29,6 +29,7 @@ inline constexpr int kMaxSharedBytesOptIn = 97;
 inline constexpr int kUsesHostPageTables = 100;
 inline constexpr int kMemoryPoolsSupported = 115;
 
+inline constexpr int kFunctionMaxThreads = 0;
 inline constexpr int kFunctionMaxDynamicSharedBytes = 8;
 inline constexpr int kPointerMemoryType = 2;
 inline constexpr int kPoolReleaseThreshold = 4;
@@ -113,6 +114,7 @@ struct Api {
   Call<Handle*, const void*> load_module = library["cuModuleLoadData"];
   Call<Handle> unload_module = library["cuModuleUnload"];
   Call<Handle*, Handle, const char*> find_function = library["cuModuleGetFunction"];
+  Call<int*, int, Handle> function_attribute = library["cuFuncGetAttribute"];
   Call<Handle, int, int> set_function_attribute = library["cuFuncSetAttribute"];
   /// The grid's three sizes, the block's, dynamic shared bytes, stream, arguments, extras.
   Call<Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**,

@@ -122,9 +122,14 @@ Kernel::Kernel(std::shared_ptr<Context> owner, const ir::Kernel& kernel,
   if (status == kSuccess && shared_bytes > 0) {
     status = api().set_function_attribute(function, kFunctionMaxDynamicSharedBytes, shared_bytes);
   }
-  if (status != kSuccess) {
+  int allowed = 0;
+  if (status == kSuccess) {
+    status = api().function_attribute(&allowed, kFunctionMaxThreads, function);
+  }
+  if (status != kSuccess || allowed < kernel.threads) {
     api().unload_module(module);
     check(status, "prepare a kernel");
+    throw GroupTooLarge(kernel, allowed);
   }
 }
 

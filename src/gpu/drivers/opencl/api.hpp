@@ -38,6 +38,7 @@ struct Api {
   HOPSIZE_FUNCTION(clGetCommandQueueInfo);
   HOPSIZE_FUNCTION(clGetDeviceIDs);
   HOPSIZE_FUNCTION(clGetDeviceInfo);
+  HOPSIZE_FUNCTION(clGetKernelWorkGroupInfo);
   HOPSIZE_FUNCTION(clGetPlatformIDs);
   HOPSIZE_FUNCTION(clGetProgramBuildInfo);
   HOPSIZE_FUNCTION(clGetProgramInfo);

@@ -76,14 +76,22 @@ std::vector<cl_device_id> find_devices() {
   return devices;
 }
 
+/// In a group of one dimension.
+std::size_t max_threads(cl_device_id device) {
+  std::vector<std::size_t> sizes(info<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
+  check(api().clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, std::span(sizes).size_bytes(),
+                              sizes.data(), nullptr),
+        "describe a device");
+  return std::min(sizes.at(0), info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+}
+
 Limits read_limits(cl_device_id device) {
   const auto at_most = [](std::uint64_t value, std::int64_t bound) {
     return static_cast<std::int64_t>(std::min<std::uint64_t>(value, bound));
   };
   // CPU drivers report sizes far above what any kernel here is shaped for.
   Limits limits = {
-      .max_threads =
-          static_cast<int>(at_most(info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1024)),
+      .max_threads = static_cast<int>(at_most(max_threads(device), 1024)),
       .max_shared_bytes =
           static_cast<int>(at_most(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), 64 << 10)),
       .max_binding_bytes =
@@ -158,6 +166,15 @@ class OpenClDriver final : public Driver {
         api().clReleaseKernel);
     check(status, "prepare a kernel");
     result->threads = kernel.threads;
+    std::size_t allowed = 0;
+    check(api().clGetKernelWorkGroupInfo(result->kernel.get(), context_->device,
+                                         CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed,
+                                         nullptr),
+          "describe a kernel");
+    // NVIDIA's driver understates this, and its compiler fits the registers to the group.
+    if (allowed < result->threads && limits().nvidia_architecture == 0) {
+      throw GroupTooLarge(kernel, static_cast<int>(allowed));
+    }
     return result;
   }
 

@@ -143,6 +143,9 @@ Limits read_limits(const VulkanHost& host) {
           .max_shared_bytes = static_cast<int>(device.maxComputeSharedMemorySize),
           .max_groups = std::min<std::int64_t>(device.maxComputeWorkGroupCount[0],
                                                std::numeric_limits<std::int32_t>::max()),
+          .max_bindings = static_cast<int>(
+              std::min({device.maxPerStageDescriptorStorageBuffers, device.maxPerStageResources,
+                        device.maxDescriptorSetStorageBuffers, 8U})),
           .max_binding_bytes = range / alignment * alignment,
           .binding_alignment = static_cast<int>(alignment),
           .wide_access = true,

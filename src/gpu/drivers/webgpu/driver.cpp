@@ -61,6 +61,7 @@ Limits to_limits(const WGPULimits& device) {
           .max_shared_bytes = static_cast<int>(device.maxComputeWorkgroupStorageSize),
           .max_groups = std::min<std::int64_t>(device.maxComputeWorkgroupsPerDimension,
                                                std::numeric_limits<std::int32_t>::max()),
+          .max_bindings = static_cast<int>(std::min(device.maxStorageBuffersPerShaderStage, 8U)),
           .max_binding_bytes = range / alignment * alignment,
           .binding_alignment = static_cast<int>(alignment)};
 }
