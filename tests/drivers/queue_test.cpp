@@ -206,7 +206,6 @@ TEST(DeviceList, HasEveryBackEndAndSaysWhyOneIsUnusable) {
     ASSERT_NE(entry, devices.end()) << backend;
     EXPECT_NE(entry->description, "");
     if (!entry->usable) {
-      EXPECT_EQ(entry->name, backend);
       EXPECT_THAT([&] { open_driver(backend, 0); },
                   ThrowsMessage<DeviceError>(HasSubstr(entry->description)));
     }

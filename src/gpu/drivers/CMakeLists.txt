@@ -3,7 +3,8 @@ include(CMakeDependentOption)
 
 find_package(Threads REQUIRED)
 target_sources(hopsize_core PRIVATE
-  backends.cpp disk_cache.cpp host_devices.cpp library.cpp process_guard.cpp scratch_pool.cpp)
+  backends.cpp disk_cache.cpp host_devices.cpp library.cpp process_guard.cpp python_packages.cpp
+  scratch_pool.cpp)
 target_link_libraries(hopsize_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 function(hopsize_backend name)

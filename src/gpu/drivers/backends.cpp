@@ -15,11 +15,13 @@ struct Backend {
   /// Null in a build without this back end.
   std::vector<std::string> (*describe)() = nullptr;
   std::shared_ptr<Driver> (*open)(int index) = nullptr;
+  /// Throws if a device that the driver lists cannot be used.
+  void (*require_usable)(int index) = nullptr;
 };
 
 constexpr std::array kBackends = {
 #ifdef HOPSIZE_WITH_CUDA
-    Backend{"cuda", describe_cuda_devices, open_cuda},
+    Backend{"cuda", describe_cuda_devices, open_cuda, require_cuda_compiler},
 #else
     Backend{"cuda"},
 #endif
@@ -52,6 +54,26 @@ std::vector<std::string> describe(const Backend& backend) {
   return descriptions;
 }
 
+/// Throws the first device's reason if none is usable.
+std::vector<DeviceInfo> list(const Backend& backend) {
+  std::vector<DeviceInfo> devices;
+  for (const std::string& description : describe(backend)) {
+    const int index = static_cast<int>(devices.size());
+    devices.push_back({message(backend.name, ":", index), true, description});
+    try {
+      if (backend.require_usable != nullptr) {
+        backend.require_usable(index);
+      }
+    } catch (const DeviceError& error) {
+      devices.back() = {devices.back().name, false, error.what()};
+    }
+  }
+  if (std::ranges::none_of(devices, &DeviceInfo::usable)) {
+    throw DeviceError(devices.front().description);
+  }
+  return devices;
+}
+
 }  // namespace
 
 #ifndef HOPSIZE_WITH_OPENCL
@@ -70,10 +92,7 @@ std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> devices;
   for (const Backend& backend : kBackends) {
     try {
-      int index = 0;
-      for (const std::string& description : describe(backend)) {
-        devices.push_back({message(backend.name, ":", index++), true, description});
-      }
+      std::ranges::move(list(backend), std::back_inserter(devices));
     } catch (const std::exception& error) {
       devices.push_back({std::string(backend.name), false, error.what()});
     }

@@ -15,6 +15,8 @@ namespace hopsize::gpu {
 
 std::vector<std::string> describe_cuda_devices();
 std::shared_ptr<Driver> open_cuda(int index);
+/// Throws what opening the card would, if no NVRTC serves it.
+void require_cuda_compiler(int index);
 
 std::vector<std::string> describe_opencl_devices();
 std::shared_ptr<Driver> open_opencl(int index);

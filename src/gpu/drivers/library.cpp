@@ -5,8 +5,6 @@
 #include <link.h>
 #endif
 
-#include <algorithm>
-
 #include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
@@ -44,21 +42,6 @@ std::vector<std::filesystem::path> loaded_libraries() {
       &paths);
 #endif
   return paths;
-}
-
-std::vector<std::filesystem::path> python_package_folders() {
-  std::vector<std::filesystem::path> folders;
-  for (const std::filesystem::path& library : loaded_libraries()) {
-    for (const std::string_view name : {"/site-packages/", "/dist-packages/"}) {
-      if (const auto start = library.native().find(name); start != std::string::npos) {
-        const std::filesystem::path folder = library.native().substr(0, start + name.size());
-        if (std::ranges::find(folders, folder) == folders.end()) {
-          folders.push_back(folder);
-        }
-      }
-    }
-  }
-  return folders;
 }
 
 }  // namespace hopsize::gpu

@@ -32,7 +32,4 @@ class Library {
 /// The shared libraries in this process.
 std::vector<std::filesystem::path> loaded_libraries();
 
-/// The site-packages folders from which this process has loaded a library.
-std::vector<std::filesystem::path> python_package_folders();
-
 }  // namespace hopsize::gpu

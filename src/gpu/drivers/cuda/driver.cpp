@@ -86,8 +86,6 @@ class CudaDriver final : public Driver {
 };
 
 std::string describe(int device) {
-  // Throws if there is no compiler, without which the card is of no use.
-  find_compiler(device);
   std::array<char, 256> name = {};
   check(api().device_name(name.data(), name.size() - 1, device), "describe a device");
   return detail::message(name.data(), " (sm_", architecture(device), ")");
@@ -106,6 +104,8 @@ std::vector<std::string> describe_cuda_devices() {
   }
   return descriptions;
 }
+
+void require_cuda_compiler(int index) { cuda::find_compiler(cuda::device_at(index)); }
 
 std::shared_ptr<Driver> open_cuda(int index) {
   return std::make_shared<cuda::CudaDriver>(index, cuda::device_at(index));

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "gpu/drivers/library.hpp"
+#include "gpu/drivers/python_packages.hpp"
 #include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
@@ -22,35 +23,62 @@ constexpr int kOldestMajor = 12;
 constexpr int kOldestArchitectureOfCuda13 = 75;
 constexpr const char* kNoContraction = "--fmad=false";
 
-/// Empty if there is none.
-fs::path find_library(int major) {
-  const std::string file = message("libnvrtc.so.", major);
-  for (const fs::path& library : loaded_libraries()) {
-    if (library.filename().string().starts_with(file)) {
-      return library;
+std::string file_name(int major) { return message("libnvrtc.so.", major); }
+
+void add_pip_files(std::vector<fs::path>& files, const std::vector<fs::path>& packages, int major) {
+  for (const fs::path& folder : packages) {
+    files.push_back(folder / message("nvidia/cu", major, "/lib") / file_name(major));
+    files.push_back(folder / "nvidia/cuda_nvrtc/lib" / file_name(major));
+  }
+}
+
+/// Where one may be, in falling order of preference.
+std::vector<fs::path> candidates(int newest) {
+  std::vector<fs::path> files;
+  for (int major = newest; major >= kOldestMajor; --major) {
+    const std::string file = file_name(major);
+    std::ranges::copy_if(loaded_libraries(), std::back_inserter(files), [&](const fs::path& path) {
+      return path.filename().native().starts_with(file);
+    });
+    add_pip_files(files, packages_in_use(), major);
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+      if (const char* toolkit = std::getenv(variable); toolkit != nullptr && toolkit[0] == '/') {
+        files.push_back(fs::path(toolkit) / "lib64" / file);
+      }
     }
+    files.emplace_back("/usr/local/cuda/lib64/" + file);
+    files.emplace_back(file);
   }
-  std::vector<fs::path> folders;
-  for (const fs::path& packages : python_package_folders()) {
-    folders.push_back(packages / message("nvidia/cu", major, "/lib"));
-    folders.push_back(packages / "nvidia/cuda_nvrtc/lib");
+  const std::vector<fs::path> packages = packages_of_pip();
+  for (int major = newest; major >= kOldestMajor; --major) {
+    add_pip_files(files, packages, major);
   }
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const char* toolkit = std::getenv(variable); toolkit != nullptr && toolkit[0] == '/') {
-      folders.push_back(fs::path(toolkit) / "lib64");
-    }
-  }
-  folders.emplace_back("/usr/local/cuda/lib64");
-  for (const fs::path& folder : folders) {
-    if (std::error_code ignored; fs::exists(folder / file, ignored)) {
-      return folder / file;
-    }
-  }
-  // Only loading it tells where the system's own search ends.
-  void* handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  return files;
+}
+
+struct Installed {
+  std::string path;
+  std::vector<int> architectures;
+};
+
+/// Empty if the file is absent or no NVRTC. It is unloaded again: a copy that stays would answer to
+/// its name when another library asks for its own.
+Installed inspect(const fs::path& file) {
+  const std::unique_ptr<void, int (*)(void*)> library(dlopen(file.c_str(), RTLD_LAZY), dlclose);
+  const auto function = [&](const char* name) -> int (*)(int*) {
+    return Library::Symbol{library ? dlsym(library.get(), name) : nullptr};
+  };
+  const auto count_architectures = function("nvrtcGetNumSupportedArchs");
+  const auto list_architectures = function("nvrtcGetSupportedArchs");
+  int count = 0;
   Dl_info found = {};
-  return handle != nullptr && dladdr(dlsym(handle, "nvrtcVersion"), &found) != 0 ? found.dli_fname
-                                                                                 : "";
+  if (count_architectures == nullptr || list_architectures == nullptr ||
+      count_architectures(&count) != 0 ||
+      dladdr(reinterpret_cast<void*>(list_architectures), &found) == 0) {
+    return {};
+  }
+  Installed installed = {found.dli_fname, std::vector<int>(count)};
+  return list_architectures(installed.architectures.data()) == 0 ? installed : Installed{};
 }
 
 struct Compiler {
@@ -92,14 +120,22 @@ Nvrtc::Nvrtc(int architecture, int driver_major) : architecture_(architecture) {
     throw DeviceError(message("NVIDIA's driver is for CUDA ", driver_major, ", and hopsize needs ",
                               kOldestMajor, " or newer"));
   }
-  for (int major = newest; major >= kOldestMajor && path_.empty(); --major) {
-    path_ = find_library(major);
+  std::string unsuited;
+  for (const fs::path& file : candidates(newest)) {
+    const auto [path, architectures] = inspect(file);
+    if (std::ranges::count(architectures, architecture) > 0) {
+      path_ = path;
+      return;
+    }
+    if (unsuited.empty() && !architectures.empty()) {
+      unsuited = message(" (", path, " knows sm_", architectures.front(), " to sm_",
+                         architectures.back(), ")");
+    }
   }
-  if (path_.empty()) {
-    throw DeviceError(message("NVRTC (libnvrtc.so.", newest,
-                              ") was not found: install the CUDA toolkit, or run `pip install ",
-                              newest == 12 ? "nvidia-cuda-nvrtc-cu12`" : "nvidia-cuda-nvrtc`"));
-  }
+  throw DeviceError(message(
+      "no NVRTC (", file_name(newest), ") that compiles for sm_", architecture, " was found",
+      unsuited, ": install a recent CUDA toolkit ", newest, ", or run `pip install --upgrade ",
+      newest == 12 ? "nvidia-cuda-nvrtc-cu12`" : "'nvidia-cuda-nvrtc==13.*'`"));
 }
 
 std::string Nvrtc::identity() const {

@@ -6,12 +6,12 @@
 
 namespace hopsize::gpu {
 
-/// NVIDIA's run-time compiler. Finding it does not load it, which a cached kernel has no time for.
+/// NVIDIA's run-time compiler.
 class Nvrtc {
  public:
   static constexpr int kNewestMajor = 13;
 
-  /// Finds the newest one that suits the card (10 * major + minor) and the driver's CUDA version.
+  /// Finds one that compiles for the card (10 * major + minor) and suits the driver's CUDA version.
   explicit Nvrtc(int architecture, int driver_major = kNewestMajor);
 
   /// Differs whenever the compiler, its options or the architecture do.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "gpu/drivers/python_packages.hpp"
 #include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
@@ -16,30 +17,47 @@ constexpr std::uint32_t kMajorVersion = 29;
 
 thread_local std::string first_error;
 
-std::vector<std::string> library_files() {
-  if (const char* chosen = std::getenv("HOPSIZE_WGPU_LIBRARY"); chosen != nullptr && *chosen != 0) {
-    return {chosen};
+Library load_version(const std::string& file) {
+  Library library({file}, "wgpu-native does not load");
+  const decltype(&wgpuGetVersion) version = library["wgpuGetVersion"];
+  if (const std::uint32_t major = version() >> 24; major != kMajorVersion) {
+    throw DeviceError(
+        detail::message(file, " has version ", major, ", and hopsize needs ", kMajorVersion));
   }
+  return library;
+}
+
+std::vector<std::string> candidates() {
   std::vector<std::string> files;
-  for (const std::filesystem::path& packages : python_package_folders()) {
-    files.push_back(packages / "wgpu/resources/libwgpu_native-release.so");
-  }
+  const auto add = [&](const std::vector<std::filesystem::path>& packages) {
+    for (const std::filesystem::path& folder : packages) {
+      const std::filesystem::path file = folder / "wgpu/resources/libwgpu_native-release.so";
+      if (std::error_code ignored; exists(file, ignored)) {
+        files.push_back(file);
+      }
+    }
+  };
+  add(packages_in_use());
   files.emplace_back("libwgpu_native.so");
+  add(packages_of_pip());
   return files;
 }
 
 }  // namespace
 
 Library load_library() {
-  Library library(library_files(),
-                  "wgpu-native was not found: run `pip install 'wgpu==0.33.*'`, and outside Python "
-                  "set HOPSIZE_WGPU_LIBRARY to its libwgpu_native-release.so");
-  const decltype(&wgpuGetVersion) version = library["wgpuGetVersion"];
-  if (const std::uint32_t major = version() >> 24; major != kMajorVersion) {
-    throw DeviceError(detail::message("wgpu-native has version ", major, ", and hopsize needs ",
-                                      kMajorVersion, ": run `pip install 'wgpu==0.33.*'`"));
+  const char* chosen = std::getenv("HOPSIZE_WGPU_LIBRARY");
+  const bool is_chosen = chosen != nullptr && *chosen != 0;
+  std::string failure;
+  for (const std::string& file : is_chosen ? std::vector<std::string>{chosen} : candidates()) {
+    try {
+      return load_version(file);
+    } catch (const DeviceError& error) {
+      failure += detail::message(error.what(), "; ");
+    }
   }
-  return library;
+  throw DeviceError(detail::message(failure, is_chosen ? "unset HOPSIZE_WGPU_LIBRARY and " : "",
+                                    "run `pip install 'wgpu==0.33.*'`"));
 }
 
 const Api& api() {
