@@ -60,12 +60,15 @@ struct Logarithm {
   double divisor = 1;
 };
 
-/// The first n_mfcc terms of the DCT-II, liftered as librosa does.
+/// The first n_mfcc terms of the DCT-II. Term k is multiplied by
+/// 1 + lifter / 2 * sin(pi * (k + lifter_offset) / lifter).
 struct Cepstrum {
   int n_mfcc = 20;
   /// False gives SciPy's unnormalised transform.
   bool orthonormal = true;
   double lifter = 0;
+  /// Default: 0, as in Kaldi, after Kaldi's mel filters; otherwise 1, as in librosa.
+  std::optional<int> lifter_offset = {};
 };
 
 /// Each row over one clip's own frames:

@@ -21,7 +21,7 @@ struct DecibelOptions {
 };
 
 /// Both arrays are {1, rows, values} with contiguous rows, and may be the same array. `values` is
-/// of any float or complex type; `out` is float32, or float64 for double-precision input.
+/// of any type; `out` is float32, or float64 for double-precision input.
 HOPSIZE_API void to_decibels(const ConstView& values, const View& out,
                              const DecibelOptions& options = {}, const Device& device = {},
                              const RunOptions& how = {});

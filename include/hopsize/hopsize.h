@@ -41,7 +41,10 @@ const char* hopsize_version(void);
 
 /* Arrays */
 
-/** Types of elements. int16 samples are scaled by 1/32768. */
+/**
+ * Types of elements. An analysis takes int16 as PCM, scaled by 1/32768; Welch's estimate, the plain
+ * FFT and decibels take it at face value.
+ */
 enum {
   HOPSIZE_FLOAT32 = 0,
   HOPSIZE_FLOAT64 = 1,

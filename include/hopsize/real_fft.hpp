@@ -16,7 +16,8 @@ class HOPSIZE_API RealFft {
 
  private:
   int size_;
-  Analysis analysis_;
+  Analysis of_floats_;
+  Analysis of_integers_;
   Synthesis synthesis_;
 };
 

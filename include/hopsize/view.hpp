@@ -11,7 +11,8 @@
 
 namespace hopsize {
 
-/// int16 samples are scaled by 1/32768. The 16-bit types are computed in float32.
+/// An Analysis takes int16 as PCM, scaled by 1/32768; Welch, RealFft and to_decibels take it at
+/// face value. The 16-bit types are computed in float32.
 enum class DataType { float32, float64, float16, bfloat16, int16, complex64, complex128 };
 
 constexpr int size_of(DataType type) {

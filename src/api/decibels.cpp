@@ -12,9 +12,6 @@ void to_decibels(const ConstView& values, const View& out, const DecibelOptions&
   detail::require_positive("amin", options.amin);
   detail::require_not_negative("top_db", options.top_db.value_or(0));
   detail::check(how);
-  if (!detail::is_complex(values.type)) {
-    detail::require_type("real values", values.type, detail::kFloatTypes);
-  }
   detail::require_type("out", out.type, {detail::computed_type(values.type)});
 
   const detail::ArrayRules arrays(device.engine());
@@ -29,7 +26,12 @@ void to_decibels(const ConstView& values, const View& out, const DecibelOptions&
   if (!arrays.same_elements(result, input)) {
     arrays.require_apart("out", result, "values", input);
   }
-  device.engine().run({.values = input, .out = result, .options = options, .how = how});
+  DecibelOptions as_read = options;
+  as_read.amin /= detail::face_value(values.type);
+  if (as_read.ref) {
+    *as_read.ref /= detail::face_value(values.type);
+  }
+  device.engine().run({.values = input, .out = result, .options = as_read, .how = how});
 }
 
 }  // namespace hopsize

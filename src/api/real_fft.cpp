@@ -11,6 +11,14 @@ int checked_size(int size) {
   return size;
 }
 
+AnalysisOptions plain_transform(int size, DataType signal) {
+  return {.framing = {.n_fft = size,
+                      .hop_length = size,
+                      .window = {.shape = WindowShape::boxcar},
+                      .input_scale = detail::face_value(signal),
+                      .padding = Padding::none}};
+}
+
 void check_shapes(const ConstView& signal, const ConstView& spectra, int size) {
   detail::require_addressable("signal", signal);
   detail::require_addressable("spectra", spectra);
@@ -41,11 +49,8 @@ Array as_clips_of_one_frame(Array spectra) {
 
 RealFft::RealFft(int size, const Device& device)
     : size_(checked_size(size)),
-      analysis_({.framing = {.n_fft = size,
-                             .hop_length = size,
-                             .window = {.shape = WindowShape::boxcar},
-                             .padding = Padding::none}},
-                device),
+      of_floats_(plain_transform(size, DataType::float32), device),
+      of_integers_(plain_transform(size, DataType::int16), device),
       synthesis_({.n_fft = size,
                   .hop_length = size,
                   .window = {.shape = WindowShape::boxcar},
@@ -54,10 +59,11 @@ RealFft::RealFft(int size, const Device& device)
 
 void RealFft::forward(const ConstView& signal, const View& spectra, const RunOptions& how) const {
   check_shapes(signal, spectra, size_);
+  const Analysis& analysis = signal.type == DataType::int16 ? of_integers_ : of_floats_;
   if (rows_follow_each_other(signal)) {
-    analysis_.run(as_one_clip(signal), spectra, {}, how);
+    analysis.run(as_one_clip(signal), spectra, {}, how);
   } else {
-    analysis_.run(signal, as_clips_of_one_frame(spectra), {}, how);
+    analysis.run(signal, as_clips_of_one_frame(spectra), {}, how);
   }
 }
 

@@ -7,7 +7,11 @@
 namespace hopsize {
 
 struct Welch::State : detail::Prepared<detail::WelchPlan, detail::WelchJob> {
-  using Prepared::Prepared;
+  State(const WelchOptions& options, const Device& opened)
+      : Prepared(detail::make_plan(options), opened),
+        of_integers(detail::make_plan(options, DataType::int16), opened) {}
+
+  Prepared of_integers;
 
   [[nodiscard]] ConstView spectra(const char* name, const ConstView& array) const {
     detail::require(array.shape[2] == plan.framing.bins(), name, " has ", array.shape[2],
@@ -49,13 +53,13 @@ struct Welch::State : detail::Prepared<detail::WelchPlan, detail::WelchJob> {
     detail::check(how);
     job.how = how;
     if (element_count(result) > 0) {
-      run(job);
+      (job.signal.type == DataType::int16 ? of_integers.run : run)(job);
     }
   }
 };
 
 Welch::Welch(const WelchOptions& options, const Device& device)
-    : state_(std::make_shared<State>(detail::make_plan(options), device)) {}
+    : state_(std::make_shared<State>(options, device)) {}
 
 std::vector<double> Welch::frequencies() const { return state_->plan.frequencies(); }
 

@@ -159,6 +159,10 @@ Options read_options(const hopsize_options* given, Options base) {
   return given ? detail::from_keywords(Keywords(*given), std::move(base)) : base;
 }
 
+bool has_option(const hopsize_options* given, const char* name) {
+  return given && given->values.contains(name);
+}
+
 template AnalysisOptions read_options(const hopsize_options*, AnalysisOptions);
 template BandOptions read_options(const hopsize_options*, BandOptions);
 template Col2ImOptions read_options(const hopsize_options*, Col2ImOptions);

@@ -9,4 +9,6 @@ namespace hopsize::capi {
 template <class Options>
 Options read_options(const hopsize_options* given, Options base = {});
 
+bool has_option(const hopsize_options* given, const char* name);
+
 }  // namespace hopsize::capi

@@ -7,6 +7,7 @@
 #include "capi/boundary.hpp"
 #include "capi/handles.hpp"
 #include "capi/options.hpp"
+#include "plan/message.hpp"
 
 using hopsize::capi::create;
 using hopsize::capi::device_of;
@@ -51,9 +52,14 @@ hopsize_status hopsize_presets(const char* const** names, int64_t* count) {
 hopsize_status hopsize_analysis_create(const char* preset, const hopsize_options* options,
                                        const hopsize_device* device, hopsize_analysis** plan) {
   return create(plan, [&] {
-    return make_analysis(
-        read_options(options, preset ? hopsize::preset(preset) : hopsize::AnalysisOptions{}),
-        device);
+    const auto base = preset ? hopsize::preset(preset) : hopsize::AnalysisOptions{};
+    const hopsize::AnalysisOptions chosen = read_options(options, base);
+    hopsize::detail::require(
+        !preset || chosen.sr == base.sr || hopsize::capi::has_option(options, "n_fft"),
+        "sr=", chosen.sr, " is not the ", base.sr,
+        " Hz of the preset: resample the signal, or set n_fft "
+        "too for a model that works at another rate");
+    return make_analysis(chosen, device);
   });
 }
 

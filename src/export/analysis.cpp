@@ -148,11 +148,12 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
 
 void add_rfft(Program& program, int size) {
   detail::require_between("n", size, 2, detail::kMaxFftSize);
-  const AnalysisPlan plan =
-      detail::make_plan(AnalysisOptions{.framing = {.n_fft = size,
-                                                    .hop_length = size,
-                                                    .window = {.shape = WindowShape::boxcar},
-                                                    .padding = Padding::none}});
+  const AnalysisPlan plan = detail::make_plan(
+      AnalysisOptions{.framing = {.n_fft = size,
+                                  .hop_length = size,
+                                  .window = {.shape = WindowShape::boxcar},
+                                  .input_scale = detail::face_value(program.target.input_type),
+                                  .padding = Padding::none}});
   program.properties = {{"n_fft", 1. * size}};
   // The rows are the frames of one clip.
   const Formula rows = program.ask(

@@ -83,7 +83,7 @@ void rank_peaks(Program& program, const WelchPlan& plan, const WelchExport& requ
 }  // namespace
 
 void add_welch(Program& program, const WelchExport& request) {
-  const WelchPlan plan = detail::make_plan(request.options);
+  const WelchPlan plan = detail::make_plan(request.options, program.target.input_type);
   const PeakOptions& peak_options = request.peak_options;
   detail::require(!peak_options.interpolate || peak_options.mode == PeakMode::maxima, "mode=\"",
                   detail::name_of(peak_options.mode), "\" must be \"maxima\" to interpolate");

@@ -97,7 +97,10 @@ AnalysisPlan make_plan(const AnalysisOptions& options) {
   }
   add_filters(plan, options);
   if (options.cepstrum) {
-    plan.dct = make_dct(*options.cepstrum, plan.bands());
+    Cepstrum cepstrum = *options.cepstrum;
+    const bool is_kaldi = options.mel && options.mel->scale == MelScale::kaldi;
+    cepstrum.lifter_offset = cepstrum.lifter_offset.value_or(is_kaldi ? 0 : 1);
+    plan.dct = make_dct(cepstrum, plan.bands());
   }
   plan.standardize = options.standardize;
   plan.fill = options.fixed_frames && plan.log ? plan.log->offset : 0;

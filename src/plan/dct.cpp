@@ -15,7 +15,7 @@ double row_gain(const Cepstrum& cepstrum, int row, int bands) {
   if (cepstrum.lifter < 1 / kMaxReal) {
     return norm;
   }
-  const double angle = std::numbers::pi * (row + 1) / cepstrum.lifter;
+  const double angle = std::numbers::pi * (row + *cepstrum.lifter_offset) / cepstrum.lifter;
   return norm * (1 + cepstrum.lifter / 2 * std::sin(angle));
 }
 
@@ -28,6 +28,7 @@ std::vector<double> make_dct(const Cepstrum& cepstrum, int bands) {
   require(std::int64_t{rows} * bands <= kMaxWeights, "n_mfcc=", rows, " times ", bands,
           " bands must be at most ", kMaxWeights);
   require_not_negative("lifter", cepstrum.lifter);
+  require_between("lifter_offset", *cepstrum.lifter_offset, 0, 1);
 
   // Every angle is a multiple of a quarter turn over `bands`.
   const int period = 4 * bands;

@@ -91,6 +91,7 @@ void take_cepstrum(auto& keywords, std::optional<Cepstrum>& cepstrum) {
   const auto take = settings_of(keywords, cepstrum, "n_mfcc");
   take("orthonormal", &Cepstrum::orthonormal);
   take("lifter", &Cepstrum::lifter);
+  take("lifter_offset", &Cepstrum::lifter_offset);
 }
 
 void take_standardization(auto& keywords, std::optional<Standardization>& step) {

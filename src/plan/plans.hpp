@@ -14,6 +14,9 @@
 
 namespace hopsize::detail {
 
+/// Engines read int16 as PCM. This undoes that, exactly.
+constexpr double face_value(DataType type) { return type == DataType::int16 ? 32768 : 1; }
+
 /// A frame is n_fft values: zeros, but for window.size() samples from window_offset on.
 /// Samples outside the window are never read, so a NaN there spoils nothing.
 struct FrameShape {
@@ -124,7 +127,7 @@ using Col2ImPlan = Col2ImOptions;
 /// Each throws std::invalid_argument, before any large allocation, for options that it refuses.
 AnalysisPlan make_plan(const AnalysisOptions& options);
 SynthesisPlan make_plan(const SynthesisOptions& options);
-WelchPlan make_plan(const WelchOptions& options);
+WelchPlan make_plan(const WelchOptions& options, DataType signal = DataType::float32);
 Col2ImPlan make_plan(const Col2ImOptions& options);
 /// Its positions count from sample `-first_position` of the analysed signal.
 SynthesisPlan make_adjoint(const AnalysisPlan& analysis);

@@ -23,7 +23,7 @@ double scaling_divisor(const WelchOptions& options, std::span<const double> wind
 
 }  // namespace
 
-WelchPlan make_plan(const WelchOptions& options) {
+WelchPlan make_plan(const WelchOptions& options, DataType signal) {
   require_positive("fs", options.fs);
   require_known(options.scaling, "scaling");
   const int nperseg = options.nperseg;
@@ -48,7 +48,8 @@ WelchPlan make_plan(const WelchOptions& options) {
           divisor, " with this window and fs=", options.fs, "; that must be at least ",
           1 / kMaxReal);
   for (int bin = 0; bin < plan.framing.bins(); ++bin) {
-    plan.bin_scale.push_back(one_sided_weight(bin, nfft) / divisor);
+    plan.bin_scale.push_back(one_sided_weight(bin, nfft) / divisor * face_value(signal) *
+                             face_value(signal));
   }
   plan.bin_hertz = options.fs / nfft;
   return plan;

@@ -35,7 +35,7 @@ class WelchStream::State final : public detail::Prepared<detail::WelchPlan, Welc
                                  public detail::Pump {
  public:
   State(const WelchOptions& options, const Device& opened, const StreamOptions& chunks)
-      : Prepared(detail::make_plan(options), opened),
+      : Prepared(detail::make_plan(options, signal_type(chunks)), opened),
         WelchRuns(device.engine().welch_runs(plan, signal_type(chunks))),
         Pump(device.engine(), chunks, signal_type(chunks),
              {.kept = frames * plan.framing.hop + plan.framing.win_length()}),

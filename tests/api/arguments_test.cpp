@@ -151,8 +151,6 @@ TEST_F(ArgumentsTest, TheOtherOperationsRefuseBadArrays) {
   const View values = array(0, {1, 2, 10});
   EXPECT_REFUSED(to_decibels(values, with(values, &View::byte_offset, 4)), "overlaps");
   EXPECT_REFUSED(to_decibels(with(values, &View::type, DataType::float16), values), "overlaps");
-  EXPECT_REFUSED(to_decibels(with(values, &View::type, DataType::int16), array(1, values.shape)),
-                 "int16");
   EXPECT_REFUSED(to_decibels(with(values, &View::strides, {0, 1, 2}), array(1, values.shape)),
                  "contiguous");
 

@@ -41,6 +41,13 @@ TEST_P(DecibelsTest, GivesKnownValues) {
   EXPECT_TRUE(near(out.read(), from_rows({{20, 0, -30, -60, -60}})));
 }
 
+TEST_P(DecibelsTest, TakesIntegersAtFaceValue) {
+  const std::vector<std::int16_t> powers = {10000, 1, 0, -100};
+  const Staged out(device(), DataType::float32, Shape{1, 1, 4});
+  to_decibels(view(powers), out.view(), {.ref = 10, .amin = 0.1}, device());
+  EXPECT_TRUE(near(out.read(), from_rows({{30, -10, -20, -20}})));
+}
+
 TEST_P(DecibelsTest, TakesEveryOption) {
   const std::vector<DecibelOptions> cases = {{},
                                              {.ref = std::nullopt},

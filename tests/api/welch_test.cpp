@@ -84,13 +84,34 @@ TEST_P(WelchTest, TakesEverySegmentShape) {
 
 TEST_P(WelchTest, TakesAnyTypeStridesAndMemory) {
   const Placement channels = {.in_buffer = true, .order = {0, 2, 1}, .guard = 3};
-  for (const DataType type :
-       sweep({DataType::float32, DataType::int16}, {DataType::float16, DataType::bfloat16})) {
+  for (const DataType type : sweep({DataType::float32}, {DataType::float16, DataType::bfloat16})) {
     const Array clips = rounded(speech_clips(3, 2001), type);
     EXPECT_TRUE(matches({}, clips, {.in_type = type, .in = {.step = -2}, .out = {.gap = 1}}));
     EXPECT_TRUE(matches({}, clips,
                         {.in_type = type, .in = channels, .out = {.in_buffer = true, .guard = 1}}));
   }
+}
+
+TEST_P(WelchTest, TakesIntegersAtFaceValue) {
+  const Array pcm = rounded(speech_clips(3, 2001), DataType::int16);
+  const Array counts = mapped(pcm, [](Complex x) { return x * 32768.0; });
+  const Placement channels = {.in_buffer = true, .order = {0, 2, 1}, .guard = 3};
+  for (const Placement& in : {Placement{.step = -2}, channels}) {
+    EXPECT_TRUE(near(run(Welch({}, device()), pcm, {.in_type = DataType::int16, .in = in}),
+                     reference::welch({}, counts)));
+  }
+
+  const Staged chunk(device(), DataType::int16, pcm);
+  const Staged psd(device(), DataType::float32, Shape{1, 3, 129});
+  WelchStream stream({}, device(), {.streams = 3, .type = DataType::int16});
+  stream.push(chunk.view());
+  stream.finish(psd.view());
+  EXPECT_TRUE(near(psd.read(), reference::welch({}, counts)));
+
+  const std::vector<std::int16_t> row = {3, 1, -2, 1};
+  const Staged bins(device(), DataType::complex64, Shape{1, 1, 3});
+  RealFft(4, device()).forward(view(row), bins.view());
+  EXPECT_TRUE(near(bins.read(), from_rows({{3, 5, -1}})));
 }
 
 TEST_P(WelchTest, TakesThousandsOfShortRows) { EXPECT_TRUE(matches({}, noise({1, 4500, 400}))); }

@@ -53,6 +53,9 @@ TEST_F(CErrors, BadOptionsAreNamedWithTheirRule) {
   EXPECT_TRUE(says(whisper_with({{"pad_mode", "%s%n"}}), R"("%s%n" must be one of: constant)"));
   EXPECT_TRUE(says(whisper_with({{"window", "kaiser"}}), "kaiser_beta must be set"));
   EXPECT_TRUE(says(whisper_with({{"kaiser_beta", 5}}), "and only then"));
+  EXPECT_TRUE(says(whisper_with({{"sr", 8000}}), "sr=8000 is not the 16000 Hz of the preset"));
+  EXPECT_OK(whisper_with({{"sr", 16000}}));
+  EXPECT_OK(whisper_with({{"sr", 8000}, {"n_fft", 400}}));
   EXPECT_TRUE(says(whisper_with({{"lifter", 22}}), "set n_mfcc too"));
   EXPECT_TRUE(says(whisper_with({{std::string(9000, 'x').c_str(), 1}}), "xxx"));
 }

@@ -33,7 +33,10 @@ Table compressed(Table frames, const Logarithm& log) {
   return frames;
 }
 
-Table dct_matrix(const Cepstrum& cepstrum, int bands) {
+Table dct_matrix(const AnalysisOptions& options, int bands) {
+  const Cepstrum& cepstrum = *options.cepstrum;
+  const int offset =
+      cepstrum.lifter_offset.value_or(options.mel && options.mel->scale == MelScale::kaldi ? 0 : 1);
   Table matrix(cepstrum.n_mfcc);
   for (int k = 0; k < cepstrum.n_mfcc; ++k) {
     double gain = 2;
@@ -41,7 +44,7 @@ Table dct_matrix(const Cepstrum& cepstrum, int bands) {
       gain *= std::sqrt(1.0 / ((k == 0 ? 4 : 2) * bands));
     }
     if (cepstrum.lifter > 0) {
-      gain *= 1 + cepstrum.lifter / 2 * std::sin(std::numbers::pi * (k + 1) / cepstrum.lifter);
+      gain *= 1 + cepstrum.lifter / 2 * std::sin(std::numbers::pi * (k + offset) / cepstrum.lifter);
     }
     for (int n = 0; n < bands; ++n) {
       matrix[k].push_back(gain * std::cos(std::numbers::pi * k * (n + 0.5) / bands));
@@ -77,7 +80,7 @@ Table real_features(const AnalysisOptions& options, Table frames) {
     frames = compressed(frames, *options.log);
   }
   if (options.cepstrum) {
-    frames = filtered(frames, dct_matrix(*options.cepstrum, band_count(options)));
+    frames = filtered(frames, dct_matrix(options, band_count(options)));
   }
   return options.standardize ? standardized(frames, *options.standardize) : frames;
 }
