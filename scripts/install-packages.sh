@@ -8,7 +8,8 @@ for group in "$@"; do
   case $group in
     build)
       packages+=(g++ cmake ninja-build pkg-config libhwy-dev
-        libavformat-dev libavcodec-dev libswresample-dev libcli11-dev libfmt-dev
+        libavformat-dev libavcodec-dev libswresample-dev
+        libsndfile1-dev libogg-dev libvorbis-dev libopus-dev libcli11-dev libfmt-dev
         nlohmann-json3-dev libcairo2-dev libpng-dev fonts-dejavu-core)
       ;;
     speech) packages+=(pocketsphinx-testdata) ;;

@@ -1,41 +1,31 @@
 #pragma once
 
-// FFmpeg takes most cut files for shorter ones, and a few WAV forms for other samples than they
-// hold. These read just enough of a container to tell.
+// Decoders take most cut files for shorter ones. These tell the two apart.
 
 #include <cstdint>
-#include <optional>
+#include <string>
 #include <string_view>
 
+#include "io/file_error.hpp"
 #include "io/input_file.hpp"
-#include "io/sample_source.hpp"
 
 namespace hopsize::io {
 
-/// A WAV's samples, if they are all there and need no decoding.
-struct PlainSamples {
-  SampleType type = SampleType::int16;
-  int channels = 0;
-  std::int64_t rate = 0;
-  /// The bytes of one sample of every channel.
-  std::int64_t frame_bytes = 0;
-  std::int64_t offset = 0;
-  std::int64_t frames = 0;
-};
+enum class Flaw { none, damaged, cut };
 
-struct ContainerFacts {
-  /// The file is truncated if it has fewer bytes.
-  std::optional<std::int64_t> declared_bytes = {};
-  /// A WAV whose writer could not fill in its size: the samples run to the end of the file.
-  bool unsized_wav = false;
-  /// The bytes that each sample of an integer WAV takes; otherwise 0.
-  int integer_bytes = 0;
-  std::optional<PlainSamples> plain = {};
-};
+/// Bytes past the end count as zero. The result is small enough to add offsets to.
+std::int64_t little_endian(std::string_view bytes, std::size_t offset, std::size_t count);
 
-/// Throws a FileError for a WAV that FFmpeg would misread.
-ContainerFacts inspect_container(InputFile& file);
+/// The size of the whole file by its RIFF, Wave64 or Matroska header; otherwise 0.
+std::int64_t declared_size(InputFile& file);
 
-bool ends_inside_ogg_page(std::string_view tail);
+/// Whether this is what a program that cannot seek writes for a size: zero, or huge and round.
+bool is_placeholder(std::int64_t size);
+
+/// Throws if the file was cut. Returns a warning if it is so much shorter than declared that this
+/// may as well be a placeholder, and otherwise nothing.
+std::string check_size(InputFile& file, std::int64_t declared);
+
+FileError truncated(const InputFile& file, const std::string& evidence);
 
 }  // namespace hopsize::io

@@ -2,28 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
+#include "io/container.hpp"
 #include "io/demuxer.hpp"
-#include "io/file_error.hpp"
+#include "io/timeline.hpp"
 
 namespace hopsize::io {
 namespace {
-
-bool is_lossless(AVCodecID codec) {
-  const AVCodecDescriptor* descriptor = ffmpeg().avcodec_descriptor_get(codec);
-  return (descriptor->props & AV_CODEC_PROP_LOSSLESS) != 0;
-}
 
 Owned<AVCodecContext> open_codec(const std::string& name, const AVStream& stream) {
   const AVCodecID id = stream.codecpar->codec_id;
   const AVCodec* codec = ffmpeg().avcodec_find_decoder(id);
   if (codec == nullptr) {
-    throw FileError(name, fmt::format("FFmpeg has no decoder for its audio (codec {}, tag {:#x})",
-                                      ffmpeg().avcodec_get_name(id), stream.codecpar->codec_tag));
+    throw FileError(
+        name, fmt::format("there is no decoder for its {}-bit audio (codec {}, tag {:#x})",
+                          stream.codecpar->bits_per_coded_sample, ffmpeg().avcodec_get_name(id),
+                          stream.codecpar->codec_tag));
   }
   Owned<AVCodecContext> context = own(ffmpeg().avcodec_alloc_context3(codec));
   int status = ffmpeg().avcodec_parameters_to_context(context.get(), stream.codecpar);
   context->pkt_timebase = stream.time_base;
-  if (is_lossless(id)) {
+  // Lossy decoders are left to mend what they can.
+  if ((ffmpeg().avcodec_descriptor_get(id)->props & AV_CODEC_PROP_LOSSLESS) != 0) {
     context->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
   }
   if (status >= 0) {
@@ -36,14 +37,14 @@ Owned<AVCodecContext> open_codec(const std::string& name, const AVStream& stream
   return context;
 }
 
-SampleType sample_type(AVSampleFormat format) {
+SampleType sample_type(AVSampleFormat format, int bits) {
   switch (ffmpeg().av_get_packed_sample_fmt(format)) {
     case AV_SAMPLE_FMT_U8:
       return SampleType::uint8;
     case AV_SAMPLE_FMT_S16:
       return SampleType::int16;
     case AV_SAMPLE_FMT_S32:
-      return SampleType::int32;
+      return bits > 0 && bits <= 24 ? SampleType::int24 : SampleType::int32;
     case AV_SAMPLE_FMT_S64:
       return SampleType::int64;
     case AV_SAMPLE_FMT_FLT:
@@ -57,36 +58,28 @@ SampleType sample_type(AVSampleFormat format) {
 
 class Decoder : public SampleSource {
  public:
-  Decoder(InputFile& file, const ContainerFacts& facts)
-      : name_(file.name()), demuxer_(file, facts), codec_(open_codec(name_, demuxer_.stream())) {}
+  explicit Decoder(InputFile& file)
+      : file_(file), demuxer_(file), codec_(open_codec(file.name(), demuxer_.stream())) {}
 
   std::optional<SampleBlock> next() override {
-    if (!decode_frame()) {
-      require_whole();
+    if (has_ended_) {
       return {};
     }
-    if (frame_->sample_rate != rate_) {
-      seconds_before_rate_ = seconds();
-      samples_at_rate_ = 0;
-      rate_ = frame_->sample_rate;
+    if (!decode_frame()) {
+      has_ended_ = true;
+      return finish();
     }
-    samples_at_rate_ += frame_->nb_samples;
     const auto format = static_cast<AVSampleFormat>(frame_->format);
     const int channels = channel_count(*frame_);
     const std::size_t planes = ffmpeg().av_sample_fmt_is_planar(format) != 0 ? channels : 1;
-    return SampleBlock{.type = sample_type(format),
-                       .planes = {frame_->extended_data, planes},
-                       .channels = channels,
-                       .count = frame_->nb_samples,
-                       .rate = static_cast<double>(rate_)};
-  }
-
-  [[nodiscard]] std::vector<std::string> warnings() const override {
-    if (!first_damage_) {
-      return {};
-    }
-    return {fmt::format("{}: skipped damaged or truncated audio, first at {:.3f} s", name_,
-                        *first_damage_)};
+    const Timeline::Place place = timeline_.place(*frame_);
+    block_ = {.type = sample_type(format, codec_->bits_per_raw_sample),
+              .planes = {frame_->extended_data, planes},
+              .channels = channels,
+              .count = place.count,
+              .rate = static_cast<double>(frame_->sample_rate),
+              .first = place.first};
+    return after_hole(place.hole);
   }
 
  private:
@@ -98,54 +91,75 @@ class Decoder : public SampleSource {
         return status >= 0;
       }
       if (status == AVERROR(EAGAIN)) {
-        status = ffmpeg().avcodec_send_packet(codec_.get(),
-                                              demuxer_.read(*packet_) ? packet_.get() : nullptr);
+        const bool has_packet = demuxer_.read(*packet_);
+        if (has_packet) {
+          timeline_.add(*packet_);
+        }
+        status = ffmpeg().avcodec_send_packet(codec_.get(), has_packet ? packet_.get() : nullptr);
       }
-      if (status < 0 && !first_damage_) {
-        first_damage_ = seconds();
+      if (status < 0) {
+        timeline_.lose(*packet_);
+        first_loss_ = first_loss_.value_or(seconds_);
       }
     }
   }
 
-  /// Lossy streams are often joined or recorded off the air, and players skip the seams. A
-  /// lossless file promises every sample.
-  void require_whole() {
-    const bool lossless = is_lossless(codec_->codec_id);
-    if (lossless && first_damage_ && *first_damage_ < seconds()) {
-      throw FileError(name_, fmt::format("damaged at {:.3f} s", *first_damage_));
+  SampleBlock after_hole(double seconds) {
+    if (seconds > kLongestHoleSeconds) {
+      warn(fmt::format("its clock leaps by {:.0f} s at {:.3f} s", seconds, seconds_));
+    } else {
+      block_.missing = std::llround(seconds * block_.rate);
     }
-    demuxer_.require_whole(seconds());
-    if (lossless && demuxer_.counts_samples()) {
-      // Every sample is there, so what failed to decode was a tag after them.
-      first_damage_.reset();
-    }
-    if (first_damage_ && (lossless || seconds() == 0)) {
-      throw FileError(name_, fmt::format("truncated or damaged at {:.3f} s", *first_damage_));
-    }
-    if (seconds() == 0) {
-      throw FileError(name_, "holds no samples");
-    }
+    has_holes_ = has_holes_ || block_.missing > 0;
+    seconds_ += static_cast<double>(block_.missing + block_.count) / block_.rate;
+    return block_;
   }
 
-  [[nodiscard]] double seconds() const {
-    return seconds_before_rate_ + (rate_ > 0 ? static_cast<double>(samples_at_rate_) / rate_ : 0);
+  /// The silence for the last packets, if they were lost.
+  std::optional<SampleBlock> finish() {
+    warn(demuxer_.check_size());
+    const Flaw flaw = demuxer_.flaw();
+    if (flaw == Flaw::cut) {
+      throw truncated(file_, fmt::format("it breaks off after {:.3f} s", seconds_));
+    }
+    if (const std::optional<double> declared = timeline_.unreached_duration(seconds_)) {
+      throw truncated(file_, fmt::format("its header declares {:.3f} s, but it holds {:.3f} s",
+                                         *declared, seconds_));
+    }
+    if (first_loss_ && seconds_ == 0) {
+      throw FileError(file_.name(), "truncated or damaged: none of its audio can be decoded");
+    }
+    // If every sample is there, what failed to decode was a tag after them.
+    if (timeline_.counted_duration() > 0) {
+      return {};
+    }
+    block_ = {.type = block_.type, .planes = {}, .channels = block_.channels, .rate = block_.rate};
+    after_hole(timeline_.lost_ending());
+    if (!has_holes_ && first_loss_) {
+      warn(fmt::format("damaged audio of unknown length is missing at {:.3f} s", *first_loss_));
+    } else if (!has_holes_ && flaw == Flaw::damaged) {
+      warn("damaged audio of unknown length is missing");
+    }
+    return block_.missing > 0 ? std::optional(block_) : std::nullopt;
   }
 
-  std::string name_;
+  InputFile& file_;
   Demuxer demuxer_;
+  Timeline timeline_{demuxer_};
   Owned<AVCodecContext> codec_;
   Owned<AVPacket> packet_ = own(ffmpeg().av_packet_alloc());
   Owned<AVFrame> frame_ = own(ffmpeg().av_frame_alloc());
-  int rate_ = 0;
-  double seconds_before_rate_ = 0;
-  std::int64_t samples_at_rate_ = 0;
-  std::optional<double> first_damage_;
+  SampleBlock block_;
+  double seconds_ = 0;
+  std::optional<double> first_loss_;
+  bool has_holes_ = false;
+  bool has_ended_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<SampleSource> open_decoder(InputFile& file, const ContainerFacts& facts) {
-  return std::make_unique<Decoder>(file, facts);
+std::unique_ptr<SampleSource> open_decoder(InputFile& file) {
+  return std::make_unique<Decoder>(file);
 }
 
 }  // namespace hopsize::io

@@ -7,39 +7,79 @@
 #include <new>
 #include <string>
 
+#include "io/shared_libraries.hpp"
+
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
+#include <libavutil/parseutils.h>
 #include <libswresample/swresample.h>
 }
 
 namespace hopsize::io {
 
-// clang-format off
-#define HOPSIZE_FFMPEG_FUNCTIONS(X) \
-  X(av_dict_free) X(av_dict_set) X(av_dict_set_int) X(av_frame_alloc) X(av_frame_free) \
-  X(av_freep) X(av_get_packed_sample_fmt) X(av_log_set_level) X(av_malloc) X(av_match_ext) \
-  X(av_match_list) X(av_opt_set) X(av_opt_set_from_string) X(av_opt_set_int) \
-  X(av_opt_set_sample_fmt) X(av_packet_alloc) X(av_packet_free) X(av_packet_unref) \
-  X(av_probe_input_buffer2) X(av_read_frame) X(av_rescale_rnd) X(av_sample_fmt_is_planar) \
-  X(av_strerror) X(avcodec_alloc_context3) X(avcodec_descriptor_get) X(avcodec_find_decoder) \
-  X(avcodec_free_context) X(avcodec_get_name) X(avcodec_open2) X(avcodec_parameters_to_context) \
-  X(avcodec_receive_frame) X(avcodec_send_packet) X(avformat_alloc_context) \
-  X(avformat_close_input) X(avformat_find_stream_info) X(avformat_open_input) \
-  X(avio_alloc_context) X(avio_context_free) X(swr_alloc) X(swr_convert) X(swr_free) X(swr_init)
-// clang-format on
+struct Ffmpeg : SharedLibraries {
+  /// libavcodec and libavutil come with these.
+  Ffmpeg()
+      : SharedLibraries({{"avformat", LIBAVFORMAT_VERSION_MAJOR},
+                         {"swresample", LIBSWRESAMPLE_VERSION_MAJOR}}) {
+    // Every failure becomes one exception; FFmpeg's own lines would only surround it.
+    av_log_set_level(AV_LOG_QUIET);
+  }
 
-struct Ffmpeg {
-#define HOPSIZE_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
-  HOPSIZE_FFMPEG_FUNCTIONS(HOPSIZE_DECLARE)
-#undef HOPSIZE_DECLARE
+  HOPSIZE_IMPORT(av_dict_free);
+  HOPSIZE_IMPORT(av_dict_get);
+  HOPSIZE_IMPORT(av_dict_set);
+  HOPSIZE_IMPORT(av_dict_set_int);
+  HOPSIZE_IMPORT(av_frame_alloc);
+  HOPSIZE_IMPORT(av_frame_free);
+  HOPSIZE_IMPORT(av_freep);
+  HOPSIZE_IMPORT(av_get_packed_sample_fmt);
+  HOPSIZE_IMPORT(av_log_set_level);
+  HOPSIZE_IMPORT(av_malloc);
+  HOPSIZE_IMPORT(av_match_ext);
+  HOPSIZE_IMPORT(av_match_list);
+  HOPSIZE_IMPORT(av_opt_set);
+  HOPSIZE_IMPORT(av_opt_set_double);
+  HOPSIZE_IMPORT(av_opt_set_from_string);
+  HOPSIZE_IMPORT(av_opt_set_int);
+  HOPSIZE_IMPORT(av_opt_set_sample_fmt);
+  HOPSIZE_IMPORT(av_packet_alloc);
+  HOPSIZE_IMPORT(av_packet_free);
+  HOPSIZE_IMPORT(av_packet_unref);
+  HOPSIZE_IMPORT(av_parse_time);
+  HOPSIZE_IMPORT(av_probe_input_buffer2);
+  HOPSIZE_IMPORT(av_read_frame);
+  HOPSIZE_IMPORT(av_rescale_rnd);
+  HOPSIZE_IMPORT(av_sample_fmt_is_planar);
+  HOPSIZE_IMPORT(av_strerror);
+  HOPSIZE_IMPORT(avcodec_alloc_context3);
+  HOPSIZE_IMPORT(avcodec_descriptor_get);
+  HOPSIZE_IMPORT(avcodec_find_decoder);
+  HOPSIZE_IMPORT(avcodec_free_context);
+  HOPSIZE_IMPORT(avcodec_get_name);
+  HOPSIZE_IMPORT(avcodec_open2);
+  HOPSIZE_IMPORT(avcodec_parameters_to_context);
+  HOPSIZE_IMPORT(avcodec_receive_frame);
+  HOPSIZE_IMPORT(avcodec_send_packet);
+  HOPSIZE_IMPORT(avformat_alloc_context);
+  HOPSIZE_IMPORT(avformat_close_input);
+  HOPSIZE_IMPORT(avformat_find_stream_info);
+  HOPSIZE_IMPORT(avformat_open_input);
+  HOPSIZE_IMPORT(avio_alloc_context);
+  HOPSIZE_IMPORT(avio_context_free);
+  HOPSIZE_IMPORT(avio_seek);
+  HOPSIZE_IMPORT(swr_alloc);
+  HOPSIZE_IMPORT(swr_convert);
+  HOPSIZE_IMPORT(swr_free);
+  HOPSIZE_IMPORT(swr_init);
 };
 
-/// Loads FFmpeg on the first call. A distribution's build brings over a hundred libraries, which
-/// take longer to load than a five-minute WAV takes to analyse.
-const Ffmpeg& ffmpeg();
+/// A distribution's build brings over a hundred libraries, which take longer to load than a
+/// five-minute WAV takes to analyse.
+inline const Ffmpeg& ffmpeg() { return loaded<Ffmpeg>(); }
 
 struct FfmpegDeleter {
   void operator()(AVCodecContext* codec) const { ffmpeg().avcodec_free_context(&codec); }

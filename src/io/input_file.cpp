@@ -3,13 +3,16 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 #include "io/file_error.hpp"
 
 namespace hopsize::io {
 namespace {
 
-constexpr std::int64_t kMaxHeaderBytes = 64 << 20;
+constexpr std::int64_t kMaxKeptBytes = 64 << 20;
+constexpr std::int64_t kPieceBytes = 1 << 18;
 
 }  // namespace
 
@@ -32,80 +35,86 @@ InputFile::InputFile(const std::filesystem::path& path)
 }
 
 std::string InputFile::peek(std::int64_t offset, std::int64_t count) {
-  const std::int64_t end = std::min(offset + count, kMaxHeaderBytes);
-  while (std::ssize(head_) < end) {
-    std::string more(end - std::ssize(head_), '\0');
-    const std::int64_t fetched = fetch(std::ssize(head_), more);
-    if (fetched == 0) {
-      break;
-    }
-    head_.append(more, 0, fetched);
-  }
-  return offset < std::ssize(head_) ? head_.substr(offset, count) : "";
+  std::string bytes(count, '\0');
+  bytes.resize(copy(offset, bytes));
+  return bytes;
 }
 
-std::int64_t InputFile::read(std::span<char> target) {
-  const std::int64_t count =
-      position_ < std::ssize(head_)
-          ? static_cast<std::int64_t>(head_.copy(target.data(), target.size(), position_))
-          : fetch(position_, target);
-  position_ += count;
+std::int64_t InputFile::read(std::int64_t offset, std::span<char> target) {
+  const std::int64_t count = copy(offset, target);
   bytes_read_ += count;
   return count;
 }
 
-void InputFile::read_at(std::int64_t offset, std::span<char> target) {
-  if (!seekable() && offset != position_ && offset > std::ssize(head_)) {
-    throw FileError(name_,
-                    "this array's rows cannot be read side by side from a pipe; name the "
-                    "file instead");
+void InputFile::release(std::int64_t offset) {
+  const std::int64_t count = std::clamp<std::int64_t>(offset - released_, 0, std::ssize(kept_));
+  kept_.erase(0, count);
+  released_ += count;
+}
+
+void InputFile::make_seekable() {
+  if (seekable()) {
+    return;
   }
-  position_ = offset;
-  while (!target.empty()) {
-    const std::int64_t count = read(target);
-    if (count == 0) {
-      throw FileError(name_, "truncated after " + std::to_string(position_) + " bytes");
+  std::string path = std::filesystem::temp_directory_path() / "hopsize-XXXXXX";
+  Descriptor spool(mkostemp(path.data(), O_CLOEXEC));
+  if (spool.number < 0 || unlink(path.c_str()) != 0) {
+    throw FileError::from_errno(name_, "make a temporary file for it");
+  }
+  while (keep_more(kPieceBytes) || !kept_.empty()) {
+    const ssize_t written = write(spool.number, kept_.data(), kept_.size());
+    if (written < 0) {
+      throw FileError::from_errno(name_, "copy it to a temporary file");
     }
-    target = target.subspan(count);
+    kept_.erase(0, written);
   }
+  std::swap(file_.number, spool.number);
+  fstat(file_.number, &status_);
 }
 
 std::int64_t InputFile::size() {
   if (seekable()) {
     return status_.st_size;
   }
-  std::string rest(kTailBytes, '\0');
-  while (fetch(piped_bytes_, rest) > 0) {
+  while (keep_more(kPieceBytes) || !kept_.empty()) {
+    release(released_ + std::ssize(kept_));
   }
-  return piped_bytes_;
+  return released_;
 }
 
-std::string_view InputFile::tail() {
-  const std::int64_t bytes = size();
-  if (seekable()) {
-    tail_.resize(std::min(bytes, kTailBytes));
-    tail_.resize(fetch(bytes - std::ssize(tail_), tail_));
+std::int64_t InputFile::copy(std::int64_t offset, std::span<char> target) {
+  const std::int64_t start = offset - released_;
+  if (released_ == 0 && start > kMaxKeptBytes) {
+    make_seekable();
   }
-  return tail_;
+  if (seekable()) {
+    return fetch(offset, target);
+  }
+  keep_more(std::max<std::int64_t>(start + std::ssize(target) - std::ssize(kept_), 0));
+  return start < std::ssize(kept_)
+             ? static_cast<std::int64_t>(kept_.copy(target.data(), target.size(), start))
+             : 0;
+}
+
+bool InputFile::keep_more(std::int64_t count) {
+  const std::int64_t held = std::ssize(kept_);
+  kept_.resize(held + count);
+  kept_.resize(held + fetch(0, std::span(kept_).last(count)));
+  return std::ssize(kept_) == held + count;
 }
 
 std::int64_t InputFile::fetch(std::int64_t offset, std::span<char> target) {
-  ssize_t count = 0;
-  do {
-    count = seekable() ? pread(file_.number, target.data(), target.size(), offset)
-                       : ::read(file_.number, target.data(), target.size());
-  } while (count < 0 && errno == EINTR);
-  if (count < 0) {
-    throw FileError::from_errno(name_, "read");
-  }
-  if (!seekable()) {
-    piped_bytes_ += count;
-    tail_.append(target.data(), count);
-    if (std::ssize(tail_) > 4 * kTailBytes) {
-      tail_.erase(0, tail_.size() - kTailBytes);
+  std::int64_t done = 0;
+  for (ssize_t count = -1; count != 0 && done < std::ssize(target);) {
+    const std::span rest = target.subspan(done);
+    count = seekable() ? pread(file_.number, rest.data(), rest.size(), offset + done)
+                       : ::read(file_.number, rest.data(), rest.size());
+    if (count < 0 && errno != EINTR) {
+      throw FileError::from_errno(name_, "read");
     }
+    done += std::max<ssize_t>(count, 0);
   }
-  return count;
+  return done;
 }
 
 }  // namespace hopsize::io

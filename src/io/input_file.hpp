@@ -6,53 +6,47 @@
 #include <filesystem>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "io/descriptor.hpp"
 
 namespace hopsize::io {
 
 /// The bytes of a local file or pipe. A path is only ever a path, never a URL; "-" is standard
-/// input.
+/// input. A pipe's bytes are kept, and so can be read in any order, until they are released.
 class InputFile {
  public:
-  /// More than the largest Ogg page.
-  static constexpr std::int64_t kTailBytes = 1 << 16;
-
   explicit InputFile(const std::filesystem::path& path);
 
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool seekable() const { return S_ISREG(status_.st_mode); }
 
-  /// Header bytes, fewer if the file ends first. Only before the first `read`.
+  /// Both give fewer bytes only if the file ends first.
   std::string peek(std::int64_t offset, std::int64_t count);
-  /// Returns the count read, which is 0 only at the end.
-  std::int64_t read(std::span<char> target);
-  /// Fills `target`, or throws that the file is truncated. A pipe must be at `offset` already.
-  void read_at(std::int64_t offset, std::span<char> target);
-  /// What the two above have given.
+  std::int64_t read(std::int64_t offset, std::span<char> target);
+  /// What `read` has given.
   [[nodiscard]] std::int64_t bytes_read() const { return bytes_read_; }
-  /// Only if `seekable`.
-  void seek(std::int64_t position) { position_ = position; }
 
-  /// These two read a pipe to its end.
+  /// Promises that nothing before `offset` will be read again.
+  void release(std::int64_t offset);
+  /// Moves a pipe, of which nothing was released, into a nameless temporary file.
+  void make_seekable();
+  /// Reads a pipe to its end, and releases all of it.
   std::int64_t size();
-  /// At least the last kTailBytes, or the whole file.
-  std::string_view tail();
 
  private:
+  std::int64_t copy(std::int64_t offset, std::span<char> target);
   std::int64_t fetch(std::int64_t offset, std::span<char> target);
+  /// Whether the pipe gave that many.
+  bool keep_more(std::int64_t count);
 
   std::string name_;
   Descriptor file_;
   struct stat status_ = {};
-  std::int64_t position_ = 0;
   std::int64_t bytes_read_ = 0;
-  /// What `peek` has taken, which a pipe cannot give again.
-  std::string head_;
-  std::string tail_;
-  std::int64_t piped_bytes_ = 0;
+  /// A pipe's bytes from number `released_` on.
+  std::string kept_;
+  std::int64_t released_ = 0;
 };
 
 }  // namespace hopsize::io

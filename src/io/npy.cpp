@@ -24,7 +24,14 @@ struct TypeFacts {
   std::int64_t part_bytes;
 };
 
-constexpr auto kTypes = std::to_array<TypeFacts>({{"i2", "int16", 2, 2},
+constexpr auto kTypes = std::to_array<TypeFacts>({{"i1", "int8", 1, 1},
+                                                  {"u1", "uint8", 1, 1},
+                                                  {"i2", "int16", 2, 2},
+                                                  {"u2", "uint16", 2, 2},
+                                                  {"i4", "int32", 4, 4},
+                                                  {"u4", "uint32", 4, 4},
+                                                  {"i8", "int64", 8, 8},
+                                                  {"u8", "uint64", 8, 8},
                                                   {"f4", "float32", 4, 4},
                                                   {"f8", "float64", 8, 8},
                                                   {"c8", "complex64", 8, 4},
@@ -63,12 +70,6 @@ std::string npy_header(NpyType type, std::span<const std::int64_t> shape) {
          static_cast<char>(text.size() / 256) + text;
 }
 
-void write_npy(OutputFile& file, std::span<const std::int64_t> shape,
-               std::span<const float> values) {
-  file.write(npy_header(NpyType::float32, shape));
-  file.write(std::as_bytes(values));
-}
-
 bool is_npy(InputFile& file) { return file.peek(0, kMagic.size()) == kMagic; }
 
 NpyReader::NpyReader(InputFile& file) : file_(file) {
@@ -93,7 +94,7 @@ NpyReader::NpyReader(InputFile& file) : file_(file) {
   if (found == kTypes.end()) {
     throw FileError(
         file.name(),
-        fmt::format("holds values of type {}, but a signal is float32, float64 or int16, "
+        fmt::format("holds values of type {}, but a signal is float32, float64 or integer, "
                     "and spectra are complex; save x.astype(\"float32\")",
                     code.starts_with('[') ? "record" : code));
   }
@@ -117,6 +118,9 @@ NpyReader::NpyReader(InputFile& file) : file_(file) {
     throw FileError(file.name(), "holds no samples: it is " + description());
   }
   rows_ = elements / shape_.back();
+  if (rows_ > 1 && !fortran_order_) {
+    file.make_seekable();
+  }
   if (const std::int64_t bytes = offset_ + elements * found->bytes;
       file.seekable() && file.size() < bytes) {
     throw FileError(
@@ -129,23 +133,18 @@ std::string NpyReader::description() const {
   return fmt::format("{} of shape {}", facts(type_).name, tuple(shape_));
 }
 
-void NpyReader::transpose() {
-  rows_ = rows_ * shape_.back() / shape_.front();
-  std::ranges::reverse(shape_);
-  fortran_order_ = !fortran_order_;
-}
-
 std::span<const char> NpyReader::read(std::int64_t first, std::int64_t count) {
   const TypeFacts& type = facts(type_);
   piece_.resize(rows_ * count * type.bytes);
-  if (fortran_order_) {
-    file_.read_at(offset_ + first * rows_ * type.bytes, piece_);
-  } else {
-    const std::int64_t bytes = count * type.bytes;
-    for (std::int64_t row = 0; row < rows_; ++row) {
-      file_.read_at(offset_ + (row * shape_.back() + first) * type.bytes,
-                    std::span(piece_).subspan(row * bytes, bytes));
+  // Of what lies together in the file.
+  const std::int64_t runs = fortran_order_ ? 1 : rows_;
+  const std::int64_t bytes = std::ssize(piece_) / runs;
+  for (std::int64_t run = 0; run < runs; ++run) {
+    const std::int64_t start = offset_ + (run * shape_.back() + first * rows_ / runs) * type.bytes;
+    if (file_.read(start, std::span(piece_).subspan(run * bytes, bytes)) < bytes) {
+      throw FileError(file_.name(), fmt::format("truncated after {} bytes", file_.size()));
     }
+    file_.release(start + bytes);
   }
   for (auto part = piece_.begin(); swapped_ && part != piece_.end(); part += type.part_bytes) {
     std::reverse(part, part + type.part_bytes);

@@ -12,13 +12,34 @@
 
 namespace hopsize::io {
 
-enum class NpyType { int16, float32, float64, complex64, complex128 };
+enum class NpyType {
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  int64,
+  uint64,
+  float32,
+  float64,
+  complex64,
+  complex128
+};
 
 /// What precedes the values of an array whose last axis is fastest.
 std::string npy_header(NpyType type, std::span<const std::int64_t> shape);
 
+template <class T>
+constexpr NpyType kRealNpyType = sizeof(T) == sizeof(float) ? NpyType::float32 : NpyType::float64;
+
+/// T is float or double.
+template <class T>
 void write_npy(OutputFile& file, std::span<const std::int64_t> shape,
-               std::span<const float> values);
+               const std::vector<T>& values) {
+  file.write(npy_header(kRealNpyType<T>, shape));
+  file.write(std::as_bytes(std::span(values)));
+}
 
 bool is_npy(InputFile& file);
 
@@ -34,10 +55,8 @@ class NpyReader {
   [[nodiscard]] std::string description() const;
   /// Whether the first axis is the fastest, in the file and in each piece.
   [[nodiscard]] bool fortran_order() const { return fortran_order_; }
-  /// Reverses the order of the axes.
-  void transpose();
 
-  /// The array's [..., first:first + count], dense, valid until the next call.
+  /// The array's [..., first:first + count], dense, valid until the next call. `first` only rises.
   std::span<const char> read(std::int64_t first, std::int64_t count);
 
  private:

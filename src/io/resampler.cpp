@@ -14,16 +14,22 @@ int checked(int status) {
 
 }  // namespace
 
-Resampler::Resampler(int from, int to) : from_(from), to_(to), context_(own(ffmpeg().swr_alloc())) {
+template <class T>
+Resampler<T>::Resampler(int from, int to)
+    : from_(from), to_(to), context_(own(ffmpeg().swr_alloc())) {
+  constexpr bool kIsDouble = sizeof(T) == sizeof(double);
+  constexpr AVSampleFormat kFormat = kIsDouble ? AV_SAMPLE_FMT_DBLP : AV_SAMPLE_FMT_FLTP;
   SwrContext* context = context_.get();
   for (const char* option : kMonoOptions) {
     checked(ffmpeg().av_opt_set(context, option, "mono", 0));
   }
-  ffmpeg().av_opt_set_sample_fmt(context, "in_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
-  ffmpeg().av_opt_set_sample_fmt(context, "out_sample_fmt", AV_SAMPLE_FMT_FLTP, 0);
+  ffmpeg().av_opt_set_sample_fmt(context, "in_sample_fmt", kFormat, 0);
+  ffmpeg().av_opt_set_sample_fmt(context, "out_sample_fmt", kFormat, 0);
   ffmpeg().av_opt_set_int(context, "in_sample_rate", from, 0);
   ffmpeg().av_opt_set_int(context, "out_sample_rate", to, 0);
   ffmpeg().av_opt_set_int(context, "resampler", SWR_ENGINE_SOXR, 0);
+  // Asked for any more than its usual 20 bits, libsoxr computes in doubles.
+  ffmpeg().av_opt_set_double(context, "precision", kIsDouble ? 20.000001 : 20, 0);
   if (ffmpeg().swr_init(context) < 0) {
     // An FFmpeg built without libsoxr: its own filter, made about as steep and as deep.
     checked(ffmpeg().av_opt_set_from_string(
@@ -32,7 +38,8 @@ Resampler::Resampler(int from, int to) : from_(from), to_(to), context_(own(ffmp
   }
 }
 
-void Resampler::push(std::span<const float> samples, std::vector<float>& out) {
+template <class T>
+void Resampler<T>::push(std::span<const T> samples, std::vector<T>& out) {
   if (!samples.empty()) {
     const auto* input = reinterpret_cast<const std::uint8_t*>(samples.data());
     taken_ += std::ssize(samples);
@@ -40,13 +47,15 @@ void Resampler::push(std::span<const float> samples, std::vector<float>& out) {
   }
 }
 
-void Resampler::finish(std::vector<float>& out) {
+template <class T>
+void Resampler<T>::finish(std::vector<T>& out) {
   while (owed() > 0 && convert(nullptr, 0, out) > 0) {
   }
   out.resize(out.size() + owed());
 }
 
-int Resampler::convert(const std::uint8_t** input, int count, std::vector<float>& out) {
+template <class T>
+int Resampler<T>::convert(const std::uint8_t** input, int count, std::vector<T>& out) {
   const std::size_t start = out.size();
   const int room = static_cast<int>(owed());
   out.resize(start + room);
@@ -57,8 +66,12 @@ int Resampler::convert(const std::uint8_t** input, int count, std::vector<float>
   return made;
 }
 
-std::int64_t Resampler::owed() const {
+template <class T>
+std::int64_t Resampler<T>::owed() const {
   return ffmpeg().av_rescale_rnd(taken_, to_, from_, AV_ROUND_UP) - given_;
 }
+
+template class Resampler<float>;
+template class Resampler<double>;
 
 }  // namespace hopsize::io

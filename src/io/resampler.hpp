@@ -9,17 +9,18 @@
 namespace hopsize::io {
 
 /// Changes the rate of one channel as librosa does: by SoX's resampler at its high quality, to
-/// ceil(samples * to / from) samples.
+/// ceil(samples * to / from) samples. T is float or double.
+template <class T>
 class Resampler {
  public:
   Resampler(int from, int to);
 
   /// Both append to `out`.
-  void push(std::span<const float> samples, std::vector<float>& out);
-  void finish(std::vector<float>& out);
+  void push(std::span<const T> samples, std::vector<T>& out);
+  void finish(std::vector<T>& out);
 
  private:
-  int convert(const std::uint8_t** input, int count, std::vector<float>& out);
+  int convert(const std::uint8_t** input, int count, std::vector<T>& out);
   [[nodiscard]] std::int64_t owed() const;
 
   int from_;

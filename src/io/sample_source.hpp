@@ -4,12 +4,19 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace hopsize::io {
 
-/// All in the host's byte order.
-enum class SampleType { uint8, int16, int24, int32, int64, float32, float64 };
+/// All in the host's byte order. An int24 is the top of an int32. Those from int32 on are more
+/// precise than float32.
+enum class SampleType { uint8, int16, int24, float32, int32, int64, float64 };
+
+/// Timestamps that are late by less are only rounded, or taken from an unsteady clock.
+inline constexpr double kShortestHoleSeconds = 0.015;
+/// A longer leap is a clock that was set, not sound that was lost.
+inline constexpr double kLongestHoleSeconds = 3600;
 
 /// Samples as their source holds them, valid until it gives the next.
 struct SampleBlock {
@@ -20,15 +27,29 @@ struct SampleBlock {
   /// For each channel.
   std::int64_t count = 0;
   double rate = 0;
+  /// How many were lost just before these.
+  std::int64_t missing = 0;
+  /// How many the planes hold before these.
+  std::int64_t first = 0;
 };
 
 class SampleSource {
  public:
   virtual ~SampleSource() = default;
-  /// Nothing at the end. Throws a FileError in its place if the file is not whole, or holds
-  /// no samples.
+  /// Nothing at the end. Throws a FileError in its place if the file is not whole.
   virtual std::optional<SampleBlock> next() = 0;
-  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+  /// The first flaw that neither stopped the reading nor shows as `missing`, or nothing.
+  [[nodiscard]] const std::string& warning() const { return warning_; }
+
+ protected:
+  void warn(std::string flaw) {
+    if (warning_.empty()) {
+      warning_ = std::move(flaw);
+    }
+  }
+
+ private:
+  std::string warning_;
 };
 
 }  // namespace hopsize::io

@@ -28,6 +28,16 @@ def tone(hertz, rate, frames):
     return 0.5 * np.sin(2 * np.pi * hertz * np.arange(frames) / rate)[:, None]
 
 
+def sweep(rate, frames):
+    """Unlike a tone, it matches itself at one time only."""
+    time = np.arange(frames)[:, None] / rate
+    return 0.4 * np.sin(2 * np.pi * (200 + 150 * time) * time)
+
+
+def rms(values):
+    return np.sqrt(np.mean(np.square(values)))
+
+
 def chunk(name, body, size=None):
     header = name + struct.pack("<I", len(body) if size is None else size)
     return header + body + b"\0" * (len(body) % 2)

@@ -12,7 +12,7 @@
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
   hopsize::io::InputFile input(arguments.at(1));
-  hopsize::io::AudioReader reader(input, std::stoi(arguments.at(2)));
+  hopsize::io::AudioReader reader(input, {.sample_rate = std::stoi(arguments.at(2))});
   std::vector<float> samples;
   while (reader.read(samples)) {
   }

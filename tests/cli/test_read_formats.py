@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import struct
 import warnings
@@ -6,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import CHECKOUT, encode, noise, tone
+from cli_support import CHECKOUT, encode, noise, rms, sweep, tone
 
 VIDEO = "-f lavfi -i color=size=32x32:duration=4 -c:v mpeg4"
 COVER = (
@@ -57,28 +58,68 @@ def test_lossless_formats_are_exact_or_truncated(decode, tmp_path, name):
 
 @pytest.mark.parametrize("name", LOSSY)
 def test_lossy_formats_are_in_time_or_truncated(decode, tmp_path, name):
-    path = encode(tmp_path / name, tone(440, 48000, 3 * 48000), 48000, LOSSY[name])
-    decoded = decode(path)
-    # AAC fills its last frame of 1024.
-    assert 0 <= len(decoded) - 48000 <= 1024 / 3
-    error = decoded[:48000] - tone(440, 16000, 48000)[:, 0]
-    assert np.sqrt(np.mean(error**2)) < 0.025
+    path = encode(tmp_path / name, sweep(48000, 140_003), 48000, LOSSY[name])
+    assert rms(decode(path, 48000) - sweep(48000, 140_003)[:, 0]) < 0.025
     assert_truncated_when_cut(decode, path)
 
 
-@pytest.mark.parametrize("name", ["a.flac", "a.mp3", "a.ogg", "a.webm"])
+@pytest.mark.parametrize("name", ["a.mp3", "a.ogg", "a.m4a"])
+@pytest.mark.parametrize(("rate", "length"), [(16000, 300), (16000, 8000), (44100, 30 * 1024 + 5)])
+def test_lossy_formats_have_their_exact_length(decode, tmp_path, name, rate, length):
+    decoded = decode(encode(tmp_path / name, sweep(rate, length), rate), rate)
+    assert len(decoded) == length
+    assert rms(decoded - sweep(rate, length)[:, 0]) < 0.05
+
+
+def test_an_mp3_without_a_xing_header_is_read_to_its_end(decode, tmp_path):
+    samples = np.vstack([noise(8000), np.zeros((40_000, 1))])
+    path = encode(tmp_path / "a.mp3", samples, 16000, "-q:a 0 -write_xing 0")
+    # Nothing tells of the encoder's delay and padding.
+    assert 0 <= len(decode(path)) - 48_000 - 1105 < 576
+
+
+def test_chained_ogg_streams_are_all_read(decode, decode_bytes, tmp_path):
+    parts = [
+        encode(tmp_path / "a.ogg", sweep(16000, 8000), 16000),
+        encode(tmp_path / "b.opus", noise(20_001, 2), 16000),
+        encode(tmp_path / "c.ogg", sweep(44100, 4410), 44100),
+    ]
+    parts.append(parts[-1])
+    decoded = decode_bytes(b"".join(part.read_bytes() for part in parts))
+    assert len(decoded) == 8000 + 20_001 + 2 * 1600
+    np.testing.assert_array_equal(decoded[:28_001], np.hstack([decode(p) for p in parts[:2]]))
+
+
+def test_flac_samples_may_spell_a_frame_header(decode_bytes):
+    def checksum(content, polynomial, bits):
+        value = 0
+        for byte in content:
+            value ^= byte << (bits - 8)
+            for _ in range(8):
+                value = value << 1 ^ (polynomial if value >> (bits - 1) else 0)
+        return value.to_bytes(bits // 8, "big")
+
+    def header(number):
+        fields = bytes([0xFF, 0xF8, 0xC5, 0x08, number])
+        return fields + checksum(fields, 0x107, 8)
+
+    stored = bytearray(np.round(noise(3 * 4096) * 32768).astype(">i2").tobytes())
+    stored[10_000:10_006] = header(2)
+    layout = 16000 << 44 | 15 << 36 | 3 * 4096
+    content = b"fLaC\x80\0\0\x22" + struct.pack(">HH6xQ16x", 4096, 4096, layout)
+    for number in range(3):
+        verbatim = header(number) + b"\2" + stored[8192 * number : 8192 * (number + 1)]
+        content += verbatim + checksum(verbatim, 0x18005, 16)
+    np.testing.assert_array_equal(decode_bytes(content), np.frombuffer(stored, ">i2") / 32768)
+
+
+@pytest.mark.parametrize("name", ["a.flac", "a.mp3", "a.ogg", "a.webm", "a.m4a", "a.aiff"])
 def test_pipes_give_what_files_give(decode, tmp_path, name):
     path = encode(tmp_path / name, noise(48_000), 48000)
     whole = path.read_bytes()
     np.testing.assert_array_equal(decode(whole), decode(path))
     with pytest.raises(ValueError, match="truncated"):
         decode(whole[: len(whole) * 3 // 4])
-
-
-def test_an_mp4_that_needs_seeking_says_so(decode, tmp_path):
-    path = encode(tmp_path / "a.m4a", noise(200_000), 16000, "-c:a alac")
-    with pytest.raises(ValueError, match="pipe"):
-        decode(path.read_bytes())
 
 
 def test_a_tag_after_a_flac_is_no_damage(decode, tmp_path):
@@ -91,20 +132,6 @@ def test_an_aiff_streamed_by_sox_is_read_whole(decode, tmp_path):
     for mark, offset, value in ((b"COMM", 10, 0x7F000000 // 2), (b"SSND", 4, 0x7F000008)):
         struct.pack_into(">I", content, content.index(mark) + offset, value)
     np.testing.assert_array_equal(decode(bytes(content)), noise(5000)[:, 0])
-
-
-def test_damage_to_lossless_audio_is_an_error(decode, tmp_path):
-    content = bytearray(encode(tmp_path / "a.flac", noise(50_000), 16000).read_bytes())
-    content[len(content) // 2] ^= 0x10
-    with pytest.raises(ValueError, match=r"damaged|truncated"):
-        decode(bytes(content))
-
-
-def test_damage_to_lossy_audio_is_a_warning(decode, tmp_path):
-    content = bytearray(encode(tmp_path / "a.aac", noise(50_000), 16000).read_bytes())
-    middle = content.index(content[:3], len(content) // 2)
-    content[middle + 7 : middle + 40] = bytes(33)
-    assert len(decode(bytes(content), warning="damaged")) >= 49_000
 
 
 def test_the_rate_may_change_midway(decode, tmp_path):
@@ -152,12 +179,9 @@ def test_nothing_leads_to_the_network(decode, tmp_path, name, content):
 
 
 COLLECTION = Path(os.environ.get("HOPSIZE_TEST_DATA", CHECKOUT.parent / "shared/data")) / "formats"
-UNREADABLE = {"-be": "RIFX", "36bit": "36-bit", "45bit": "45-bit", "53bit": "53-bit"}
-# libsndfile cannot read these, or trims their padding differently. The rate, and the length.
+UNREADABLE = {"36bit": "36-bit", "45bit": "45-bit", "53bit": "53-bit"}
+# soundfile cannot read these. The rate, and the length.
 UNJUDGED = {
-    "full.mp3": (44100, 47232),
-    "cbr.mp3": (44100, 46703),
-    "mpeglayer3.wav": (44100, 222336),
     "full.m4a": (44100, 44100),
     "full.alac.m4a": (44100, 44100),
     "image.m4a": (44100, 47104),
@@ -190,9 +214,8 @@ def test_files_from_other_programs(decode, path):
             decode(path)
     elif path.name in UNJUDGED:
         rate, length = UNJUDGED[path.name]
-        # FFmpeg's versions trim a lossy stream differently, by up to a frame or two.
-        assert abs(len(decode(path, rate)) - length) <= (0 if "lac" in path.name else 2304)
+        assert len(decode(path, rate)) == length
     else:
         rate, expected = independent_samples(path)
-        tolerance = 1e-4 if path.suffix in (".mp3", ".ogg", ".opus") else 1e-7
+        tolerance = 1e-5 if re.search("mp3|mpeg|ogg|opus", path.name) else 1e-7
         np.testing.assert_allclose(decode(path, rate), expected, atol=tolerance)

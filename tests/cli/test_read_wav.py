@@ -27,6 +27,15 @@ FORMS = {
     "streamed by ffmpeg": {"data_size": 0xFFFFFFFF},
     "streamed by sox": {"data_size": 0x7FFFF000},
     "streamed by arecord": {"data_size": 0x80000000},
+    "streamed, a billion samples": {"data_size": 4_000_000_000},
+    "streamed, size 2e9": {"data_size": 2_000_000_000},
+    "streamed, size 2^30 - 1": {"data_size": 0x3FFFFFFF},
+    "streamed floats": {"kind": "float", "width": 4, "data_size": 0x7FFFFFFF},
+    "streamed, 24 bits in 32": {"width": 4, "valid_bits": 24, "data_size": 0},
+    "streamed, 64-bit": {"width": 8, "data_size": 0},
+    "very long junk first": {"before": chunk(b"JUNK", bytes(1_100_000))},
+    "long tags last": {"after": chunk(b"id3 ", bytes(range(256)) * 100)},
+    "padding last": {"after": bytes(500)},
 }
 
 
@@ -54,22 +63,32 @@ def test_a_cut_file_is_truncated(decode_bytes, missing):
         decode_bytes(whole[:-missing])
 
 
+@pytest.mark.parametrize(
+    ("size", "warning"),
+    [(1_234_567_890, "truncated, unless"), (50_000_000, "truncated, unless"), (640, "more follow")],
+)
+def test_any_other_untrue_size_is_read_with_a_warning(decode_bytes, size, warning):
+    samples = noise(20_000)
+    decoded = decode_bytes(wav(samples, data_size=size), warning=warning)
+    np.testing.assert_array_equal(decoded, samples[:, 0])
+
+
 @pytest.mark.parametrize("kept", [12, 22, 30, 36, 40, 44])
 def test_a_cut_header_is_refused(decode_bytes, kept):
-    with pytest.raises(ValueError, match=r"truncated|not audio"):
+    with pytest.raises(ValueError, match=r"truncated|not audio|no samples"):
         decode_bytes(wav(noise(100))[:kept])
 
 
-def big_endian_wav():
+def test_big_endian_samples(decode_bytes):
     header = struct.pack(">4sI4s4sI", b"RIFX", 236, b"WAVE", b"fmt ", 16)
     header += struct.pack(">HHIIHH4sI", 1, 1, 16000, 32000, 2, 16, b"data", 200)
-    return header + np.frombuffer(sample_bytes(noise(100), "int", 2), "<i2").byteswap().tobytes()
+    samples = np.frombuffer(sample_bytes(noise(100), "int", 2), "<i2").byteswap().tobytes()
+    np.testing.assert_array_equal(decode_bytes(header + samples), noise(100)[:, 0])
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        pytest.param(big_endian_wav(), "RIFX", id="big-endian"),
         pytest.param(wav(noise(100), width=5, bits=36), "36-bit", id="36-bit"),
         pytest.param(wav(noise(100), width=4, bits=24), "4-byte slots", id="ambiguous"),
         pytest.param(wav(noise(100), rate=1), "is 1 Hz", id="absurd rate"),

@@ -1,0 +1,126 @@
+#include "io/npy_signal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/file_error.hpp"
+#include "io/npy.hpp"
+
+namespace hopsize::io {
+namespace {
+
+constexpr std::int64_t kMaxChannels = 65535;
+
+void require_channels_first(const std::string& name, const NpyReader& array) {
+  // An array may also hold many short clips, each a channel.
+  constexpr std::int64_t kShortestClip = 65;
+  constexpr std::int64_t kMostShortClips = 1024;
+  const std::int64_t rows = array.shape().front();
+  const std::int64_t columns = array.shape().back();
+  if (rows > columns && (columns < kShortestClip || rows > kMostShortClips)) {
+    throw FileError(name, fmt::format("is {}, which looks like [samples, channels], but a signal "
+                                      "is [channels, samples]; save its transpose, x.T",
+                                      array.description()));
+  }
+  if (rows > kMaxChannels) {
+    throw FileError(name, fmt::format("has {} channels, but the most is {}", rows, kMaxChannels));
+  }
+}
+
+class NpySignal : public SampleSource {
+ public:
+  NpySignal(InputFile& file, double rate, bool at_face_value)
+      : array_(file), rate_(rate), at_face_value_(at_face_value) {
+    const std::vector<std::int64_t>& shape = array_.shape();
+    if (array_.type() >= NpyType::complex64 || shape.size() > 2) {
+      throw FileError(file.name(), fmt::format("is {}, but a signal is real, and [samples] or "
+                                               "[channels, samples]",
+                                               array_.description()));
+    }
+    if (!at_face_value && array_.type() < NpyType::float32 && array_.type() != NpyType::int16) {
+      throw FileError(file.name(), fmt::format("is {}, but audio is float32, float64 or int16; "
+                                               "divide it by its full scale",
+                                               array_.description()));
+    }
+    if (shape.size() == 2) {
+      require_channels_first(file.name(), array_);
+      channels_ = static_cast<int>(shape.front());
+    }
+    if (shape.front() > shape.back()) {
+      warn(fmt::format("is {}, which is read as [channels, samples]; if time comes first, save x.T",
+                       array_.description()));
+    }
+  }
+
+  std::optional<SampleBlock> next() override {
+    // Few enough to stay in the cache.
+    const std::int64_t count =
+        std::min<std::int64_t>(array_.shape().back() - done_, std::max(256, (1 << 15) / channels_));
+    if (count == 0) {
+      return {};
+    }
+    piece_ = array_.read(done_, count);
+    done_ += count;
+    const SampleType type = convert_piece();
+    planes_.resize(array_.fortran_order() ? 1 : channels_);
+    for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
+      planes_[plane] =
+          reinterpret_cast<const std::uint8_t*>(&piece_[piece_.size() / planes_.size() * plane]);
+    }
+    return SampleBlock{type, planes_, channels_, count, rate_};
+  }
+
+ private:
+  SampleType convert_piece() {
+    switch (array_.type()) {
+      case NpyType::int8:
+        return to_reals<std::int8_t>(floats_);
+      case NpyType::uint8:
+        return to_reals<std::uint8_t>(floats_);
+      case NpyType::int16:
+        return at_face_value_ ? to_reals<std::int16_t>(floats_) : SampleType::int16;
+      case NpyType::uint16:
+        return to_reals<std::uint16_t>(floats_);
+      case NpyType::int32:
+        return to_reals<std::int32_t>(doubles_);
+      case NpyType::uint32:
+        return to_reals<std::uint32_t>(doubles_);
+      case NpyType::int64:
+        return to_reals<std::int64_t>(doubles_);
+      case NpyType::uint64:
+        return to_reals<std::uint64_t>(doubles_);
+      case NpyType::float32:
+        return SampleType::float32;
+      default:
+        return SampleType::float64;
+    }
+  }
+
+  template <class Integer, class Real>
+  SampleType to_reals(std::vector<Real>& reals) {
+    const std::span integers(reinterpret_cast<const Integer*>(piece_.data()),
+                             piece_.size() / sizeof(Integer));
+    reals.assign(integers.begin(), integers.end());
+    piece_ = {reinterpret_cast<const char*>(reals.data()), reals.size() * sizeof(Real)};
+    return sizeof(Real) == sizeof(float) ? SampleType::float32 : SampleType::float64;
+  }
+
+  NpyReader array_;
+  double rate_;
+  bool at_face_value_;
+  int channels_ = 1;
+  std::int64_t done_ = 0;
+  std::span<const char> piece_;
+  std::vector<float> floats_;
+  std::vector<double> doubles_;
+  std::vector<const std::uint8_t*> planes_;
+};
+
+}  // namespace
+
+std::unique_ptr<SampleSource> open_npy_signal(InputFile& file, double rate, bool at_face_value) {
+  return std::make_unique<NpySignal>(file, rate, at_face_value);
+}
+
+}  // namespace hopsize::io

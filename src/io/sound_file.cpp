@@ -1,0 +1,254 @@
+#include "io/sound_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/container.hpp"
+#include "io/decoder.hpp"
+#include "io/sndfile_handle.hpp"
+
+namespace hopsize::io {
+namespace {
+
+using std::int64_t;
+using namespace std::string_view_literals;
+
+constexpr int64_t kEndless = SndfileHandle::kEndless;
+
+/// 0 for an encoding whose samples do not each have bytes of their own.
+int64_t sample_bytes(int encoding) {
+  switch (encoding) {
+    case SF_FORMAT_PCM_S8:
+    case SF_FORMAT_PCM_U8:
+    case SF_FORMAT_ULAW:
+    case SF_FORMAT_ALAW:
+      return 1;
+    case SF_FORMAT_PCM_16:
+      return 2;
+    case SF_FORMAT_PCM_24:
+      return 3;
+    case SF_FORMAT_PCM_32:
+    case SF_FORMAT_FLOAT:
+      return 4;
+    case SF_FORMAT_DOUBLE:
+      return 8;
+    default:
+      return 0;
+  }
+}
+
+/// Whether a WAV's samples may be followed by these bytes: another chunk, or a tag.
+bool is_metadata(std::string_view bytes) {
+  const auto is_letter = [](char c) { return c >= ' ' && c <= 'z'; };
+  return bytes.starts_with("TAG") || bytes.starts_with("ID3") || bytes.starts_with("APETAGEX") ||
+         (bytes.size() >= 8 && std::ranges::all_of(bytes.substr(0, 4), is_letter) &&
+          little_endian(bytes, 4, 4) < 1 << 26);
+}
+
+/// Samples that lie one after another. They are read without their header, whose size is not
+/// true in a stream, and in order, so a pipe needs no room.
+class PlainSamples : public SampleSource {
+ public:
+  PlainSamples(InputFile& file, SndfileHandle& header, bool is_wav)
+      : file_(file),
+        is_wav_(is_wav),
+        frame_bytes_(sample_bytes(header.encoding()) * header.info().channels),
+        start_(header.rewind()),
+        declared_(header.info().frames),
+        samples_(file, {.start = start_}, header.raw_info()) {}
+
+  std::optional<SampleBlock> next() override {
+    if (done_ == declared_ && samples_go_on()) {
+      declared_ = kEndless / frame_bytes_;
+    }
+    // Few enough to stay in the cache.
+    const int64_t count =
+        std::min<int64_t>(declared_ - done_, (1 << 15) / samples_.info().channels);
+    if (count == 0) {
+      return {};
+    }
+    const SampleBlock block = samples_.read(count);
+    done_ += block.count;
+    file_.release(offset_of(done_));
+    if (block.count < count) {
+      if (!is_placeholder(declared_ * frame_bytes_)) {
+        warn(check_size(file_, offset_of(declared_)));
+      }
+      declared_ = done_;
+      has_ended_ = true;
+    }
+    return block;
+  }
+
+ private:
+  [[nodiscard]] int64_t offset_of(int64_t frame) const { return start_ + frame * frame_bytes_; }
+
+  bool samples_go_on() {
+    constexpr int64_t kMostPadding = 4096;
+    const std::string rest = has_ended_ ? "" : file_.peek(offset_of(done_), kMostPadding);
+    // A chunk of odd size should be padded.
+    if (rest.empty() || is_metadata(rest) ||
+        (offset_of(done_) % 2 == 1 && is_metadata(rest.substr(1)))) {
+      return false;
+    }
+    if (is_placeholder(done_ * frame_bytes_)) {
+      return true;
+    }
+    if (!is_wav_ || std::ssize(rest) < kMostPadding) {
+      return false;
+    }
+    warn(fmt::format("its header declares {} samples, but more follow, and were read", done_));
+    return true;
+  }
+
+  InputFile& file_;
+  bool is_wav_;
+  int64_t frame_bytes_;
+  int64_t start_;
+  int64_t declared_;
+  SndfileHandle samples_;
+  int64_t done_ = 0;
+  bool has_ended_ = false;
+};
+
+/// The rest, of which FLAC is the usual one.
+class CodedSamples : public SampleSource {
+ public:
+  CodedSamples(InputFile& file, int64_t start)
+      : file_(file), samples_(file, {.start = start, .size = file.size() - start}) {
+    warn(check_size(file, declared_size(file)));
+  }
+
+  /// Encodings above these, such as ALAC, are FFmpeg's, which tells when they are cut.
+  [[nodiscard]] bool is_readable() const {
+    return samples_.is_open() && samples_.info().frames > 0 &&
+           samples_.encoding() < SF_FORMAT_VORBIS;
+  }
+
+  std::optional<SampleBlock> next() override {
+    if (salvager_) {
+      return salvage();
+    }
+    // Never past the end, where a tag would look like damage.
+    const int64_t declared = samples_.info().frames;
+    const int64_t count = std::min<int64_t>(declared - done_, 4096);
+    if (count == 0) {
+      return {};
+    }
+    const SampleBlock block = samples_.read(count);
+    if (samples_.failed() || (block.count == 0 && declared != SF_COUNT_MAX)) {
+      salvager_ = open_decoder(file_);
+      return salvage();
+    }
+    done_ += block.count;
+    return block.count == 0 ? std::nullopt : std::optional(block);
+  }
+
+ private:
+  /// libsndfile gives up at damage. FFmpeg goes on past it, or finds that the file was cut.
+  std::optional<SampleBlock> salvage() {
+    std::optional<SampleBlock> block = salvager_->next();
+    warn(salvager_->warning());
+    if (block) {
+      const auto drop_given = [&](int64_t& count) {
+        const int64_t given = std::min(done_, count);
+        done_ -= given;
+        count -= given;
+        return given;
+      };
+      drop_given(block->missing);
+      block->first += drop_given(block->count);
+    }
+    return block;
+  }
+
+  InputFile& file_;
+  SndfileHandle samples_;
+  /// What libsndfile has given and the salvager has not yet passed.
+  int64_t done_ = 0;
+  std::unique_ptr<SampleSource> salvager_;
+};
+
+/// Whether a WAV is one for FFmpeg. Throws for one that both libraries would misread.
+bool wav_holds_other_format(InputFile& file) {
+  constexpr int kIntegerTag = 1;
+  constexpr int kMp3Tag = 0x55;
+  int64_t offset = 12;
+  std::string chunk = file.peek(offset, 24);
+  for (; chunk.size() == 24 && chunk[0] != 0 && !chunk.starts_with("fmt ");
+       chunk = file.peek(offset, 24)) {
+    offset += 8 + (little_endian(chunk, 4, 4) + 1) / 2 * 2;
+  }
+  const int64_t tag = little_endian(chunk, 8, 2);
+  const int64_t bits = little_endian(chunk, 22, 2);
+  // Writers disagree on where such samples sit in their slots, and on whether they are integers.
+  if (tag == kIntegerTag && bits == 24 &&
+      little_endian(chunk, 20, 2) == 4 * little_endian(chunk, 10, 2)) {
+    throw FileError(file.name(),
+                    "WAV with 24-bit samples in 4-byte slots is ambiguous; save it as plain "
+                    "24-bit or 32-bit");
+  }
+  // DTS and S/PDIF streams pose as 16-bit samples, and FFmpeg tells them by these marks.
+  constexpr std::array kMarks = {"\xFF\x1F\x00\xE8"sv, "\xFE\x7F\x01\x80"sv, "\x72\xF8\x1F\x4E"sv};
+  const std::string samples = bits == 16 ? file.peek(offset, 1 << 16) : "";
+  return tag == kMp3Tag || std::ranges::any_of(kMarks, [&](std::string_view mark) {
+           return samples.find(mark) != std::string::npos;
+         });
+}
+
+/// Null if the samples are not plain. Told that the file is endless, libsndfile counts the samples
+/// that the header declares.
+std::unique_ptr<SampleSource> open_plain(InputFile& file, bool is_wav) {
+  constexpr int64_t kPipedHeaderBytes = 1 << 20;
+  SndfileHandle header(file, {.visible = file.seekable() ? file.size() : kPipedHeaderBytes});
+  if (!header.is_open() || sample_bytes(header.encoding()) == 0 ||
+      header.container() == SF_FORMAT_SVX) {
+    return nullptr;
+  }
+  return std::make_unique<PlainSamples>(file, header, is_wav);
+}
+
+int64_t id3_tag_bytes(InputFile& file) {
+  const std::string tag = file.peek(0, 10);
+  if (tag.size() < 10 || !tag.starts_with("ID3")) {
+    return 0;
+  }
+  int64_t size = 0;
+  for (const char digit : tag.substr(6)) {
+    size = size * 128 + (digit & 127);
+  }
+  return 10 + size;
+}
+
+}  // namespace
+
+std::unique_ptr<SampleSource> open_sound_file(InputFile& file) {
+  const int64_t start = id3_tag_bytes(file);
+  const std::string head = file.peek(start, 12);
+  const auto starts_with_any = [&](std::initializer_list<std::string_view> marks) {
+    return std::ranges::any_of(marks, [&](auto mark) { return head.starts_with(mark); });
+  };
+  const bool is_wav = starts_with_any({"RIFF", "RF64"}) && head.ends_with("WAVE");
+  if (is_wav && wav_holds_other_format(file)) {
+    return nullptr;
+  }
+  if (start == 0 && (is_wav || starts_with_any({"RIFX", "FORM", ".snd", "dns.", "caff"}))) {
+    if (auto source = open_plain(file, is_wav)) {
+      return source;
+    }
+    file.make_seekable();
+    if (auto source = open_plain(file, is_wav)) {
+      return source;
+    }
+  }
+  if (!is_wav && !starts_with_any({"fLaC", "riff", "NIST"})) {
+    return nullptr;
+  }
+  file.make_seekable();
+  auto source = std::make_unique<CodedSamples>(file, start);
+  return source->is_readable() ? std::move(source) : nullptr;
+}
+
+}  // namespace hopsize::io
