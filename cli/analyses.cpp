@@ -159,7 +159,7 @@ void analyze(const Arguments& arguments) {
     if (arguments.signal.sr && arguments.signal.sr != fixed_rate && !io::is_npy(job.input)) {
       job.warn(job.input.name() + ": --sr is for .npy signals; audio gets the preset's rate");
     }
-    Signal signal(job, arguments.signal, fixed_rate);
+    Signal signal(job, arguments.signal, device, fixed_rate);
     write_output(arguments, list.format, {job, signal, analyzer_for(signal, job)});
   });
 }
@@ -170,6 +170,7 @@ void add_analysis(Command& program, Kind kind, const std::string& name, const st
                   void (*add_own)(Command&, Arguments&)) {
   const auto arguments = std::make_shared<Arguments>();
   arguments->kind = kind;
+  arguments->signal.float32_results = kind == Kind::features;
   Command command = program.add_command(name, summary, "Examples:\n" + examples,
                                         [arguments] { analyze(*arguments); });
   add_file_options(command, arguments->files, std::move(formats));

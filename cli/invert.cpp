@@ -29,7 +29,8 @@ struct Arguments {
   std::optional<int64_t> length;
 };
 
-/// Writes float32 samples as they come. Those past the length are dropped.
+/// Writes samples as they come. Those past the length are dropped.
+template <class T>
 class SampleWriter {
  public:
   /// `shape` is {samples} or {channels, samples}.
@@ -38,9 +39,9 @@ class SampleWriter {
         channels_(shape.size() == 2 ? shape[0] : 1),
         length_(shape.back()),
         interleaves_(wav_rate.has_value()) {
-    const std::string header = wav_rate
-                                   ? io::wav_header(*wav_rate, static_cast<int>(channels_), length_)
-                                   : io::npy_header(io::NpyType::float32, shape);
+    const std::string header =
+        wav_rate ? io::wav_header(*wav_rate, static_cast<int>(channels_), length_, sizeof(T))
+                 : io::npy_header(io::kRealNpyType<T>, shape);
     file.write(header);
     start_ = std::ssize(header);
   }
@@ -48,15 +49,14 @@ class SampleWriter {
   [[nodiscard]] int64_t missing() const { return length_ - written_; }
 
   /// From [channel][sample].
-  template <class T>
   void write(const std::vector<T>& samples) {
     const int64_t given = std::ssize(samples) / channels_;
     const int64_t count = std::min(given, missing());
-    std::vector<float> ordered(count * channels_);
+    std::vector<T> ordered(count * channels_);
     for (int64_t channel = 0; channel < channels_; ++channel) {
       for (int64_t sample = 0; sample < count; ++sample) {
         ordered[interleaves_ ? sample * channels_ + channel : channel * count + sample] =
-            static_cast<float>(samples[channel * given + sample]);
+            samples[channel * given + sample];
       }
     }
     const std::span bytes = std::as_bytes(std::span(ordered));
@@ -64,13 +64,15 @@ class SampleWriter {
       file_.write(bytes);
     }
     for (int64_t channel = 0; !interleaves_ && channel < channels_; ++channel) {
-      file_.write_at(start_ + 4 * (channel * length_ + written_),
-                     bytes.subspan(4 * channel * count, 4 * count));
+      file_.write_at(start_ + kBytes * (channel * length_ + written_),
+                     bytes.subspan(kBytes * channel * count, kBytes * count));
     }
     written_ += count;
   }
 
  private:
+  static constexpr int64_t kBytes = sizeof(T);
+
   io::OutputFile& file_;
   int64_t channels_;
   int64_t length_;
@@ -81,7 +83,7 @@ class SampleWriter {
 
 template <class T>
 void synthesize(const SynthesisOptions& options, const Device& device, io::NpyReader& array,
-                Job& job, SampleWriter& writer) {
+                Job& job, SampleWriter<T> writer) {
   const std::vector<int64_t>& shape = array.shape();
   const int64_t channels = shape.size() == 3 ? shape[0] : 1;
   const int64_t bins = shape[shape.size() - 2];
@@ -135,12 +137,12 @@ void invert(const Arguments& arguments, const Device& device, bool writes_wav, J
                                     options.n_fft, options.n_fft / 2 + 1));
   }
   const std::array<int64_t, 2> result = {shape[0], arguments.length.value_or(natural)};
-  SampleWriter writer(*job.output, std::span(result).last(shape.size() - 1),
-                      writes_wav ? arguments.sr : std::nullopt);
+  const std::span extents = std::span(result).last(shape.size() - 1);
+  const std::optional<int> wav_rate = writes_wav ? arguments.sr : std::nullopt;
   if (array.type() == io::NpyType::complex64) {
-    synthesize<float>(options, device, array, job, writer);
+    synthesize<float>(options, device, array, job, {*job.output, extents, wav_rate});
   } else {
-    synthesize<double>(options, device, array, job, writer);
+    synthesize<double>(options, device, array, job, {*job.output, extents, wav_rate});
   }
 }
 

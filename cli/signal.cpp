@@ -1,8 +1,12 @@
 #include "signal.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "io/file_error.hpp"
 #include "plan/option_limits.hpp"
 #include "values.hpp"
 
@@ -26,30 +30,81 @@ void add_signal_options(Command& command, SignalArguments& arguments,
                }});
 }
 
-Signal::Signal(Job& job, const SignalArguments& arguments, std::optional<double> rate)
+Signal::Signal(Job& job, const SignalArguments& arguments, const Device& device,
+               std::optional<double> rate)
     : job_(job),
       arguments_(arguments),
       reader_(job.input, {rate ? rate : arguments.sr, arguments.channel, arguments.all_channels,
-                          arguments.sr}) {}
+                          arguments.sr, arguments.at_face_value}) {
+  if (reader_.sample_type() >= io::SampleType::int32) {
+    samples_ = std::vector<double>();
+    rounds_ = device.name() != "cpu";
+  }
+}
+
+DataType Signal::type() const {
+  return samples_.index() == 0 || rounds_ ? DataType::float32 : DataType::float64;
+}
+
+bool Signal::has_float64_results() const {
+  return reader_.sample_type() == io::SampleType::float64 && !rounds_ &&
+         !arguments_.float32_results;
+}
+
+int64_t Signal::held() const {
+  return std::visit([](const auto& samples) { return std::ssize(samples); }, samples_) /
+             channels() -
+         start_;
+}
 
 void Signal::read_ahead(int64_t count) {
-  if (held() >= count) {
-    return;
+  if (held() < count) {
+    std::visit([&](auto& samples) { read_ahead(count, samples); }, samples_);
   }
-  samples_.erase(samples_.begin(), samples_.begin() + std::exchange(start_, 0) * channels());
-  samples_.reserve(count * channels() + (1 << 16));
+}
+
+template <class T>
+void Signal::read_ahead(int64_t count, std::vector<T>& samples) {
+  samples.erase(samples.begin(), samples.begin() + std::exchange(start_, 0) * channels());
+  samples.reserve(count * channels() + (1 << 16));
   const int64_t left = arguments_.pad_to.value_or(detail::kMaxElements) - position_;
   // Past `pad_to` too, since only the file's end shows whether it is whole.
   while (more_ && (held() < count || held() >= left)) {
-    more_ = reader_.read(samples_);
-    samples_.resize(std::min(held(), left) * channels());
+    const std::size_t known = samples.size();
+    more_ = reader_.read(samples);
+    samples.resize(std::min(held(), left) * channels());
+    if constexpr (std::same_as<T, double>) {
+      watch_rounding(std::span(samples).subspan(known));
+    }
     job_.report_progress();
     for (const std::string& warning : more_ ? std::vector<std::string>{} : reader_.warnings()) {
       job_.warn(warning);
     }
   }
   if (arguments_.pad_to && held() < count) {
-    samples_.resize(std::min(count, left) * channels());
+    samples.resize(std::min(count, left) * channels());
+  }
+}
+
+void Signal::watch_rounding(std::span<const double> samples) {
+  if (!rounds_) {
+    return;
+  }
+  ranges_.resize(channels(), {HUGE_VAL, -HUGE_VAL});
+  for (std::size_t at = 0; at < samples.size(); ++at) {
+    auto& [low, high] = ranges_[at % ranges_.size()];
+    low = std::min(low, samples[at]);
+    high = std::max(high, samples[at]);
+  }
+  // At this offset, 16 of float32's 24 bits are left for the signal.
+  constexpr double kMostOffset = 256;
+  for (const auto& [low, high] : ranges_) {
+    if (!more_ && low < high && std::abs(low) > kMostOffset * (high - low)) {
+      throw io::FileError(job_.input.name(),
+                          fmt::format("varies only from {} to {}, which a GPU's float32 would "
+                                      "blur; use --device cpu, or subtract the mean",
+                                      low, high));
+    }
   }
 }
 
@@ -63,7 +118,18 @@ ConstView Signal::next(int64_t count) {
   count = std::min(count, held());
   position_ += count;
   start_ += count;
-  return {.data = samples_.data() + (start_ - count) * channels(),
+  const void* first = std::visit(
+      [&](const auto& samples) -> const void* {
+        return samples.data() + (start_ - count) * channels();
+      },
+      samples_);
+  if (rounds_) {
+    const auto* precise = static_cast<const double*>(first);
+    rounded_.assign(precise, precise + count * channels());
+    first = rounded_.data();
+  }
+  return {.data = first,
+          .type = type(),
           .shape = {1, channels(), count},
           .strides = {0, 1, channels()}};
 }

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "command.hpp"
@@ -16,6 +19,10 @@ struct SignalArguments {
   std::optional<int> channel;
   bool all_channels = false;
   std::optional<std::int64_t> pad_to;
+  /// For a command with one of SciPy's names, whose integers are not PCM.
+  bool at_face_value = false;
+  /// For a model's input, whatever the signal's precision.
+  bool float32_results = false;
 
   [[nodiscard]] Wanted wanted() const { return sr ? Wanted::audio_and_arrays : Wanted::audio; }
 };
@@ -27,10 +34,15 @@ void add_signal_options(Command& command, SignalArguments& arguments, const std:
 class Signal {
  public:
   /// `rate` is one that the operation demands, whatever --sr says.
-  Signal(Job& job, const SignalArguments& arguments, std::optional<double> rate = {});
+  Signal(Job& job, const SignalArguments& arguments, const Device& device,
+         std::optional<double> rate = {});
 
   [[nodiscard]] double rate() const { return reader_.sample_rate(); }
   [[nodiscard]] std::int64_t channels() const { return reader_.channels(); }
+  /// What `next` gives: float64 if float32 would round the file's samples, except for a GPU.
+  [[nodiscard]] DataType type() const;
+  /// Whether results are float64 too. Those of PCM are always float32.
+  [[nodiscard]] bool has_float64_results() const;
   /// Whether results have an axis for the channels, also if there is only one.
   [[nodiscard]] bool keeps_channels() const { return arguments_.all_channels; }
   /// The samples of each channel that `next` has given.
@@ -42,14 +54,22 @@ class Signal {
   ConstView next(std::int64_t count);
 
  private:
-  [[nodiscard]] std::int64_t held() const { return std::ssize(samples_) / channels() - start_; }
+  [[nodiscard]] std::int64_t held() const;
   void read_ahead(std::int64_t count);
+  template <class T>
+  void read_ahead(std::int64_t count, std::vector<T>& samples);
+  /// Throws at the end if float32 cannot hold some channel's variation.
+  void watch_rounding(std::span<const double> samples);
 
   Job& job_;
   const SignalArguments& arguments_;
   io::AudioReader reader_;
   bool more_ = true;
-  std::vector<float> samples_;
+  std::variant<std::vector<float>, std::vector<double>> samples_;
+  bool rounds_ = false;
+  std::vector<float> rounded_;
+  /// Each channel's least and greatest sample.
+  std::vector<std::pair<double, double>> ranges_;
   std::int64_t start_ = 0;
   std::int64_t position_ = 0;
 };

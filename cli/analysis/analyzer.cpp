@@ -7,8 +7,21 @@
 #include "plan/framing.hpp"
 
 namespace hopsize::cli {
+namespace {
 
 using std::int64_t;
+
+void hand_over(Block& block, int64_t first, int64_t total, const Sink& sink) {
+  if (!sink.takes_float64 &&
+      (block.type == DataType::float64 || block.type == DataType::complex128)) {
+    Block rounded = block.rounded();
+    sink.take(rounded, first, total);
+  } else {
+    sink.take(block, first, total);
+  }
+}
+
+}  // namespace
 
 Analyzer::Analyzer(const AnalysisOptions& options, const Device& device)
     : options_(options),
@@ -24,36 +37,37 @@ int64_t Analyzer::samples_for(int64_t values, const Signal& signal) const {
                              in_channel);
 }
 
-Block Analyzer::empty_block() const {
-  return {options_.spectrum == Spectrum::complex ? DataType::complex64 : DataType::float32,
-          options_.layout};
+Block Analyzer::empty_block(const Signal& signal) const {
+  const DataType complex =
+      signal.type() == DataType::float64 ? DataType::complex128 : DataType::complex64;
+  return {options_.spectrum == Spectrum::complex ? complex : signal.type(), options_.layout};
 }
 
 void Analyzer::run(Job& job, Signal& signal, const Sink& sink) {
   constexpr int64_t kMostInOneCall = 1 << 22;
   if (const auto samples = signal.left_within(samples_for(kMostInOneCall, signal))) {
-    Block block = empty_block();
+    Block block = empty_block(signal);
     const View out = block.resize(plan_.output_shape(signal.channels(), *samples));
     if (device_.name() == "cpu") {
       plan_.run(signal.next(*samples), out, {}, job.how);
     } else {
       batcher_.run(signal.next(*samples), out);
     }
-    sink.take(block, 0, block.frames());
+    hand_over(block, 0, block.frames(), sink);
   } else if (sink.needs_total || needs_whole_clip(options_)) {
     run_twice(job, signal, sink);
   } else {
     int64_t first = 0;
     stream(job, signal, [&](Block& block) {
-      sink.take(block, first, 0);
+      hand_over(block, first, 0, sink);
       first += block.frames();
     });
   }
 }
 
 void Analyzer::stream(Job& job, Signal& signal, const std::function<void(Block&)>& take) const {
-  Stream chunks(unnormalized(options_), device_, {.streams = signal.channels()});
-  Block block = empty_block();
+  Stream chunks(unnormalized(options_), device_, {signal.channels(), signal.type()});
+  Block block = empty_block(signal);
   const int64_t step = samples_for(1 << 20, signal);
   for (ConstView chunk = signal.next(step); chunk.shape[2] > 0; chunk = signal.next(step)) {
     chunks.push(chunk, block.resize(chunks.output_shape(chunks.frames(chunk.shape[2]))), {},
@@ -80,7 +94,7 @@ void Analyzer::run_twice(Job& job, Signal& signal, const Sink& sink) const {
   });
 
   int64_t first = 0;
-  Block result = empty_block();
+  Block result = empty_block(signal);
   spool.replay([&](Block& block) {
     if (!normalizers.empty()) {
       Shape shape = block.shape;
@@ -90,7 +104,7 @@ void Analyzer::run_twice(Job& job, Signal& signal, const Sink& sink) const {
     for (int64_t channel = 0; channel < std::ssize(normalizers); ++channel) {
       normalizers[channel].apply(block.channel(channel), result.channel(channel), first);
     }
-    sink.take(normalizers.empty() ? block : result, first, total);
+    hand_over(normalizers.empty() ? block : result, first, total, sink);
     first += block.frames();
   });
 }

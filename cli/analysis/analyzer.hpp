@@ -14,6 +14,8 @@ namespace hopsize::cli {
 struct Sink {
   /// Whether it must know how many there are from the first block on. Others may be told 0.
   bool needs_total = false;
+  /// Whether it takes double precision. Others get single precision from any signal.
+  bool takes_float64 = false;
   std::function<void(Block& block, std::int64_t first, std::int64_t total)> take;
 };
 
@@ -33,7 +35,7 @@ class Analyzer {
  private:
   /// The samples of each channel that give at most about this many values.
   [[nodiscard]] std::int64_t samples_for(std::int64_t values, const Signal& signal) const;
-  [[nodiscard]] Block empty_block() const;
+  [[nodiscard]] Block empty_block(const Signal& signal) const;
   void stream(Job& job, Signal& signal, const std::function<void(Block&)>& take) const;
   void run_twice(Job& job, Signal& signal, const Sink& sink) const;
 

@@ -13,12 +13,19 @@ struct Block {
   DataType type = DataType::float32;
   Layout layout = Layout::frames_first;
   Shape shape = {};
+  /// Room for elements of any type.
   std::vector<float> values = {};
 
   View resize(const Shape& wanted) {
     shape = wanted;
     values.resize(element_count(shape) * size_of(type) / sizeof(float));
     return view();
+  }
+  /// Of a float64 or complex128 block, in single precision.
+  [[nodiscard]] Block rounded() const {
+    const auto* first = reinterpret_cast<const double*>(values.data());
+    return {type == DataType::float64 ? DataType::float32 : DataType::complex64, layout, shape,
+            std::vector<float>(first, first + values.size() / 2)};
   }
   View view() { return {values.data(), type, shape}; }
   [[nodiscard]] int frame_axis() const { return layout == Layout::frames_last ? 2 : 1; }

@@ -27,44 +27,55 @@ void warn_if_empty(const Work& work, int64_t frames) {
   }
 }
 
-using LineWriter = std::function<void(std::string& text, double time,
-                                      const std::vector<std::vector<float>>& channels)>;
-
-void write_lines(const Work& work, const LineWriter& write_line) {
+/// Calls write_line(text, time, each channel's values) for each frame.
+template <class T>
+void write_lines_of(const Work& work, const auto& write_line) {
   const double start = first_center(work.analyzer.options());
-  std::vector channels(work.signal.channels(), std::vector<float>(work.analyzer.values()));
+  std::vector channels(work.signal.channels(), std::vector<T>(work.analyzer.values()));
   int64_t total = 0;
   work.analyzer.run(
-      work.job, work.signal, {.take = [&](Block& block, int64_t first, int64_t) {
-        const View frames = block.by_frame();
-        std::string text;
-        for (int64_t frame = 0; frame < block.frames(); ++frame, ++total) {
-          for (int64_t channel = 0; channel < std::ssize(channels); ++channel) {
-            const View levels = view(channels[channel]);
-            detail::copy_on_host(detail::part_of(frames, {channel, frame, 0}, levels.shape), levels,
-                                 2);
-          }
-          const auto sample = static_cast<double>((first + frame) * work.analyzer.hop());
-          write_line(text, (start + sample) / work.signal.rate(), channels);
-        }
-        work.job.output->write(text);
-      }});
+      work.job, work.signal,
+      {.takes_float64 = std::same_as<T, double>, .take = [&](Block& block, int64_t first, int64_t) {
+         const View frames = block.by_frame();
+         std::string text;
+         for (int64_t frame = 0; frame < block.frames(); ++frame, ++total) {
+           for (int64_t channel = 0; channel < std::ssize(channels); ++channel) {
+             const View levels = view(channels[channel]);
+             detail::copy_on_host(detail::part_of(frames, {channel, frame, 0}, levels.shape),
+                                  levels, 2);
+           }
+           const auto sample = static_cast<double>((first + frame) * work.analyzer.hop());
+           write_line(text, (start + sample) / work.signal.rate(), channels);
+         }
+         work.job.output->write(text);
+       }});
   warn_if_empty(work, total);
+}
+
+void write_lines(const Work& work, const auto& write_line) {
+  if (work.signal.has_float64_results()) {
+    write_lines_of<double>(work, write_line);
+  } else {
+    write_lines_of<float>(work, write_line);
+  }
 }
 
 }  // namespace
 
 void write_array(const Work& work) {
   io::OutputFile& file = *work.job.output;
+  const bool is_wide = work.signal.has_float64_results();
+  const io::NpyType type = work.analyzer.options().spectrum == Spectrum::complex
+                               ? (is_wide ? io::NpyType::complex128 : io::NpyType::complex64)
+                               : (is_wide ? io::NpyType::float64 : io::NpyType::float32);
   int64_t start = 0;
   const auto take = [&](Block& block, int64_t first, int64_t total) {
     const int axis = block.frame_axis();
     if (start == 0) {
       Shape whole = block.shape;
       whole[axis] = total;
-      const std::string header = io::npy_header(
-          block.type == DataType::float32 ? io::NpyType::float32 : io::NpyType::complex64,
-          std::span(whole).last(work.signal.keeps_channels() ? 3 : 2));
+      const std::string header =
+          io::npy_header(type, std::span(whole).last(work.signal.keeps_channels() ? 3 : 2));
       file.write(header);
       start = std::ssize(header);
       warn_if_empty(work, total);
@@ -80,7 +91,8 @@ void write_array(const Work& work) {
                     bytes.subspan(row * row_bytes, row_bytes));
     }
   };
-  work.analyzer.run(work.job, work.signal, {.needs_total = true, .take = take});
+  work.analyzer.run(work.job, work.signal,
+                    {.needs_total = true, .takes_float64 = is_wide, .take = take});
 }
 
 void write_band_csv(const Work& work, std::span<const double> edges) {
@@ -106,7 +118,7 @@ void write_band_json(const Work& work, std::span<const double> edges) {
   const char* separator = "\n";
   write_lines(work, [&](std::string& text, double time, const auto& channels) {
     std::string levels;
-    for (const std::vector<float>& channel : channels) {
+    for (const auto& channel : channels) {
       levels += (levels.empty() ? "" : ", ") + json_list(channel);
     }
     fmt::format_to(std::back_inserter(text), R"({}{{"time": {:.6f}, "levels": {}}})",

@@ -13,19 +13,21 @@
 namespace hopsize::python {
 namespace {
 
+template <class T>
 struct Audio {
-  std::vector<float> samples;
+  std::vector<T> samples;
   double rate = 0;
   std::size_t channels = 0;
   std::vector<std::string> warnings;
 };
 
 /// Reads on past the wanted part, since only a file's end shows whether it is whole.
-Audio read_audio(const std::string& path, const io::ReadOptions& options, double offset,
-                 std::optional<double> duration) {
+template <class T>
+Audio<T> read_audio(const std::string& path, const io::ReadOptions& options, double offset,
+                    std::optional<double> duration) {
   io::InputFile file(path);
   io::AudioReader reader(file, options);
-  Audio audio = {{}, reader.sample_rate(), static_cast<std::size_t>(reader.channels()), {}};
+  Audio<T> audio = {{}, reader.sample_rate(), static_cast<std::size_t>(reader.channels()), {}};
   const auto values_in = [&](double seconds) {
     return static_cast<std::size_t>(std::min(seconds * audio.rate, 0x1p48)) * audio.channels;
   };
@@ -45,21 +47,27 @@ Audio read_audio(const std::string& path, const io::ReadOptions& options, double
 }
 
 /// Returns [samples, channels], the rate and the warnings.
-nb::tuple load(const nb::bytes& path, std::optional<double> rate, bool mono, double offset,
-               std::optional<double> duration) {
-  auto owned = std::make_unique<Audio>(
-      run_unlocked(&read_audio, std::string(path.c_str(), path.size()),
+template <class T>
+nb::tuple load_as(const nb::bytes& path, std::optional<double> rate, bool mono, double offset,
+                  std::optional<double> duration) {
+  auto owned = std::make_unique<Audio<T>>(
+      run_unlocked(&read_audio<T>, std::string(path.c_str(), path.size()),
                    io::ReadOptions{.sample_rate = rate, .all_channels = !mono}, offset, duration));
-  Audio& audio = *owned;
+  Audio<T>& audio = *owned;
   const nb::capsule owner(owned.release(),
-                          [](void* held) noexcept { delete static_cast<Audio*>(held); });
+                          [](void* held) noexcept { delete static_cast<Audio<T>*>(held); });
   nb::list warnings;
   for (const std::string& warning : audio.warnings) {
     warnings.append(nb::steal(PyUnicode_DecodeFSDefault(warning.c_str())));
   }
-  const nb::ndarray<nb::numpy, float> samples(
+  const nb::ndarray<nb::numpy, T> samples(
       audio.samples.data(), {audio.samples.size() / audio.channels, audio.channels}, owner);
   return nb::make_tuple(samples, audio.rate, warnings);
+}
+
+nb::tuple load(const nb::bytes& path, std::optional<double> rate, bool mono, double offset,
+               std::optional<double> duration, bool as_float64) {
+  return (as_float64 ? load_as<double> : load_as<float>)(path, rate, mono, offset, duration);
 }
 
 }  // namespace
@@ -73,7 +81,8 @@ void bind_audio(nb::module_& module) {
       PyErr_SetObject(PyExc_OSError, nb::steal(PyUnicode_DecodeFSDefault(cause.what())).ptr());
     }
   });
-  module.def("load", &load, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("load", &load, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg());
 }
 
 }  // namespace hopsize::python

@@ -15,7 +15,13 @@ def advise_huge_pages(address: int, size: int, /) -> None: ...
 def address_of(array: Any, /) -> int: ...
 def locate(array: Any, /) -> tuple[int, tuple[int, ...]] | None: ...
 def load(
-    path: bytes, sr: float | None, mono: bool, offset: float, duration: float | None, /
+    path: bytes,
+    sr: float | None,
+    mono: bool,
+    offset: float,
+    duration: float | None,
+    float64: bool,
+    /,
 ) -> tuple[Any, float, list[str]]: ...
 def to_decibels(
     device: Device, options: dict[str, Any], values: View, out: View, how: How, /

@@ -27,7 +27,7 @@ def load(
     dtype: Any = np.float32,
     res_type: str = "soxr_hq",
 ) -> tuple[np.ndarray[Any, Any], int]:
-    """Decodes a local audio or video file, as `librosa.load`, with FFmpeg's libraries.
+    """Decodes a local audio or video file, as `librosa.load`.
 
     Parameters
     ----------
@@ -43,11 +43,12 @@ def load(
     The samples, [samples] or [channels, samples], and their rate.
 
     Raises `OSError`, naming the cause, for a file that is missing, is not audio or is truncated.
+    Sound that is missing or damaged becomes silence, with a warning.
     """
     if not hasattr(_core, "load"):
         raise RuntimeError(
-            "this hopsize was built without its audio reader: install the headers of FFmpeg and "
-            "fmt, and pkg-config, then install hopsize again"
+            "this hopsize was built without its audio reader: install the headers of libsndfile, "
+            "FFmpeg and fmt, and pkg-config, then install hopsize again"
         )
     if not isinstance(path, (str, bytes, os.PathLike)):
         raise ValueError(f"path={path!r} must be a file's name")
@@ -64,8 +65,8 @@ def load(
         flag("mono", mono),
         _number("offset", offset),
         None if duration is None else _number("duration", duration),
+        dtype_name(dtype) == "float64",
     )
     for message in warnings:
         warn(message)
-    channels = samples[:, 0] if samples.shape[1] == 1 else samples.T
-    return channels.astype(dtype_name(dtype), copy=False), round(rate)
+    return (samples[:, 0] if samples.shape[1] == 1 else samples.T), round(rate)

@@ -17,17 +17,18 @@ std::string chunk(const char* name, const std::string& body) {
 
 }  // namespace
 
-std::string wav_header(int sample_rate, int channels, std::int64_t frames) {
+std::string wav_header(int sample_rate, int channels, std::int64_t frames,
+                       std::uint64_t sample_bytes) {
   constexpr int kFloatFormat = 3;
   constexpr std::uint64_t kUnknown = 0xffffffff;
   constexpr std::uint64_t kDs64Bytes = 36;
-  const std::uint64_t frame_bytes = sizeof(float) * channels;
+  const std::uint64_t frame_bytes = sample_bytes * channels;
   const std::uint64_t data_bytes = frame_bytes * frames;
   const bool is_large = data_bytes >= kUnknown - 100;
   const std::string chunks =
       chunk("fmt ", number(kFloatFormat, 2) + number(channels, 2) + number(sample_rate, 4) +
                         number(sample_rate * frame_bytes, 4) + number(frame_bytes, 2) +
-                        number(32, 2) + number(0, 2)) +
+                        number(8 * sample_bytes, 2) + number(0, 2)) +
       chunk("fact", number(is_large ? kUnknown : frames, 4)) + "data" +
       number(is_large ? kUnknown : data_bytes, 4);
   const std::uint64_t size = 4 + chunks.size() + data_bytes;

@@ -1,12 +1,14 @@
 """Each command gives what the Python function of its name gives."""
 
 import json
+import re
 import resource
 import struct
 import subprocess
 
 import numpy as np
 import pytest
+import scipy.signal
 import soundfile
 from cli_support import chunk, noise, program, tone, wav
 
@@ -53,6 +55,75 @@ def test_arrays_of_the_mean_of_one_channel_or_of_all(succeed, load, command):
     for choice, signal in ("", MONO), ("--channel 1", STEREO[1]), ("--channel all", STEREO):
         succeed(f"{command} in.wav {choice} -o out.npy")
         assert_same(load(), COMMANDS[command](signal))
+
+
+PRESSURE = 101_325 + 0.01 * tone(1000, RATE, 24_000)[:, 0]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_float64_stays_float64(succeed, load, tmp_path, command):
+    np.save(tmp_path / "in.npy", PRESSURE)
+    (tmp_path / "in.wav").write_bytes(wav(PRESSURE[:, None], kind="float", width=8))
+    for source in f"in.npy --sr {RATE}", "in.wav":
+        succeed(f"{command} {source} -o out.npy")
+        assert_same(load(), COMMANDS[command](PRESSURE))
+
+
+@pytest.mark.parametrize(
+    "command", ["welch --nperseg 512", "stft --hop-length 300 --window hamming"]
+)
+def test_32_bit_pcm_is_rounded_only_in_the_result(succeed, load, tmp_path, command):
+    signal = 0.5 + np.round(20 * tone(1000, RATE, 24_000)) / 2**31
+    (tmp_path / "in.wav").write_bytes(wav(signal, width=4))
+    succeed(f"{command} in.wav -o out.npy")
+    expected = COMMANDS[command](signal[:, 0])
+    assert_same(load(), expected.astype("c8" if np.iscomplexobj(expected) else "f4"))
+
+
+def test_float64_in_streams_tables_and_pictures(succeed, load, tmp_path):
+    signal = np.tile(PRESSURE, 100)
+    np.save(tmp_path / "long.npy", signal)
+    succeed(f"mfcc long.npy --sr {RATE} -o out.npy")
+    np.testing.assert_allclose(load(), hs.mfcc(signal, sr=RATE), atol=1e-9, strict=True)
+    np.save(tmp_path / "in.npy", PRESSURE)
+    for command, expected in (
+        ("welch", hs.welch(PRESSURE, RATE)[1]),
+        ("bands", hs.bands(PRESSURE, sr=RATE)[-1]),
+    ):
+        succeed(f"{command} in.npy --sr {RATE} -o out.csv")
+        assert_same(np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1)[:, -1], expected)
+    np.save(tmp_path / "in.npy", MONO.astype(float))
+    succeed(f"bands in.npy --sr {RATE} --title a -o wide.png")
+    succeed("bands in.wav --title a -o narrow.png")
+    image = pytest.importorskip("PIL.Image")
+    wide, narrow = (np.float32(image.open(tmp_path / n)) for n in ("wide.png", "narrow.png"))
+    assert abs(wide - narrow).mean() < 0.01
+
+
+def test_a_gpu_rounds_float64_only_where_that_loses_nothing(hopsize, succeed, load, tmp_path):
+    if not re.search("^opencl:0", hopsize("devices").stdout, re.MULTILINE):
+        pytest.skip("no usable opencl device")
+    line = f"welch in.npy --sr {RATE} --nperseg 16 --device opencl -o out.npy"
+    np.save(tmp_path / "in.npy", MONO.astype(float))
+    succeed(line)
+    np.testing.assert_allclose(load(), hs.welch(MONO, RATE, nperseg=16)[1], 1e-5, strict=True)
+    np.save(tmp_path / "in.npy", PRESSURE)
+    assert "use --device cpu" in hopsize(*line.split()).stderr
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", ">i2", "u2", "i4", "u4", "i8", "u8"])
+def test_welch_takes_an_arrays_integers_at_face_value(succeed, load, tmp_path, dtype):
+    signal = np.round(60 + 100 * STEREO[0]).clip(0, 127).astype(dtype)
+    np.save(tmp_path / "in.npy", signal)
+    succeed(f"welch in.npy --sr {RATE} -o out.npy")
+    np.testing.assert_allclose(load(), scipy.signal.welch(signal, RATE)[1], 1e-4, strict=True)
+
+
+def test_other_commands_take_int16_as_pcm(succeed, load, tmp_path):
+    np.save(tmp_path / "in.npy", (STEREO * 32768).astype(np.int16))
+    content = (tmp_path / "in.npy").read_bytes()
+    succeed(f"spectrogram - --sr {RATE} --channel all -o out.npy", input=content)
+    assert_same(load(), hs.spectrogram(STEREO))
 
 
 @pytest.mark.parametrize(
@@ -127,12 +198,12 @@ def test_invert(succeed, load, tmp_path, order, dtype):
     spectra = hs.stft(np.tile(STEREO, 12), n_fft=512, hop_length=100).astype(dtype)
     np.save(tmp_path / "in.npy", order(spectra))
     succeed(f"invert in.npy --hop-length 100 --sr {RATE} -o out.wav")
-    samples, rate = soundfile.read(tmp_path / "out.wav", dtype="float32")
+    samples, rate = soundfile.read(tmp_path / "out.wav", dtype=spectra.real.dtype)
     assert rate == RATE
-    assert_same(samples.T, hs.istft(spectra, hop_length=100).astype(np.float32))
+    assert_same(samples.T, hs.istft(spectra, hop_length=100))
     for length in 1000, 288_100, 2_000_000:
         succeed(f"invert in.npy --hop-length 100 --length {length} -o out.npy")
-        assert_same(load(), hs.istft(spectra, hop_length=100, length=length).astype(np.float32))
+        assert_same(load(), hs.istft(spectra, hop_length=100, length=length))
 
 
 @pytest.mark.parametrize(
@@ -142,6 +213,9 @@ def test_invert(succeed, load, tmp_path, order, dtype):
         ("invert real.npy -o out.npy", 1, "must be complex"),
         ("invert spectra.npy --n-fft 64 -o out.npy", 1, "needs 33 bins"),
         ("invert spectra.npy --hop-length 99 -o out.npy", 2, "hop_length=99"),
+        ("mel stereo.npy --sr 16000 -o out.npy", 1, "looks like [samples, channels]"),
+        ("welch many.npy --sr 16000 -o out.npy", 1, "its transpose"),
+        ("mel int32.npy --sr 16000 -o out.npy", 1, "full scale"),
         ("welch in.wav --nperseg 32768", 1, "has 24000 samples"),
         ("mel in.wav -o out.csv", 2, ".npy, .png, .svg"),
         ("bands in.wav --edges 0,1,2 -o out.csv", 2, "holds no bin"),
@@ -153,6 +227,9 @@ def test_invert(succeed, load, tmp_path, order, dtype):
 def test_refusals(hopsize, tmp_path, line, status, cause):
     np.save(tmp_path / "spectra.npy", np.ones((9, 5), np.complex64))
     np.save(tmp_path / "real.npy", np.ones((9, 5)))
+    np.save(tmp_path / "stereo.npy", STEREO.T)
+    np.save(tmp_path / "many.npy", np.ones((2000, 128), np.int16))
+    np.save(tmp_path / "int32.npy", np.ones(5000, np.int32))
     result = hopsize(*line.split())
     assert result.returncode == status
     assert cause in result.stderr

@@ -30,6 +30,28 @@ def test_the_default_rate_is_librosas(stereo):
     assert error(samples, librosa.load(stereo)[0]) < 1e-5
 
 
+@pytest.mark.parametrize("subtype", ["DOUBLE", "PCM_32"])
+@pytest.mark.parametrize("mono", [True, False])
+def test_float64_keeps_every_bit(tmp_path, subtype, mono):
+    path = tmp_path / "a.wav"
+    soundfile.write(path, np.random.default_rng(0).uniform(-1, 1, (5000, 2)), 8000, subtype)
+    options = {"sr": None, "mono": mono, "dtype": np.float64}
+    np.testing.assert_array_equal(
+        hs.load(path, **options)[0], librosa.load(path, **options)[0], strict=True
+    )
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 48000])
+@pytest.mark.parametrize("subtype", ["OPUS", "VORBIS"])
+def test_ogg_has_the_rate_and_samples_of_librosa(speech, tmp_path, subtype, rate):
+    path = tmp_path / "a.ogg"
+    soundfile.write(path, speech[:40_002].reshape(2, -1).T, rate, subtype)
+    samples, found = hs.load(path, sr=None, mono=False)
+    assert found == rate
+    expected = librosa.load(path, sr=None, mono=False)[0]
+    np.testing.assert_allclose(samples, expected, atol=1e-4, strict=True)
+
+
 def test_bad_files_and_arguments(stereo, tmp_path):
     with pytest.raises(FileNotFoundError, match="missing"):
         hs.load(tmp_path / "missing.wav")
