@@ -1,6 +1,7 @@
-"""two_nodes.py FOLDER: features of FOLDER/*.wav on two Ray nodes, twice, into FOLDER/calm and
-FOLDER/killed. The second time, a worker is killed while it reads a file."""
+"""two_nodes.py FOLDER: features of FOLDER/*.wav on two Ray nodes, in good and bad conditions, into
+folders in FOLDER. What else happened goes into FOLDER/report.json."""
 
+import itertools
 import json
 import os
 import shutil
@@ -13,6 +14,8 @@ import psutil
 import ray
 from ray.cluster_utils import Cluster
 
+import hopsize.ray
+from hopsize import Preset, features
 from hopsize.ray import read_features, write_features
 
 
@@ -27,28 +30,82 @@ def kill_its_reader(pipe, killed):
                 killed.append(process.pid)
 
 
+class WithCard(Preset):
+    """Gives each process that unpickles it a stand-in card, whose errors last, as CUDA's do, until
+    the process ends. The first process's card fails at its fifth file; "cuda:1" never works."""
+
+    def __reduce__(self):
+        return plug_in_card, (Path.cwd(),)
+
+
+def plug_in_card(folder):
+    calls = itertools.count(1)
+
+    def on_card(samples, preset, device, threads):
+        if device == "cuda:1":
+            raise RuntimeError("the card is lost")
+        (folder / f"card-process-{os.getpid()}").touch()
+        if next(calls) >= 5 and len(list(folder.glob("card-process-*"))) == 1:
+            raise RuntimeError("the card is lost")
+        return features(samples, preset, threads=threads)
+
+    hopsize.ray.features = on_card
+    return Preset("whisper-80")
+
+
+def error_of(*arguments, **options):
+    try:
+        write_features(*arguments, **options)
+    except Exception as error:
+        return str(error)
+    return ""
+
+
+def run_all(folder):
+    paths = sorted(folder.glob("*.wav"))
+    placed = read_features(paths, "whisper-80", files_per_task=1).map(
+        lambda row: {"node": ray.get_runtime_context().get_node_id()}
+    )
+    report = {"nodes": len({row["node"] for row in placed.take_all()})}
+
+    # The nodes stay where they started, so this name means another folder to them.
+    os.chdir(folder)
+    unshared = "/proc/self/cwd"
+    for target in ("calm #1?", f"{unshared}/unshared", f"local://{unshared}/local"):
+        write_features(paths, "whisper-80", target, files_per_task=7)
+    write_features(paths, "whisper-80", (folder / "a uri").as_uri())
+
+    pipe, killed = paths[len(paths) // 2], []
+    shutil.move(pipe, pipe.with_suffix(".later"))
+    os.mkfifo(pipe)
+    threading.Thread(target=kill_its_reader, args=(pipe, killed), daemon=True).start()
+    write_features(paths, "whisper-80", "killed", files_per_task=2)
+    report["killed"] = len(killed)
+
+    card = WithCard("whisper-80")
+    one_actor = {"num_gpus": 1, "files_per_task": 2}
+    write_features(paths, card, "card", device="cuda", max_retries=3, **one_actor)
+    report["broken card"] = error_of(paths, card, "broken card", device="cuda:1", **one_actor)
+
+    (folder / "inner/most").mkdir(parents=True)
+    (folder / "link").symlink_to("inner/most")
+    report["past a link"] = read_features(["link/../absent.wav"], "whisper-80").take(1)[0]["path"]
+    report["existing folder"] = error_of(paths, "whisper-80", "killed")
+    report["URI of a file"] = error_of([paths[0].as_uri()], "whisper-80", "first")
+    report["unshared file"] = error_of([f"{unshared}/bad.wav"], "whisper-80", "second")
+    ray.data.DataContext.get_current().max_errored_blocks = -1
+    report["dropped rows"] = error_of([f"{unshared}/bad.wav"], "whisper-80", "third")
+    return report
+
+
 def main(folder):
     assert list(psutil.net_if_addrs()) == ["lo"], "this must not run where it can reach a network"
     node = {"num_cpus": 1, "object_store_memory": 100_000_000}
-    cluster = Cluster(True, head_node_args={"include_dashboard": False, **node})
+    cluster = Cluster(True, head_node_args={"include_dashboard": False, "num_gpus": 0, **node})
     try:
-        cluster.add_node(**node)
+        cluster.add_node(num_gpus=1, **node)
         ray.init(cluster.address)
-        paths = sorted(folder.glob("*.wav"))
-        placed = read_features(paths, "whisper-80", files_per_task=1).map(
-            lambda row: {"node": ray.get_runtime_context().get_node_id()}
-        )
-        nodes = {row["node"] for row in placed.take_all()}
-        write_features(paths, "whisper-80", folder / "calm", files_per_task=2)
-
-        pipe, killed = paths[len(paths) // 2], []
-        shutil.move(pipe, pipe.with_suffix(".later"))
-        os.mkfifo(pipe)
-        threading.Thread(target=kill_its_reader, args=(pipe, killed), daemon=True).start()
-        write_features(paths, "whisper-80", folder / "killed", files_per_task=2)
-        (folder / "report.json").write_text(
-            json.dumps({"nodes": len(nodes), "killed": len(killed)})
-        )
+        (folder / "report.json").write_text(json.dumps(run_all(folder)))
     finally:
         ray.shutdown()
         cluster.shutdown()
