@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <mutex>
@@ -15,6 +17,18 @@
 
 namespace hopsize::io {
 namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPrefix = ".hopsize-";
+constexpr std::string_view kSuffix = ".tmp";
+constexpr std::size_t kDigits = 16;
+
+bool names_a_temporary(std::string_view name) {
+  return name.starts_with(kPrefix) &&
+         name.find_first_not_of("0123456789abcdef", kPrefix.size()) == kPrefix.size() + kDigits &&
+         name.substr(kPrefix.size() + kDigits) == kSuffix;
+}
 
 struct Unfinished {
   std::recursive_mutex mutex;
@@ -41,40 +55,69 @@ void remove_unfinished_and_stop(const sigset_t& signals) {
   std::raise(signal);
 }
 
-}  // namespace
-
-OutputFile::OutputFile(const std::filesystem::path& path) : name_(path.string()), target_(path) {
+/// A link stays a link, and the file that it names is replaced.
+fs::path writable_target(const fs::path& path) {
   struct stat existing = {};
   const bool exists = stat(path.c_str(), &existing) == 0;
   if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) {
-    throw FileError::from_errno(name_, "write");
+    throw FileError::from_errno(path, "write");
   }
   if (exists && !S_ISREG(existing.st_mode)) {
-    throw FileError(name_, "exists and is not a regular file");
+    throw FileError(path, "exists and is not a regular file");
   }
-  if (exists) {
-    // A link stays a link, and the file that it names is replaced.
-    target_ = std::filesystem::canonical(path);
-  }
-  std::random_device random;
-  temporary_ = target_.parent_path() / fmt::format(".hopsize-{:08x}{:08x}.tmp", random(), random());
+  return exists ? fs::canonical(path) : path;
+}
 
+}  // namespace
+
+Temporary::Temporary(const fs::path& parent, fs::file_type type, const std::string& name) {
+  std::random_device random;
   const std::lock_guard lock(unfinished().mutex);
-  file_.number = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file_.number < 0) {
-    throw errno == ENOENT ? FileError(name_, "its folder does not exist")
-                          : FileError::from_errno(name_, "write");
-  }
-  unfinished().paths.insert(temporary_);
-  if (exists) {
-    fchmod(file_.number, existing.st_mode & 0777);
+  // Until it is locked, another process may take it for abandoned.
+  do {
+    path_ = parent / fmt::format("{}{:08x}{:08x}{}", kPrefix, random(), random(), kSuffix);
+    const bool is_file = type == fs::file_type::regular;
+    const int made = is_file ? open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+                             : mkdir(path_.c_str(), 0777);
+    if (made < 0) {
+      throw errno == ENOENT ? FileError(name, "its folder does not exist")
+                            : FileError::from_errno(name, "write");
+    }
+    file_.emplace(is_file ? made : open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+    flock(descriptor(), LOCK_EX);
+  } while (!fs::exists(path_));
+  unfinished().paths.insert(path_);
+}
+
+Temporary::~Temporary() {
+  const std::lock_guard lock(unfinished().mutex);
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+  unfinished().paths.erase(path_);
+}
+
+void remove_abandoned_temporaries(const fs::path& folder, std::int64_t outputs) {
+  std::int64_t names_left = std::max<std::int64_t>(10'000, 100 * outputs);
+  std::error_code ignored;
+  for (fs::directory_iterator entry(folder, ignored), end; entry != end && names_left-- > 0;
+       entry.increment(ignored)) {
+    if (names_a_temporary(entry->path().filename().native())) {
+      const Descriptor file(
+          open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+      if (flock(file.number, LOCK_SH | LOCK_NB) == 0) {
+        fs::remove_all(entry->path(), ignored);
+      }
+    }
   }
 }
 
-OutputFile::~OutputFile() {
-  const std::lock_guard lock(unfinished().mutex);
-  unlink(temporary_.c_str());
-  unfinished().paths.erase(temporary_);
+OutputFile::OutputFile(const fs::path& path)
+    : name_(path.string()),
+      target_(writable_target(path)),
+      temporary_(target_.parent_path(), fs::file_type::regular, name_) {
+  if (struct stat existing = {}; stat(target_.c_str(), &existing) == 0) {
+    fchmod(temporary_.descriptor(), existing.st_mode & 0777);
+  }
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) { write_at(position_, bytes); }
@@ -82,7 +125,7 @@ void OutputFile::write(std::span<const std::byte> bytes) { write_at(position_, b
 void OutputFile::write_at(std::int64_t offset, std::span<const std::byte> bytes) {
   position_ = offset;
   while (!bytes.empty()) {
-    const ssize_t written = pwrite(file_.number, bytes.data(), bytes.size(), position_);
+    const ssize_t written = pwrite(temporary_.descriptor(), bytes.data(), bytes.size(), position_);
     if (written >= 0) {
       bytes = bytes.subspan(written);
       position_ += written;
@@ -93,14 +136,15 @@ void OutputFile::write_at(std::int64_t offset, std::span<const std::byte> bytes)
 }
 
 void OutputFile::read_at(std::int64_t offset, std::span<std::byte> bytes) {
-  if (pread(file_.number, bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
+  if (pread(temporary_.descriptor(), bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
     throw FileError::from_errno(name_, "read its temporary file");
   }
 }
 
 void OutputFile::commit() {
   // Some file systems report a full disk only here, and the old file must outlive that.
-  if (fsync(file_.number) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+  if (fsync(temporary_.descriptor()) != 0 ||
+      std::rename(temporary().c_str(), target_.c_str()) != 0) {
     throw FileError::from_errno(name_, "write");
   }
 }

@@ -1,8 +1,5 @@
 #include "io/output_folder.hpp"
 
-#include <fmt/core.h>
-
-#include <random>
 #include <span>
 
 #include "io/file_error.hpp"
@@ -13,32 +10,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A hidden neighbour of the target, removed with whatever is left in it.
-class Temporary {
- public:
-  explicit Temporary(const fs::path& target) {
-    std::random_device random;
-    path_ = target.parent_path() / fmt::format(".hopsize-{:08x}{:08x}.tmp", random(), random());
-  }
-  ~Temporary() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
-
-void replace(const fs::path& target, const fs::path& fresh) {
-  const Temporary old(target);
+void replace(const fs::path& target, const fs::path& fresh, const fs::path& old) {
   fs::permissions(fresh, fs::status(target).permissions());
-  fs::rename(target, old.path());
+  fs::rename(target, old);
   try {
     fs::rename(fresh, target);
   } catch (const fs::filesystem_error&) {
-    fs::rename(old.path(), target);
+    fs::rename(old, target);
     throw;
   }
 }
@@ -60,18 +38,20 @@ void write_folder(const fs::path& path, const std::map<std::string, std::string>
     throw FileError(path, "the folder that should hold it does not exist");
   }
 
+  remove_abandoned_temporaries(target.parent_path(), 1);
   const auto uninterrupted = hold_off_signals();
-  const Temporary fresh(target);
-  fs::create_directory(fresh.path());
+  const Temporary scratch(target.parent_path(), fs::file_type::directory, path);
+  const fs::path fresh = scratch.path() / "new";
+  fs::create_directory(fresh);
   for (const auto& [name, bytes] : files) {
-    OutputFile file(fresh.path() / name);
+    OutputFile file(fresh / name);
     file.write(std::as_bytes(std::span(bytes)));
     file.commit();
   }
   if (exists) {
-    replace(target, fresh.path());
+    replace(target, fresh, scratch.path() / "old");
   } else {
-    fs::rename(fresh.path(), target);
+    fs::rename(fresh, target);
   }
 } catch (const fs::filesystem_error& error) {
   throw FileError(path, "cannot write: " + error.code().message());
