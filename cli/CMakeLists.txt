@@ -1,9 +1,11 @@
 add_executable(hopsize_cli
   analysis/analyzer.cpp analysis/batcher.cpp analysis/outputs.cpp
-  files/jobs.cpp files/progress.cpp files/tasks.cpp
+  files/claim.cpp files/fingerprint.cpp files/jobs.cpp files/progress.cpp files/record.cpp
+  files/search.cpp files/tasks.cpp
   command.cpp main.cpp options.cpp picture_options.cpp signal.cpp values.cpp
   analyses.cpp devices.cpp export.cpp huge_pages.cpp invert.cpp presets.cpp tune.cpp welch.cpp)
 target_include_directories(hopsize_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(hopsize_cli SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 # Exporting and tuning reach inside the core, so the program has its own copy.
 target_link_libraries(hopsize_cli
   PRIVATE hopsize_export hopsize_pictures hopsize_tuning CLI11::CLI11)
@@ -12,6 +14,8 @@ target_compile_definitions(hopsize_cli PRIVATE HOPSIZE_VERSION="${PROJECT_VERSIO
 target_compile_options(hopsize_cli PRIVATE -O1)
 set_source_files_properties(command.cpp export.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(files/fingerprint.cpp PROPERTIES
+  COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(hopsize_cli PRIVATE ${standard_headers} <fmt/format.h>)
 set_target_properties(hopsize_cli PROPERTIES OUTPUT_NAME hopsize INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS hopsize_cli)

@@ -16,9 +16,11 @@ std::string unguarded(std::string text) {
   return text;
 }
 
+std::string long_name(const std::string& names) { return names.substr(names.rfind("--")); }
+
 /// "--n_fft" for "--n-fft", or nothing if there is no second spelling.
 std::string with_underscores(const std::string& names) {
-  std::string name = names.substr(names.rfind("--"));
+  std::string name = long_name(names);
   std::replace(name.begin() + 2, name.end(), '-', '_');
   return names.ends_with(name) ? "" : name;
 }
@@ -45,14 +47,14 @@ Command Command::add_command(const std::string& name, const std::string& summary
 void Command::heading(const std::string& title) { app_->option_defaults()->group(title); }
 
 void Command::add(const Option& option) {
-  const auto read = [option](const CLI::results_t& values) {
+  const auto read = [option, given = given_](const CLI::results_t& values) {
     const std::string text = unguarded(values.front());
     try {
       option.read(text);
     } catch (const std::invalid_argument& rule) {
-      throw CLI::ValidationError(option.names.substr(option.names.rfind("--")) + " \"" + text +
-                                 "\" " + rule.what());
+      throw CLI::ValidationError(long_name(option.names) + " \"" + text + "\" " + rule.what());
     }
+    (*given)[long_name(option.names)] = text;
     return true;
   };
   CLI::Option* added = app_->add_option(option.names, read, option.help);
@@ -65,9 +67,13 @@ void Command::add(const Option& option) {
 
 void Command::add_flag(const std::string& name, const std::string& help,
                        std::function<void()> set) {
-  app_->add_flag_callback(name, set, help);
+  const auto read = [name, set = std::move(set), given = given_] {
+    set();
+    given->try_emplace(name);
+  };
+  app_->add_flag_callback(name, read, help);
   if (const std::string other = with_underscores(name); !other.empty()) {
-    app_->add_flag_callback(other, std::move(set))->group("");
+    app_->add_flag_callback(other, read)->group("");
   }
 }
 
@@ -83,6 +89,8 @@ void Command::add_list(const std::string& placeholder, const std::string& help,
       ->required()
       ->option_text("...");
 }
+
+std::string Command::name() const { return app_->get_name(); }
 
 void run_program(const std::string& summary, const std::string& footer,
                  const std::function<void(Command&)>& add_commands,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,9 @@ struct Option {
   bool required = false;
 };
 
+/// The text of each option that was given, by its long name. A flag's is empty.
+using GivenOptions = std::map<std::string, std::string>;
+
 /// A CLI11 command. Only command.cpp includes CLI11, which takes long to compile and to lint.
 /// Options are read in the order of their declaration, whatever their order on the command line.
 class Command {
@@ -44,8 +49,13 @@ class Command {
   void add_list(const std::string& placeholder, const std::string& help,
                 std::vector<std::string>& values);
 
+  [[nodiscard]] std::string name() const;
+  /// Complete when the action runs.
+  [[nodiscard]] std::shared_ptr<const GivenOptions> given() const { return given_; }
+
  private:
   CLI::App* app_;
+  std::shared_ptr<GivenOptions> given_ = std::make_shared<GivenOptions>();
 };
 
 /// Runs the command that the arguments name, or prints the help or the version that they ask for.

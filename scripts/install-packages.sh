@@ -10,7 +10,7 @@ for group in "$@"; do
       packages+=(g++ cmake ninja-build pkg-config libhwy-dev
         libavformat-dev libavcodec-dev libswresample-dev
         libsndfile1-dev libogg-dev libvorbis-dev libopus-dev libcli11-dev libfmt-dev
-        nlohmann-json3-dev libcairo2-dev libpng-dev fonts-dejavu-core)
+        nlohmann-json3-dev libcairo2-dev libpng-dev libxxhash-dev fonts-dejavu-core)
       ;;
     speech) packages+=(pocketsphinx-testdata) ;;
     test)

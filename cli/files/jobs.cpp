@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "cpu/thread_pool.hpp"
+#include "files/claim.hpp"
 #include "io/file_error.hpp"
 #include "plan/option_limits.hpp"
 
@@ -22,19 +24,55 @@ std::int64_t size_of_file(const fs::path& path) {
   return unknown ? 0 : static_cast<std::int64_t>(size);
 }
 
-bool is_done(const Task& task) {
-  std::error_code no_output;
-  std::error_code no_input;
-  const bool is_newer =
-      fs::last_write_time(task.output, no_output) >= fs::last_write_time(task.input, no_input);
-  return is_newer && !no_output && !no_input;
+std::int64_t size_of_inputs(const std::vector<const Task*>& tasks) {
+  return std::transform_reduce(tasks.begin(), tasks.end(), std::int64_t{0}, std::plus(),
+                               [](const Task* task) { return size_of_file(task->input); });
 }
 
-void run_one(const Task& task, Progress& progress, int threads, std::int64_t& reported,
-             const std::function<void(Job&)>& work) {
+void remove_abandoned_temporaries(const std::vector<Task>& tasks) {
+  std::set<std::string> folders;
+  for (const Task& task : tasks) {
+    std::error_code absent;
+    const fs::path target =
+        fs::is_symlink(task.output, absent) ? fs::canonical(task.output, absent) : task.output;
+    if (!target.empty() && folders.insert(target.parent_path()).second) {
+      io::remove_abandoned_temporaries("." / target.parent_path(), std::ssize(tasks));
+    }
+  }
+}
+
+/// This has a bar of its own, since a corpus that was copied must be read.
+void drop_current(std::vector<const Task*>& tasks, const FileArguments& files, int threads) {
+  const std::int64_t count = std::ssize(tasks);
+  Progress progress(count, count);
+  std::atomic<std::int64_t> next = 0;
+  cpu::parallel_for(threads, threads, [&](std::int64_t /*worker*/) {
+    for (std::int64_t index = next++; index < count; index = next++) {
+      if (Claim(*tasks[index], files).confirm_current()) {
+        tasks[index] = nullptr;
+      }
+      progress.advance(1, 1);
+    }
+  });
+  std::erase(tasks, nullptr);
+}
+
+void run_one(const Task& task, const FileArguments& files, const TaskList& list, Progress& progress,
+             int threads, std::int64_t& reported, const std::function<void(Job&)>& work) {
+  std::optional<Claim> claim;
+  if (!task.output.empty() && task.input != "-" && (list.is_batch || files.skip_existing)) {
+    if (list.is_batch) {
+      fs::create_directories(task.output.parent_path());
+    }
+    // A file that the user named is theirs to replace.
+    claim.emplace(task, files, files.overwrite || !list.is_batch);
+    claim->refuse_result_of_another_input();
+  }
   Job job(task, progress, threads, reported);
   work(job);
-  if (job.output) {
+  if (job.output && claim) {
+    claim->commit(*job.output);
+  } else if (job.output) {
     job.output->commit();
   }
 }
@@ -62,18 +100,18 @@ void Job::print(const std::string& text) { progress_.print(text); }
 
 void run_jobs(const FileArguments& files, const TaskList& list,
               const std::function<void(Job&)>& work) {
-  std::vector<Task> tasks = list.tasks;
-  if (files.skip_existing) {
-    std::erase_if(tasks, is_done);
+  const int threads = cpu::thread_count(detail::kMaxElements, files.threads);
+  remove_abandoned_temporaries(list.tasks);
+  std::vector<const Task*> tasks(list.tasks.size());
+  std::iota(tasks.begin(), tasks.end(), list.tasks.data());
+  if (files.skip_existing && !list.format.empty() && files.inputs[0] != "-") {
+    drop_current(tasks, files, threads);
   }
   const std::int64_t count = std::ssize(tasks);
-  Progress progress(
-      count, std::transform_reduce(tasks.begin(), tasks.end(), std::int64_t{0}, std::plus(),
-                                   [](const Task& task) { return size_of_file(task.input); }));
+  Progress progress(count, size_of_inputs(tasks));
   for (const std::string& error : list.errors) {
     progress.say(error);
   }
-  const int threads = cpu::thread_count(detail::kMaxElements, files.threads);
   // Tables on standard output come in the order of the files.
   const int workers =
       list.format.empty() ? 1 : static_cast<int>(std::clamp<std::int64_t>(count, 1, threads));
@@ -82,10 +120,7 @@ void run_jobs(const FileArguments& files, const TaskList& list,
   const auto attempt = [&](const Task& task) {
     std::int64_t reported = 0;
     try {
-      if (list.is_batch && !task.output.empty()) {
-        fs::create_directories(task.output.parent_path());
-      }
-      run_one(task, progress, threads / workers, reported, work);
+      run_one(task, files, list, progress, threads / workers, reported, work);
     } catch (const DeviceError&) {
       next = count;
       throw;
@@ -101,7 +136,7 @@ void run_jobs(const FileArguments& files, const TaskList& list,
   };
   cpu::parallel_for(workers, workers, [&](std::int64_t /*worker*/) {
     for (std::int64_t index = next++; index < count; index = next++) {
-      attempt(tasks[index]);
+      attempt(*tasks[index]);
     }
   });
 

@@ -5,9 +5,12 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <iomanip>
 #include <map>
 #include <set>
+#include <sstream>
 
+#include "files/search.hpp"
 #include "values.hpp"
 
 namespace hopsize::cli {
@@ -15,22 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using detail::require;
-
-constexpr auto kAudioExtensions =
-    detail::name_list("3gp", "aac", "ac3", "aif", "aifc", "aiff", "amr", "ape", "au", "avi", "bwf",
-                      "caf", "dts", "flac", "flv", "m4a", "m4b", "m4v", "mka", "mkv", "mov", "mp2",
-                      "mp3", "mp4", "mpc", "mpeg", "mpg", "oga", "ogg", "ogv", "opus", "rf64",
-                      "sph", "spx", "ts", "tta", "w64", "wav", "wave", "webm", "wma", "wmv", "wv");
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return text;
-}
-
-std::string extension_of(const fs::path& path) {
-  return lower_case(path.extension().string()).erase(0, 1);
-}
 
 bool contains(const auto& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
@@ -41,43 +28,25 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, unreadable);
 }
 
-/// Hidden names are left out, as macOS leaves a "._" twin beside each file. Links to folders are
-/// not followed.
-void search(const fs::path& folder, Wanted wanted, const fs::path& output, TaskList& list) {
-  std::error_code error;
-  std::set<fs::directory_entry> entries;
-  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    entries.insert(*entry);
-  }
-  if (error) {
-    list.errors.push_back(folder.string() + ": cannot read: " + error.message());
-  }
-  for (const fs::directory_entry& entry : entries) {
-    const std::string extension = extension_of(entry.path());
-    if (entry.path().filename().string().starts_with('.')) {
-      continue;
-    }
-    if (entry.is_directory(error)) {
-      if (!entry.is_symlink(error) && !fs::equivalent(entry.path(), output, error)) {
-        search(entry.path(), wanted, output, list);
-      }
-    } else if (extension == "npy"
-                   ? wanted != Wanted::audio
-                   : wanted != Wanted::arrays && contains(kAudioExtensions, extension)) {
-      if (!entry.is_other(error)) {
-        list.tasks.push_back({entry.path(), {}});
-      }
+/// Absolute, without dots. Links keep their names, except before "..", which leaves their target.
+fs::path full_path(const fs::path& path) {
+  fs::path full;
+  for (const fs::path& part : fs::absolute(path)) {
+    std::error_code absent;
+    if (part == "..") {
+      full = (fs::is_symlink(full, absent) ? fs::weakly_canonical(full) : full).parent_path();
+    } else if (part != "." && !part.empty()) {
+      full /= part;
     }
   }
+  return full;
 }
-
-fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
 
 /// The deepest folder that holds all the inputs.
 fs::path common_folder(const std::vector<std::string>& inputs) {
   fs::path common;
   for (const std::string& input : inputs) {
-    const fs::path folder = full_path(is_folder(input) ? input + "/" : input).parent_path();
+    const fs::path folder = is_folder(input) ? full_path(input) : full_path(input).parent_path();
     fs::path shared;
     const auto end = common.empty() ? folder.end() : std::ranges::mismatch(folder, common).in1;
     std::for_each(folder.begin(), end, [&](const fs::path& part) { shared /= part; });
@@ -90,35 +59,34 @@ fs::path common_folder(const std::vector<std::string>& inputs) {
 /// a.wav.npy, and then a.wav.2.npy and so on.
 void name_outputs(const FileArguments& files, TaskList& list) {
   const fs::path root = common_folder(files.inputs);
-  const auto relative = [&](const Task& task) {
-    return full_path(task.input).lexically_relative(root);
-  };
-  const auto shortened = [&](const Task& task) {
-    return relative(task).replace_extension().string();
-  };
+  std::vector<std::string> names;
   std::map<std::string, int> claims;
+  const auto shortened = [](const std::string& name) {
+    return fs::path(name).replace_extension().string();
+  };
   for (const Task& task : list.tasks) {
-    ++claims[lower_case(shortened(task))];
+    names.push_back(full_path(task.input).lexically_relative(root));
+    ++claims[lower_case(shortened(names.back()))];
   }
   std::set<std::string> used;
-  for (const Task& task : list.tasks) {
-    if (claims[lower_case(shortened(task))] == 1) {
-      used.insert(lower_case(shortened(task)));
+  for (const auto& [name, count] : claims) {
+    if (count == 1) {
+      used.insert(name);
     }
   }
-  for (Task& task : list.tasks) {
-    std::string name = shortened(task);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    std::string name = shortened(names[index]);
     if (claims[lower_case(name)] > 1) {
-      name = relative(task).string();
+      name = names[index];
       for (int number = 2; !used.insert(lower_case(name)).second; ++number) {
-        name = fmt::format("{}.{}", relative(task).string(), number);
+        name = fmt::format("{}.{}", names[index], number);
       }
     }
-    task.output = fs::path(files.output) / (name + "." + list.format);
+    list.tasks[index].output = fs::path(files.output) / (name + "." + list.format);
   }
 }
 
-/// A second run would take the first one's arrays for signals.
+/// An array without a record may be a result as well as a signal.
 void refuse_signals_among_results(const FileArguments& files, const TaskList& list) {
   std::error_code absent;
   if (list.format != "npy" || !fs::equivalent(common_folder(files.inputs), files.output, absent)) {
@@ -155,6 +123,8 @@ void add_file_options(Command& command, FileArguments& files, std::vector<std::s
                       bool needs_output) {
   constexpr int kMaxThreads = 4096;
   files.formats = std::move(formats);
+  files.command = command.name();
+  files.given = command.given();
   const std::string names = detail::joined(files.formats);
   command.add_list("FILE", "Files, folders, or - for standard input", files.inputs);
   command.add({"-o,--output", "OUT",
@@ -166,11 +136,28 @@ void add_file_options(Command& command, FileArguments& files, std::vector<std::s
          files.format =
              files.formats[parse_choice(text.substr(text.starts_with('.') ? 1 : 0), files.formats)];
        }});
-  command.add_flag("--skip-existing", "Keep each output that is newer than its input",
+  command.add_flag("--skip-existing", "Keep each output made from the same input and options",
                    [&files] { files.skip_existing = true; });
+  command.add_flag("--overwrite", "In a folder, also replace files not made from the same input",
+                   [&files] { files.overwrite = true; });
   command.add({"--device", "D", "Default: cpu; see `hopsize devices`", into(files.device)});
   command.add({"--threads", "N", "The most CPU threads; default: one for each core",
                into(files.threads, 0, kMaxThreads)});
+}
+
+std::string settings_of(const FileArguments& files) {
+  GivenOptions options = *files.given;
+  for (const char* name : {"--output", "--format", "--skip-existing", "--overwrite", "--threads"}) {
+    options.erase(name);
+  }
+  // Back ends differ in their last bits. A run can be resumed on another card.
+  options["--device"] = files.device.substr(0, files.device.find(':'));
+  std::ostringstream text;
+  text << HOPSIZE_VERSION;
+  for (const auto& [name, value] : options) {
+    text << ' ' << name << '=' << std::quoted(value, '\'');
+  }
+  return text.str();
 }
 
 TaskList list_tasks(const FileArguments& files, Wanted wanted) {
@@ -204,7 +191,7 @@ TaskList list_tasks(const FileArguments& files, Wanted wanted) {
       list.tasks.push_back({input, {}});
     }
   }
-  std::set<fs::path> seen;
+  std::set<std::string> seen;
   std::erase_if(list.tasks,
                 [&](const Task& task) { return !seen.insert(full_path(task.input)).second; });
   if (list.tasks.empty() && list.errors.empty()) {

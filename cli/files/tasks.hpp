@@ -3,6 +3,7 @@
 // Which file is read, and where its result goes.
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,17 @@ struct FileArguments {
   /// Without the dot. Empty unless it was given.
   std::string format;
   bool skip_existing = false;
+  bool overwrite = false;
   std::string device = "cpu";
   int threads = 0;
   /// What the command can write, its default first.
   std::vector<std::string> formats;
+  std::string command;
+  std::shared_ptr<const GivenOptions> given;
 };
+
+/// The version, and the options that affect a result.
+std::string settings_of(const FileArguments& files);
 
 /// The inputs, -o and what else concerns files and devices.
 void add_file_options(Command& command, FileArguments& files, std::vector<std::string> formats,

@@ -21,11 +21,7 @@ def make(folder, *names):
 
 
 def frames_in(folder):
-    return {
-        str(path.relative_to(folder)): len(np.load(path))
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
+    return {str(path.relative_to(folder)): len(np.load(path)) for path in folder.rglob("*.npy")}
 
 
 def test_a_tree_is_mirrored(succeed, tmp_path):
@@ -57,16 +53,18 @@ def test_a_bad_file_is_named_and_skipped(hopsize, tmp_path):
     assert frames_in(tmp_path / "out") == {"in/a.npy": 1, "in/c.npy": 3}
 
 
-def test_a_rerun_skips_what_is_done(succeed, tmp_path):
-    make(tmp_path / "in", "a.wav", "b.wav", "c.wav")
-    succeed(f"{KALDI} in -o in/out")
-    outputs = tmp_path / "in/out"
-    for name in "ab":
-        np.save(outputs / f"{name}.npy", np.zeros(9))
-    os.utime(outputs / "b.npy", (0, 0))
-    (outputs / "c.npy").unlink()
-    assert "1 done before" in succeed(f"{KALDI} in --sr 16000 --skip-existing -o in/out").stderr
-    assert frames_in(outputs) == {"a.npy": 9, "b.npy": 2, "c.npy": 3}
+def test_dots_after_a_link_lead_to_another_file(succeed, tmp_path):
+    make(tmp_path, "w/a.wav", "v/a.wav", "v/inner/b.wav")
+    (tmp_path / "w/link").symlink_to("../v/inner")
+    succeed(f"{KALDI} w/a.wav w/link/../a.wav v/inner/../a.wav w/link/b.wav -o out")
+    assert frames_in(tmp_path / "out") == {"w/a.npy": 1, "v/a.npy": 2, "w/link/b.npy": 3}
+
+
+def test_audio_in_the_output_folder_is_found(succeed, tmp_path):
+    make(tmp_path / "in", "a.wav", "out/b.wav")
+    for _ in range(2):
+        succeed(f"{KALDI} in --sr 16000 -o in/out")
+        assert frames_in(tmp_path / "in/out") == {"a.npy": 1, "out/b.npy": 2}
 
 
 def test_no_input_is_overwritten(hopsize, tmp_path):
@@ -109,11 +107,32 @@ def test_only_a_terminal_gets_a_progress_bar(succeed, tmp_path):
     assert b"/2 files" in shown
 
 
-def test_results_are_never_taken_for_signals(hopsize, succeed, tmp_path):
+def test_results_are_never_taken_for_signals(succeed, tmp_path):
     make(tmp_path / "in", "a.wav")
-    command = "mel in --sr 16000 --skip-existing -o in"
-    succeed(command)
-    again = hopsize(*command.split())
-    assert again.returncode == 2
-    assert "lies in the output folder" in again.stderr
-    assert sorted(path.name for path in (tmp_path / "in").iterdir()) == ["a.npy", "a.wav"]
+    for output in "in", "in", "in/first", "in/second", "out":
+        succeed(f"{KALDI} in --sr 16000 -o {output}")
+    (tmp_path / "in").rename(tmp_path / "moved")
+    succeed(f"{KALDI} moved --sr 16000 -o moved")
+    assert set(frames_in(tmp_path)) == {
+        f"{folder}/a.npy" for folder in ("moved", "moved/first", "moved/second", "out")
+    }
+
+
+def test_an_unknown_array_among_the_results_is_refused(hopsize, tmp_path):
+    make(tmp_path / "in", "a.wav")
+    np.save(tmp_path / "in/a.npy", np.ones((2, 500), np.float32))
+    result = hopsize(*KALDI.split(), "in", "--sr", 16000, "-o", "in")
+    assert result.returncode == 2
+    assert "lies in the output folder" in result.stderr
+
+
+def test_one_commands_results_can_be_anothers_inputs(succeed, tmp_path):
+    make(tmp_path / "in", "a.wav")
+    succeed("stft in --n-fft 64 -o work/spectra")
+    succeed("invert work --format npy -o work/signals")
+    succeed("bands in --n-fft 128 --hop-length 4 -o levels")
+    succeed("welch levels --sr 4000 --nperseg 16 -o modulation")
+    (tmp_path / "work/spectra/a.npy").unlink()
+    succeed(f"{KALDI} work --sr 16000 -o out")
+    assert frames_in(tmp_path / "modulation") == {"a.npy": 9}
+    assert frames_in(tmp_path / "out") == {"signals/spectra/a.npy": 1}

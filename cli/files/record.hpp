@@ -1,0 +1,46 @@
+#pragma once
+
+// What made an output. Each output has a record of its own, in the folder .hopsize beside it, so a
+// run reads only those that it needs, and they move with the outputs.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "files/fingerprint.hpp"
+#include "io/descriptor.hpp"
+
+namespace hopsize::cli {
+
+struct Origin {
+  std::string command;
+  std::string settings;
+  /// The input's path from the output's real folder.
+  std::string source;
+  Fingerprint input;
+  Fingerprint output;
+};
+
+std::filesystem::path record_of(const std::filesystem::path& output);
+
+/// Absolute, and without links. Empty if it cannot be reached, which opening the file reports.
+std::filesystem::path real_folder_of(const std::filesystem::path& file);
+
+/// Nothing if the record is absent, damaged, of another version, or tells of other bytes.
+std::optional<Origin> origin_of(Fingerprinter& output);
+
+/// While this lives, no other run changes the output or its record.
+class RecordWriter {
+ public:
+  explicit RecordWriter(const std::filesystem::path& output);
+
+  /// The output is one of these.
+  void write(const std::vector<Origin>& origins);
+
+ private:
+  std::filesystem::path path_;
+  io::Descriptor file_;
+};
+
+}  // namespace hopsize::cli
