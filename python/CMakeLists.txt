@@ -9,6 +9,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/hopsize)
 
 nanobind_add_module(hopsize_python NB_STATIC NB_SUPPRESS_WARNINGS
   extension/calls.cpp
+  extension/host_memory.cpp
   extension/module.cpp
   extension/options.cpp
   extension/plans.cpp

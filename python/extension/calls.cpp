@@ -1,7 +1,6 @@
 #include "calls.hpp"
 
 #include <nanobind/stl/string_view.h>
-#include <sys/mman.h>
 
 #include <chrono>
 #include <memory>
@@ -39,19 +38,6 @@ void check_signals() {
       throw nb::python_error();
     }
   }
-}
-
-/// Fresh memory otherwise costs a page fault for every 4 KiB, which outweighs the transform.
-void advise_huge_pages([[maybe_unused]] std::uintptr_t address,
-                       [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::uintptr_t kHugePage = std::uintptr_t{2} << 20U;
-  const std::uintptr_t first = (address + kHugePage - 1) / kHugePage * kHugePage;
-  const std::uintptr_t last = (address + bytes) / kHugePage * kHugePage;
-  if (first < last) {
-    madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
-  }
-#endif
 }
 
 using OpenBuffer = std::unique_ptr<Py_buffer, void (*)(Py_buffer*)>;
@@ -110,7 +96,6 @@ Unlocked::Unlocked() {
 void bind_calls(nb::module_& module) {
   main_thread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
-  module.def("advise_huge_pages", &advise_huge_pages);
   module.def("address_of", &address_of);
   module.def("locate", &locate);
 }

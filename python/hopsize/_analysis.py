@@ -15,6 +15,7 @@ from ._options import Given
 from ._plans import Window
 from ._preset import Preset, preset_plan
 from ._results import destination
+from ._tracing import uncompiled
 from ._transposed import refuse_transposed
 
 
@@ -51,6 +52,7 @@ def clip_lengths(lengths: Any, batch: Shape) -> list[int]:
     return flat
 
 
+@uncompiled
 def features(
     y: Tensor,
     preset: str | Preset,
@@ -107,6 +109,7 @@ def features(
     )
 
 
+@uncompiled
 def frame(
     x: Tensor,
     *,
@@ -129,6 +132,7 @@ def frame(
     return _run(x, _options.frame, locals())
 
 
+@uncompiled
 def stft(
     y: Tensor,
     *,
@@ -175,6 +179,7 @@ def stft(
     return _run(y, _options.stft, locals())
 
 
+@uncompiled
 def spectrogram(
     y: Tensor,
     *,
@@ -199,6 +204,7 @@ def spectrogram(
     return _run(y, _options.spectrogram, locals())
 
 
+@uncompiled
 def melspectrogram(
     y: Tensor | None = None,
     *,
@@ -235,6 +241,7 @@ def melspectrogram(
     return _run(y, _options.melspectrogram, locals())
 
 
+@uncompiled
 def mfcc(
     y: Tensor | None = None,
     *,
@@ -277,6 +284,7 @@ def mfcc(
     return _run(y, _options.mfcc, locals())
 
 
+@uncompiled
 def bands(
     y: Tensor,
     *,

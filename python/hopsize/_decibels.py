@@ -12,6 +12,7 @@ from ._checks import count, unsupported, warn
 from ._face_value import adopt_numbers
 from ._plans import open_device
 from ._results import checked_out
+from ._tracing import uncompiled
 
 Axes: TypeAlias = str | int | tuple[int, ...] | None
 
@@ -91,6 +92,7 @@ def _convert(
     )
 
 
+@uncompiled
 def power_to_db(
     S: Tensor,
     *,
@@ -117,6 +119,7 @@ def power_to_db(
     return _convert(S, axes, device, threads, out, ref=ref, amin=amin, top_db=top_db)
 
 
+@uncompiled
 def amplitude_to_db(
     S: Tensor,
     *,

@@ -9,6 +9,7 @@ from ._core import RealFft
 from ._face_value import adopt_as_complex, adopt_numbers
 from ._plans import plan
 from ._results import destination
+from ._tracing import uncompiled
 from ._transposed import refuse_transposed
 
 _LARGEST = 65536
@@ -40,6 +41,7 @@ def _threads(threads: int | None, workers: int | None) -> int | None:
     return workers if workers >= 0 else cores + 1 + workers
 
 
+@uncompiled
 def rfft(
     x: Tensor,
     n: int | None = None,
@@ -72,6 +74,7 @@ def rfft(
     return source.export(result)
 
 
+@uncompiled
 def irfft(
     x: Tensor,
     n: int | None = None,

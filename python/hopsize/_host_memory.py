@@ -1,9 +1,5 @@
 """Memory for NumPy results."""
 
-import mmap
-import weakref
-from collections import deque
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,36 +10,16 @@ _ALIGNMENT = 64
 _HUGE_PAGE = 2 << 20
 _BYTE = np.dtype(np.uint8)
 
-# From here on malloc maps new pages each time, and the system's clearing of them takes a third as
+# From here on malloc maps new pages each time, and the system's clearing of them takes half as
 # long as an STFT does. So the last such result's memory serves the next one of about its size.
 _LEAST_RECYCLED = 32 << 20
 _MOST_RECYCLED = 512 << 20
-_spare: deque[mmap.mmap] = deque(maxlen=1)
-
-
-def _keep(block: mmap.mmap) -> None:
-    # The system takes the pages back if it runs short. Where it cannot, they are not kept.
-    with suppress(OSError):
-        block.madvise(mmap.MADV_FREE)
-        _spare.append(block)
-
-
-def _recycled(size: int) -> Any:
-    try:
-        block = _spare.pop()
-    except IndexError:
-        block = None
-    if block is None or not size <= len(block) <= size + size // 4:
-        block = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
-    memory = np.frombuffer(block, _BYTE)
-    weakref.finalize(memory, _keep, block)
-    return memory
 
 
 def empty(shape: tuple[int, ...], dtype: Any, size: int) -> tuple[Any, int]:
     """An aligned array of `size` bytes, and its address."""
     is_recycled = _LEAST_RECYCLED <= size <= _MOST_RECYCLED
-    memory = _recycled(size) if is_recycled else np.empty(size + _ALIGNMENT, _BYTE)
+    memory = _core.recycled_bytes(size) if is_recycled else np.empty(size + _ALIGNMENT, _BYTE)
     start = _core.address_of(memory)
     offset = -start % _ALIGNMENT
     if size >= _HUGE_PAGE:

@@ -8,6 +8,7 @@ from ._core import Col2Im, Synthesis
 from ._frameworks import adopt
 from ._plans import Window, plan, window_key
 from ._results import destination
+from ._tracing import uncompiled
 
 
 def _prepare(
@@ -42,6 +43,7 @@ def _prepare(
     return synthesis, *destination(spectra, (*batch, samples), 1, spectra.real_dtype, out, dtype)
 
 
+@uncompiled
 def istft(
     stft_matrix: Tensor,
     *,
@@ -99,6 +101,7 @@ def istft(
     return spectra.export(result)
 
 
+@uncompiled
 def istft_polar(
     magnitude: Tensor,
     phase: Tensor,
@@ -167,6 +170,7 @@ def col2im_plan(
     )
 
 
+@uncompiled
 def col2im_1d(
     columns: Tensor,
     *,

@@ -1,10 +1,33 @@
-"""Refuses torch's tracers and transforms.
+"""Keeps torch's tracers and transforms out of the plain functions.
 
 Plans read and write memory by address, which torch does not see. A trace would hold the result's
 allocation and nothing else.
 """
 
-from typing import Any, NoReturn
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NoReturn, ParamSpec, TypeVar
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def uncompiled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """`torch.compiler.disable` without importing torch: a call runs as it is, between graphs."""
+
+    @wraps(function)
+    def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        compiler = sys.modules.get("torch._dynamo")
+        if compiler is None or not sys.modules["torch"].compiler.is_dynamo_compiling():
+            return function(*arguments, **keywords)
+        compiler.graph_break(msg="only the operators of hopsize.torch can be part of a graph")
+        result: _Result = compiler.disable(function)(*arguments, **keywords)
+        return result
+
+    # torch limits the compilations of each code object.
+    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    return call
 
 
 def refuse_traced(value: Any, name: str) -> NoReturn:

@@ -11,6 +11,7 @@ from ._core import Welch
 from ._face_value import adopt_for_welch
 from ._plans import Table, Window, plan, window_key
 from ._results import destination
+from ._tracing import uncompiled
 from ._transposed import refuse_transposed
 
 _DEFAULT_NPERSEG = 256
@@ -116,6 +117,7 @@ def segment_options(
     }
 
 
+@uncompiled
 def welch(
     x: Tensor,
     fs: float = 1.0,
@@ -179,6 +181,7 @@ def welch(
     return like.export(like.ramp(estimator.bins, estimator.bin_hertz)), like.export(psd)
 
 
+@uncompiled
 def welch_peaks(
     x: Tensor,
     *,
