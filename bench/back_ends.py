@@ -12,7 +12,7 @@ import numpy as np
 import hopsize as hs
 
 from . import audio
-from .rig import Rig, describe
+from .rig import Rig, describe, host_pages
 
 # Python cannot keep arrays on these devices, so `hopsize tune --measure` times them, on noise.
 _WORKLOADS = {
@@ -107,4 +107,6 @@ def transfers(rig: Rig) -> dict[str, Any]:
         rate = (clips.nbytes + result.nbytes) / spent
         share = seconds["copies"] / spent
         print(f"  {name:22}{spent * 1e3:7.1f} ms{rate / 1e9:7.1f} GB/s{share:6.0%}")
-    return seconds
+    pages = host_pages(partial(call, clips))
+    print(f"  the new result lies in {pages} pages")
+    return {**seconds, "pages": pages}

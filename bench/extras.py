@@ -35,8 +35,8 @@ def latency(rig: Rig) -> dict[str, Any]:
         returns.append(time.perf_counter() - start)
         rig.wait()
     returned = float(np.median(returns))
-    record = {"seconds": finished, "call_seconds": returned}
-    line = f"one 30 s clip: {finished * 1e6:.1f} us"
+    record = {"seconds": finished, "call_seconds": returned, "pages": rig.pages(call)}
+    line = f"one 30 s clip, {record['pages']} pages: {finished * 1e6:.1f} us"
     if rig.settings.backend == "cuda":
         import torch
 
@@ -74,21 +74,22 @@ def first_call(rig: Rig) -> dict[str, Any]:
     return {"seconds": cold, "cached_seconds": warm}
 
 
-def _time_threads(settings: Settings) -> dict[int, float]:
+def _time_threads(settings: Settings) -> tuple[dict[int, float], str]:
     cores = len(os.sched_getaffinity(0))
     clips = audio.clips(settings.audio, 8 * cores)
     counts = sorted({2**power for power in range(cores.bit_length())} | {cores})
     rig = Rig(settings)
-    return {n: rig.time(partial(hs.features, clips, _PRESET, threads=n)) for n in counts}
+    call = partial(hs.features, clips, _PRESET)
+    return {n: rig.time(partial(call, threads=n)) for n in counts}, rig.pages(call)
 
 
 def thread_scaling(rig: Rig) -> dict[str, Any]:
     if rig.settings.backend != "cpu":
         return {}
-    times = isolated(_time_threads, rig.settings)
+    times, pages = isolated(_time_threads, rig.settings)
     gains = ", ".join(f"{times[1] / seconds:.1f}x on {n}" for n, seconds in times.items())
-    print(f"threads, {8 * max(times)} clips: {gains} (target 10x on 16)")
-    return {"seconds": times}
+    print(f"threads, {8 * max(times)} clips, {pages} pages: {gains} (target 10x on 16)")
+    return {"seconds": times, "pages": pages}
 
 
 EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {

@@ -24,7 +24,7 @@ def print_workload(title: str, row: dict[str, Any]) -> None:
         print(_line("hopsize", row, row))
         return
     verdict = "" if row["passed"] else "  WRONG"
-    print(f"{_line('hopsize', row, row)} (limit {row['limit']:.1e}){verdict}")
+    print(f"{_line('hopsize', row, row)} (limit {row['limit']:.1e}), {row['pages']} pages{verdict}")
     for name, figures in row["peers"].items():
         print(_line(name, row, figures))
     if row["flashmel_ratio"]:
@@ -45,13 +45,17 @@ def _target(row: dict[str, Any]) -> str:
 
 
 def print_summary(rows: dict[str, dict[str, Any]]) -> None:
-    print(f"\n{'workload':11}{'hopsize':>16}  {'best peer':14}{'ratio':>7}{'of floor':>10}  target")
+    print(
+        f"\n{'workload':11}{'hopsize':>16}  {'pages':8}{'best peer':14}{'ratio':>7}"
+        f"{'of floor':>10}  target"
+    )
     for name, row in rows.items():
         if "failure" in row:
             print(f"{name:11}{'FAILED':>16}")
             continue
         ratio = f"{row['ratio']:.2f}x" if row["ratio"] else "-"
         print(
-            f"{name:11}{_rate(row, row['seconds']):>16}  {row['best_peer'] or '-':14}{ratio:>7}"
+            f"{name:11}{_rate(row, row['seconds']):>16}  {row['pages']:8}"
+            f"{row['best_peer'] or '-':14}{ratio:>7}"
             f"{row['floor_share']:10.0%}  {_target(row)}{'' if row['passed'] else '  WRONG'}"
         )

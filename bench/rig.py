@@ -46,9 +46,18 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
 
 
-def _peak_resident_bytes() -> int:
+def _status_bytes(field: str) -> int:
     status = Path("/proc/self/status").read_text()
-    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+    return 1024 * int(status.partition(f"{field}:")[2].split()[0])
+
+
+def host_pages(call: Callable[[], Any]) -> str:
+    """Whether a repeated call's result lies in pages that the process already had."""
+    call()
+    before = _status_bytes("VmRSS")
+    result = call()
+    size = (result[-1] if isinstance(result, tuple) else result).nbytes
+    return "fresh" if _status_bytes("VmRSS") - before >= size / 2 else "reused"
 
 
 class Rig:
@@ -100,13 +109,17 @@ class Rig:
         turns = [[self.time(call, share=1 / _TURNS) for call in calls] for _ in range(_TURNS)]
         return [statistics.median(times) for times in zip(*turns, strict=True)]
 
+    def pages(self, call: Callable[[], Any]) -> str:
+        """Of a repeated call's result: "reused", or "fresh", which the system must first clear."""
+        return host_pages(call)
+
     def memory_of(self, call: Callable[[], Any]) -> int:
         """The most bytes that a call adds, its result included."""
         # Resets the peak to what is resident now.
         Path("/proc/self/clear_refs").write_text("5")
-        before = _peak_resident_bytes()
+        before = _status_bytes("VmHWM")
         call()
-        return _peak_resident_bytes() - before
+        return _status_bytes("VmHWM") - before
 
     def copy_rate(self) -> float:
         """Bytes read and written in a second."""
@@ -145,6 +158,12 @@ class CudaRig(Rig):
         self._torch.cuda.empty_cache()
         if cupy := sys.modules.get("cupy"):
             cupy.get_default_memory_pool().free_all_blocks()
+
+    def pages(self, call: Callable[[], Any]) -> str:
+        call()
+        before = self._torch.cuda.memory_reserved()
+        call()
+        return "fresh" if self._torch.cuda.memory_reserved() > before else "reused"
 
     def memory_of(self, call: Callable[[], Any]) -> int:
         # torch and hopsize both keep what they have allocated, so the peak is still there.

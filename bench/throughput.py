@@ -136,6 +136,7 @@ def _measure(rig: Rig, workload: Workload, clips: Tensor, copy_rate: float) -> d
     return {
         **ours,
         "passed": ours["error"] <= ours["limit"],
+        "pages": rig.pages(call),
         "shape": list(x.shape),
         "frames": workload.frames * len(clips),
         "floor_share": ours["bytes"] / copy_rate / ours["seconds"],
@@ -153,6 +154,7 @@ def _run(settings: Settings) -> dict[str, Any]:
     warnings.filterwarnings("ignore", category=SyntaxWarning)
     rig = make_rig(settings)
     print(f"\n== {settings.device}: {rig.hardware()}, {settings.clips} clips ==")
+    print("Each time is of a repeated call, which can reuse the pages of its last result.")
     record: dict[str, Any] = {"hardware": rig.hardware(), "clips": settings.clips, "extras": {}}
     for name in settings.extras:
         try:

@@ -1,13 +1,17 @@
 """The benchmark runs and checks its results. No time is judged here."""
 
 import json
+import mmap
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import hopsize as hs
 from bench.back_ends import names_of_card
+from bench.rig import host_pages
 from bench.workloads import WORKLOADS
 
 
@@ -29,10 +33,23 @@ def test_every_workload_agrees_with_float64_and_a_peer(tmp_path):
     for row in cpu["workloads"].values():
         assert row["error"] <= row["limit"]
         assert row["best_peer"] == "torch"
+        assert row["pages"] in ("fresh", "reused")
     assert list(cpu["extras"]["sweep"]["sizes"]) == ["16", "21", "400", "512"]
     short, long = cpu["extras"]["growth"]["whisper"]
     assert long["input_bytes"] == 10 * short["input_bytes"]
     assert long["bytes"] >= 30_000 * 128 * 4 / 2
+
+
+def test_reused_pages_are_told_from_fresh_ones():
+    x = np.ones(10**7, np.float32)
+
+    def mapped_anew():
+        result = np.frombuffer(mmap.mmap(-1, x.nbytes), x.dtype)
+        result[:] = x
+        return result
+
+    assert host_pages(mapped_anew) == "fresh"
+    assert host_pages(lambda: hs.frame(x, frame_length=1000, hop_length=1000)) == "reused"
 
 
 def test_back_ends_are_compared_only_on_the_same_card():
