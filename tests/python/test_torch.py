@@ -1,13 +1,18 @@
 """hopsize.torch against torch and torchaudio, on the CPU and on a card."""
 
+import contextlib
 import copy
 import pickle
+import subprocess
+import sys
 from functools import partial
 
 import pytest
 import torch
 import torchaudio.transforms as theirs
 from torch.autograd import gradcheck
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.jit._trace import trace
 
 import hopsize.torch as ours
 from bench.losses import reference_loss
@@ -179,6 +184,7 @@ def test_silence_has_a_finite_gradient(where):
     silence = torch.zeros(4000, device=where)
     for function in (
         ours.MelSpectrogram(power=1).to(where),
+        ours.Spectrogram(power=0.3).to(where),
         ours.MFCC().to(where),
         partial(ours.MultiResolutionSTFTLoss(), target=silence),
     ):
@@ -228,7 +234,7 @@ def test_operators_agree_with_their_descriptions():
         (operators.col2im, (x, 3, 2, 1, 0, 1, 2)),
         (
             operators.spectral_loss,
-            (x, -x.detach(), [True, False], [64], [16], [64], [], [], "", [1.0] * 3, 1e-4),
+            (x, -x.detach(), [1, 0], [64], [16], [64], [], [], "", [1.0] * 3, 1e-4),
         ),
     ]:
         results = torch.library.opcheck(operator, arguments, test_utils=checks)
@@ -289,6 +295,9 @@ def test_a_data_loader_with_forked_workers(speech):
         (lambda x: ours.stft(x, 1024), "at least 513 samples"),
         (lambda x: ours.stft(x, 16, window=torch.ones(8)), r"shape \(8,\)"),
         (lambda x: ours.stft(x, 16, 17).abs().sum().backward(), "hop_length=17"),
+        (lambda x: ours.stft(x, 16, window=torch.ones(16) * 1j), "real numbers"),
+        (lambda x: ours.stft(x.repeat(4).view(-1, 2), 16, pad_mode="constant"), "transpose it"),
+        (lambda x: ours.MelSpectrogram()(x.view(-1, 2)), "transpose"),
         (lambda x: ours.istft(x[None], 16), "complex"),
         (lambda x: ours.MultiResolutionSTFTLoss((16,))(x, x[1:]), r"target \(99,\)"),
         (lambda x: ours.MultiResolutionMelLoss(16000, (16,)), "n_mels="),
@@ -321,6 +330,130 @@ def test_a_changed_filterbank_is_seen(clips):
     assert torch.equal(module(clips), 2 * before)
     filters.data = 2 * filters
     assert torch.equal(module(clips), 4 * before)
-    if clips.is_cpu:
-        filters.data.mul_(2)
-        assert torch.equal(module(clips), 8 * before)
+    filters.data.mul_(2)
+    assert torch.equal(module(clips), 8 * before)
+
+
+def test_a_window_changed_under_inference_mode_is_seen(clips):
+    with torch.inference_mode():
+        window = torch.hann_window(64, device=clips.device)
+        spectra = ours.stft(clips, 64, window=window)
+        signal = ours.istft(spectra, 64, window=window)
+        window *= 2
+        assert torch.equal(ours.stft(clips, 64, window=window), 2 * spectra)
+        assert torch.equal(ours.istft(spectra, 64, window=window), signal / 2)
+
+
+STALE_GRAPH = """
+import torch, hopsize.torch
+module, x = hopsize.torch.Spectrogram().cuda(), torch.ones(1000).cuda()
+module(x)
+with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+    module(x)
+for _ in range(2):
+    graph.replay()
+    torch.cuda.synchronize()
+    print("replayed", flush=True)
+    module.window *= 2
+"""
+
+
+def test_a_cuda_graph_refuses_a_window_changed_since_its_capture(cuda):
+    # A failed assertion on the card ends its process's use of it.
+    run = subprocess.run([sys.executable, "-c", STALE_GRAPH], capture_output=True, text=True)
+    assert run.stdout.count("replayed") == 1
+    assert "changed after graph capture" in run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("log_mels", [False, True])
+def test_a_loaded_or_changed_dct_is_used(clips, log_mels):
+    module, reference = (m.MFCC(log_mels=log_mels).to(clips.device) for m in (ours, theirs))
+    reference.dct_mat *= torch.arange(40, device=clips.device)
+    module.load_state_dict(reference.state_dict())
+    assert_like(module, reference, clips[:, :, None], 2e-6)
+    module.dct_mat = reference.dct_mat = reference.dct_mat[:, 1:13]
+    assert_like(module, reference, clips[:, :, None], 2e-6)
+
+
+@pytest.mark.parametrize("top_db", [None, 30.0])
+def test_a_changed_range_of_decibels_is_used(clips, top_db):
+    module, reference = (m.MFCC().to(clips.device) for m in (ours, theirs))
+    module.load_state_dict(reference.state_dict())
+    module.top_db = reference.amplitude_to_DB.top_db = top_db
+    assert_like(module, reference, clips[:, :, None], 2e-6)
+
+
+def changed(value):
+    if isinstance(value, list):
+        return [size * 2 for size in value[:-1]] or [8, 8, 8]
+    if isinstance(value, (bool, str)) or value is None:
+        return {"reflect": "constant", "ortho": None, None: 4000}.get(value, not value)
+    return value // 2 + 3
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        ours.Spectrogram,
+        ours.InverseSpectrogram,
+        ours.MelSpectrogram,
+        ours.MFCC,
+        ours.MultiResolutionSTFTLoss,
+        partial(ours.MultiResolutionMelLoss, 16000, (64, 128), (5, 10)),
+    ],
+)
+def test_no_attribute_is_changed_in_vain(make):
+    x = noise(2, 4000, dtype=torch.float32).detach() * torch.logspace(0, -9, 4000)
+    module = make()
+    arguments = (x, x.flip(0)) if hasattr(module, "floor") else (x,)
+    if make is ours.InverseSpectrogram:
+        arguments = ours.Spectrogram(power=None)(x), 4000
+    before = module(*arguments)
+    # The inverse has no padding to choose, in torchaudio either.
+    idle = {"training", "pad_mode"} if make is ours.InverseSpectrogram else {"training"}
+    for name in sorted(vars(module).keys() - idle):
+        if name.startswith("_"):
+            continue
+        other = copy.deepcopy(module)
+        with contextlib.suppress(AttributeError, ValueError):
+            setattr(other, name, changed(getattr(module, name)))
+            assert not torch.equal(other(*arguments), before), name
+
+
+def test_a_change_without_effect_names_what_to_change():
+    with pytest.raises(AttributeError, match=r"hop_length=100.*spectrogram\.hop_length"):
+        ours.MelSpectrogram().hop_length = 100
+    with pytest.raises(AttributeError, match="change top_db"):
+        ours.MFCC().amplitude_to_DB = theirs.AmplitudeToDB()
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
+def test_int16_is_pcm_on_either_side_of_a_loss(dtype):
+    loss, x = ours.MultiResolutionSTFTLoss((64,), linear=1), noise(500, dtype=dtype)
+    pcm = (x.detach().flip(0) * 3000).short()
+    assert loss(x, pcm) == loss(x, pcm.to(dtype) / 32768)
+    assert loss(pcm, x) == loss(pcm.to(dtype) / 32768, x)
+    with pytest.raises(ValueError, match="int32"):
+        loss(x, pcm.int())
+
+
+@pytest.mark.filterwarnings("ignore:.*(trace|torch.jit)")
+@pytest.mark.parametrize("tracer", ["jit", "real", "symbolic"])
+def test_a_trace_computes_other_inputs(tracer):
+    model = Everything()
+    example, *others = (noise(2, size, dtype=torch.float32) for size in (1024, 1024, 1600))
+    if tracer == "jit":
+        traced = trace(model, example)
+    else:
+        traced = make_fx(model, tracing_mode=tracer, _allow_non_fake_inputs=True)(example)
+    # A real trace fixes every size.
+    for x in others[: 1 if tracer == "real" else 2]:
+        actual, expected = (with_gradient(f, x.flip(-1) / 3) for f in (traced, model))
+        torch.testing.assert_close(actual, expected)
+
+
+def test_a_loss_traced_without_a_gradient_refuses_one():
+    x = noise(100)
+    traced = make_fx(ours.MultiResolutionSTFTLoss((16,)))(x.detach(), x.detach() / 2)
+    with pytest.raises(RuntimeError, match="traced without a gradient"):
+        traced(x, x.detach() / 3).backward()

@@ -17,7 +17,6 @@ _SETTINGS = (
 # torchaudio's MFCC has these built in.
 _LOG_OFFSET = 1e-6
 _DECIBEL_FLOOR = 1e-10
-_TOP_DB = 80.0
 
 
 def _describe(
@@ -59,7 +58,14 @@ analyze = define(
 )
 
 
-def _cepstra(x: Tensor, dct: Tensor, orthonormal: bool, log_mels: bool, *settings: Any) -> Tensor:
+def _product(left: Tensor, right: Tensor) -> Tensor:
+    with torch.autocast(left.device.type, enabled=False):
+        return left @ right.to(left)
+
+
+def _cepstra(
+    x: Tensor, dct: Tensor, top_db: float | None, log_mels: bool, *settings: Any
+) -> Tensor:
     logarithm = (
         {"log_base": "e", "log_epsilon": _LOG_OFFSET}
         if log_mels
@@ -67,25 +73,25 @@ def _cepstra(x: Tensor, dct: Tensor, orthonormal: bool, log_mels: bool, *setting
             "log_base": "ten",
             "log_multiplier": 10,
             "log_floor": _DECIBEL_FLOOR,
-            "log_top": _TOP_DB,
+            "log_top": top_db,
         }
     )
-    cepstrum = {"n_mfcc": dct.shape[1], "orthonormal": orthonormal}
-    return _kernels.analyze(x, _kernels.analysis_options(*settings) | logarithm | cepstrum)
+    return _product(_kernels.analyze(x, _kernels.analysis_options(*settings) | logarithm), dct)
 
 
 def _describe_cepstra(
-    x: Tensor, dct: Tensor, orthonormal: bool, log_mels: bool, *settings: Any
+    x: Tensor, dct: Tensor, top_db: float | None, log_mels: bool, *settings: Any
 ) -> Tensor:
     mels = _describe(x, *settings)
     return mels.new_empty((*mels.shape[:-1], dct.shape[1]))
 
 
-def _through_decibels(gradient: Tensor, mels: Tensor) -> Tensor:
-    """A value that was raised to the clip's range follows the clip's maximum."""
+def _through_decibels(gradient: Tensor, mels: Tensor, top_db: float | None) -> Tensor:
+    """A value that the clip's range raised, and not the floor, follows the clip's maximum."""
     clip = (-2, -1)
     largest = mels.amax(clip, keepdim=True)
-    is_raised = mels < largest * 10 ** (-_TOP_DB / 10)
+    lowest = 0 if top_db is None else largest * 10 ** (-top_db / 10)
+    is_raised = mels.clamp(_DECIBEL_FLOOR) < lowest
     is_largest = mels == largest
     share = (gradient * is_raised).sum(clip, keepdim=True) / is_largest.sum(clip, keepdim=True)
     gradient = gradient * ~is_raised + share * is_largest
@@ -93,17 +99,18 @@ def _through_decibels(gradient: Tensor, mels: Tensor) -> Tensor:
 
 
 def _differentiate_cepstra(
-    gradient: Tensor, x: Tensor, dct: Tensor, orthonormal: bool, log_mels: bool, *settings: Any
+    gradient: Tensor, x: Tensor, dct: Tensor, top_db: float | None, log_mels: bool, *settings: Any
 ) -> Tensor:
     mels = analyze(x, *settings)
-    with torch.autocast(x.device.type, enabled=False):
-        of_logs = gradient @ dct.to(gradient.dtype).T
-    of_mels = of_logs / (mels + _LOG_OFFSET) if log_mels else _through_decibels(of_logs, mels)
+    of_logs = _product(gradient, dct.T)
+    of_mels = (
+        of_logs / (mels + _LOG_OFFSET) if log_mels else _through_decibels(of_logs, mels, top_db)
+    )
     return analyze_backward(of_mels, x, *settings)
 
 
 cepstra = define(
-    f"cepstra(Tensor x, Tensor dct, bool orthonormal, bool log_mels, {_SETTINGS}) -> Tensor",
+    f"cepstra(Tensor x, Tensor dct, float? top_db, bool log_mels, {_SETTINGS}) -> Tensor",
     _cepstra,
     _describe_cepstra,
     _differentiate_cepstra,

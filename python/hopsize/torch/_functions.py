@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from .._checks import unsupported
 from .._synthesis import padding_sides
@@ -29,11 +30,12 @@ def require_a_frame(x: Tensor, n_fft: int, padding: str) -> None:
     if x.ndim == 0 or x.shape[-1] < least:
         raise ValueError(
             f"the input has shape {tuple(x.shape)}, but must be [..., samples] with at least "
-            f"{least} samples for n_fft={n_fft} and the padding {padding!r}"
+            f"{least} samples for n_fft={n_fft} and the padding {padding!r}; transpose "
+            "[samples, channels]"
         )
 
 
-def _window(window: Tensor | None, n_fft: int, win_length: int | None) -> Tensor:
+def window_of(window: Tensor | None, n_fft: int, win_length: int | None) -> Tensor:
     length = n_fft if win_length is None else win_length
     if window is None:
         # On the host, where reading it waits for nothing.
@@ -58,8 +60,8 @@ def stft(
 ) -> Tensor:
     """As `torch.stft` of a real signal: from [..., samples] to [..., n_fft // 2 + 1, frames].
 
-    The result is complex unless `return_complex` is False. A window on a card is read the first
-    time that it is seen, which waits for the card: keep it between calls.
+    The result is complex unless `return_complex` is False. Reading a window that lies on a card
+    waits for the card; one on the host serves any input.
     """
     require_one_sided(onesided)
     if align_to_window:
@@ -68,7 +70,7 @@ def stft(
     require_a_frame(input, n_fft, padding)
     spectra = analyze(
         input,
-        _window(window, n_fft, win_length),
+        window_of(window, n_fft, win_length),
         None,
         n_fft,
         n_fft // 4 if hop_length is None else hop_length,
@@ -95,6 +97,11 @@ def inverse(
         )
     if length is None:
         length = (spectra.shape[-1] - 1) * hop_length + (n_fft % 2 if center else n_fft)
+    if torch.jit.is_tracing():
+        # This tracer would record the operator's length as a constant.
+        whole = synthesize(spectra, None, window, n_fft, hop_length, False, normalized)
+        start = n_fft // 2 if center else 0
+        return pad(whole, (-start, start + length - whole.shape[-1]))
     return synthesize(spectra, length, window, n_fft, hop_length, center, normalized)
 
 
@@ -117,7 +124,7 @@ def istft(
     return inverse(
         input,
         length,
-        _window(window, n_fft, win_length),
+        window_of(window, n_fft, win_length),
         n_fft,
         n_fft // 4 if hop_length is None else hop_length,
         center,

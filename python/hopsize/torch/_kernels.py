@@ -10,8 +10,9 @@ from torch import Tensor
 
 from .._core import Analysis, Gradient
 from .._frameworks import TorchArray
-from .._plans import Table, plan
+from .._plans import Table, plan, table
 from .._results import fresh
+from .._transposed import refuse_transposed
 
 # Recomputed spectra. Larger pieces cost memory, and smaller ones launches.
 _SPECTRA_BYTES = 64 << 20
@@ -19,7 +20,6 @@ _SPECTRA_BYTES = 64 << 20
 
 class _Known(NamedTuple):
     watcher: Any
-    state: tuple[int, int]
     on_host: Tensor
     table: Table
 
@@ -27,16 +27,36 @@ class _Known(NamedTuple):
 _tables: dict[int, _Known] = {}
 
 
+def _checksum(values: Tensor) -> Tensor:
+    """Exact, so that a card and the host agree on it."""
+    bits = values.float().flatten().view(torch.int32)
+    return (bits * torch.arange(1, len(bits) + 1, device=bits.device)).sum()
+
+
+def _is_unchanged(values: Tensor, on_host: Tensor) -> bool:
+    """torch records no change made through `.data` or to an inference tensor, so this compares."""
+    if values.dtype != on_host.dtype or values.shape != on_host.shape:
+        return False
+    if values.is_cuda and torch.cuda.is_current_stream_capturing():
+        # A graph cannot wait for the answer, so each replay checks for itself.
+        torch._assert_async(
+            _checksum(values.detach()) == _checksum(on_host).item(),
+            "hopsize: a window or filterbank changed after graph capture",
+        )
+        return True
+    same: bool = values.cpu().equal(on_host)
+    return same
+
+
 def table_of(values: Tensor) -> Table:
-    """Reading from a card waits for it, so only a change that torch has recorded is seen there."""
-    key, state = id(values), (values.data_ptr(), 0 if values.is_inference() else values._version)
+    """The present values, for which a card has to be waited for."""
+    key = id(values)
     known = _tables.get(key)
-    if known is None or known.state != state or (values.is_cpu and not values.equal(known.on_host)):
-        on_host = values.detach().to("cpu", copy=True)
+    if known is None or not _is_unchanged(values, known.on_host):
         # A filterbank is [bins, mels] here and [mels, bins] in a plan.
-        rows = on_host.double().numpy().T
+        rows = table("window", values, 1) if values.ndim < 2 else table("fb", values.T, 2)
         watcher = weakref.ref(values, lambda _: _tables.pop(key, None))
-        known = _tables[key] = _Known(watcher, state, on_host, Table(rows.shape, rows.tobytes()))
+        known = _tables[key] = _Known(watcher, values.detach().to("cpu", copy=True), rows)
     return known.table
 
 
@@ -80,6 +100,7 @@ def threads() -> int:
 
 def analyze(x: Tensor, options: dict[str, Any]) -> Tensor:
     signal = TorchArray(x, "the input")
+    refuse_transposed(signal, options["n_fft"])
     analysis = plan(Analysis.of_options, signal.device, **options)
     shape = signal.shape[:-1] + analysis.clip_shape(signal.shape[-1])
     dtype = signal.complex_dtype if analysis.is_complex else signal.real_dtype

@@ -14,7 +14,7 @@ from ._registry import define_with_context
 
 
 def _distance(
-    ours: Tensor, theirs: Tensor, weights: list[float], floor: float, wanted: list[bool]
+    ours: Tensor, theirs: Tensor, weights: list[float], floor: float, wanted: list[int]
 ) -> tuple[Tensor, list[Tensor | None]]:
     """The weighted terms' sum, and its gradients by each of the two magnitudes."""
     convergence, logarithmic, linear = weights
@@ -59,7 +59,7 @@ def _add_resolution(
     options: dict[str, Any],
     weights: list[float],
     floor: float,
-    wanted: list[bool],
+    wanted: list[int],
     pad: int,
     sums: list[Tensor | None],
 ) -> Tensor:
@@ -78,7 +78,7 @@ def _add_resolution(
 def _compute(
     x: Tensor,
     target: Tensor,
-    wanted: list[bool],
+    wanted: list[int],
     n_ffts: list[int],
     hop_lengths: list[int],
     win_lengths: list[int],
@@ -89,6 +89,11 @@ def _compute(
     floor: float,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """`mel_hertz` is the rate and the filters' range, and `mel_kind` their "scale,norm"."""
+    if any(len(sizes) != len(n_ffts) for sizes in (hop_lengths, win_lengths, n_mels or n_ffts)):
+        raise ValueError(
+            f"hop_lengths={hop_lengths}, win_lengths={win_lengths} and any n_mels must have one "
+            f"value for each of n_ffts={n_ffts}"
+        )
     pad = max(n_ffts) // 2
     shares = [weight / len(n_ffts) for weight in weights]
     losses = []
@@ -115,7 +120,7 @@ def _compute(
     return total, of_x, of_target
 
 
-def _describe(x: Tensor, target: Tensor, wanted: list[bool], *settings: Any) -> tuple[Tensor, ...]:
+def _describe(x: Tensor, target: Tensor, wanted: list[int], *settings: Any) -> tuple[Tensor, ...]:
     shapes = (), *(x.shape if is_wanted else (0,) for is_wanted in wanted)
     return tuple(x.new_empty(shape, dtype=_kernels.real_dtype(x)) for shape in shapes)
 
@@ -129,7 +134,9 @@ def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None
 def _backward(ctx: Any, gradient: Tensor | None, *unused: Any) -> tuple[Tensor | None, ...]:
     if torch.is_grad_enabled():
         raise RuntimeError("hopsize has no second derivatives")
-    pairs = zip(ctx.saved_tensors, ctx.needs_input_grad, strict=False)
+    pairs = list(zip(ctx.saved_tensors, ctx.needs_input_grad, strict=False))
+    if any(needed and saved.numel() == 0 for saved, needed in pairs):
+        raise RuntimeError("this loss was traced without a gradient: trace it with requires_grad")
     scaled = [
         saved * gradient if needed and gradient is not None else None for saved, needed in pairs
     ]
@@ -137,7 +144,7 @@ def _backward(ctx: Any, gradient: Tensor | None, *unused: Any) -> tuple[Tensor |
 
 
 spectral_loss = define_with_context(
-    "spectral_loss(Tensor x, Tensor target, bool[] wanted, int[] n_ffts, int[] hop_lengths, "
+    "spectral_loss(Tensor x, Tensor target, int[] wanted, int[] n_ffts, int[] hop_lengths, "
     "int[] win_lengths, int[] n_mels, float[] mel_hertz, str mel_kind, float[] weights, "
     "float floor) -> (Tensor, Tensor, Tensor)",
     _compute,

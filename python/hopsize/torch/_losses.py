@@ -17,6 +17,18 @@ def _sizes(name: str, values: Sequence[int], resolutions: int) -> list[int]:
     return [count(name, value, 1) for value in values]
 
 
+def _widened(signal: Tensor) -> Tensor:
+    """As the kernels read it. A type that they refuse stays as it is."""
+    if signal.dtype == torch.int16:
+        return signal.double() / 32768
+    return signal.double() if signal.is_floating_point() else signal
+
+
+def _may_need_gradient(signal: Tensor) -> int:
+    """torch.jit.trace records no list of bools, and its graph runs with or without gradients."""
+    return int(torch.jit.is_tracing() or (torch.is_grad_enabled() and signal.requires_grad))
+
+
 class _SpectralLoss(torch.nn.Module):
     def __init__(
         self,
@@ -50,11 +62,11 @@ class _SpectralLoss(torch.nn.Module):
             )
         require_a_frame(input, max(self.n_ffts), "reflect")
         if real_dtype(input) != real_dtype(target):
-            input, target = input.double(), target.double()
+            input, target = _widened(input), _widened(target)
         return spectral_loss(
             input,
             target,
-            [torch.is_grad_enabled() and signal.requires_grad for signal in (input, target)],
+            [_may_need_gradient(input), _may_need_gradient(target)],
             self.n_ffts,
             self.hop_lengths,
             self.win_lengths,

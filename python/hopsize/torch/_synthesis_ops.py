@@ -26,7 +26,7 @@ def _scaled(window: Tensor, n_fft: int, normalized: str) -> Table:
 
 def _synthesize(
     spectra: Tensor,
-    length: int,
+    length: int | None,
     window: Tensor,
     n_fft: int,
     hop: int,
@@ -82,7 +82,7 @@ synthesize_backward = define(
 )
 
 synthesize = define(
-    f"synthesize(Tensor spectra, SymInt length, {_SETTINGS}) -> Tensor",
+    f"synthesize(Tensor spectra, SymInt? length, {_SETTINGS}) -> Tensor",
     _synthesize,
     lambda spectra, length, *settings: spectra.new_empty(
         (*spectra.shape[:-2], length), dtype=_kernels.real_dtype(spectra)

@@ -1,7 +1,7 @@
 """torchaudio's transforms. They have its buffers too, so its checkpoints load."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -13,12 +13,27 @@ from .._core import Analysis
 from .._from_spectra import dct_over
 from .._plans import plan
 from ._analysis_ops import analyze, cepstra
-from ._functions import inverse, padding_of, require_a_frame, require_one_sided
+from ._functions import inverse, padding_of, require_a_frame, require_one_sided, window_of
 
 
 def _matrix(rows: bytes, columns: int) -> Tensor:
     """Transposed, as torchaudio keeps it."""
     return torch.tensor(np.frombuffer(rows).reshape(-1, columns).T.copy(), dtype=torch.float32)
+
+
+class _Composed(torch.nn.Module):
+    """Its parts are made from some attributes, whose change would then have no effect."""
+
+    _made_into: ClassVar[dict[str, str]]
+    """For each such attribute, what to change in its place."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._made_into and getattr(self, name, value) != value:
+            raise AttributeError(
+                f"{name}={value!r} would have no effect: change {self._made_into[name]}, or make "
+                f"another {type(self).__name__}"
+            )
+        super().__setattr__(name, value)
 
 
 class _Framed(torch.nn.Module):
@@ -36,9 +51,6 @@ class _Framed(torch.nn.Module):
         onesided: bool,
     ) -> None:
         super().__init__()
-        require_one_sided(onesided)
-        if normalized not in (False, True, "window", "frame_length"):
-            unsupported("normalized", normalized, "use a bool, 'window' or 'frame_length'")
         self.n_fft = n_fft
         self.win_length = n_fft if win_length is None else win_length
         self.hop_length = self.win_length // 2 if hop_length is None else hop_length
@@ -48,11 +60,17 @@ class _Framed(torch.nn.Module):
         self.pad_mode = pad_mode
         self.onesided = onesided
         self.register_buffer("window", window_fn(self.win_length, **(wkwargs or {})))
+        self._scaled_window()
 
-    def _normalization(self) -> str:
+    def _scaled_window(self) -> tuple[Tensor, str]:
+        """The window and its normalization. Attributes can change, so each call checks them."""
+        require_one_sided(self.onesided)
+        if self.normalized not in (False, True, "window", "frame_length"):
+            unsupported("normalized", self.normalized, "use a bool, 'window' or 'frame_length'")
+        window = window_of(self.window, self.n_fft, self.win_length)
         if isinstance(self.normalized, str):
-            return self.normalized
-        return "window" if self.normalized else "none"
+            return window, self.normalized
+        return window, "window" if self.normalized else "none"
 
 
 class Spectrogram(_Framed):
@@ -99,8 +117,17 @@ class Spectrogram(_Framed):
             waveform = pad(waveform, (self.pad, self.pad))
         padding = padding_of(self.center, self.pad_mode)
         require_a_frame(waveform, self.n_fft, padding)
-        framing = self.n_fft, self.hop_length, padding
-        return waveform, self.window, filters, *framing, self._normalization(), self.power
+        window, normalized = self._scaled_window()
+        return (
+            waveform,
+            window,
+            filters,
+            self.n_fft,
+            self.hop_length,
+            padding,
+            normalized,
+            self.power,
+        )
 
     def forward(self, waveform: Tensor) -> Tensor:
         return analyze(*self._operands(waveform, None)).mT
@@ -137,13 +164,21 @@ class InverseSpectrogram(_Framed):
 
     def forward(self, spectrogram: Tensor, length: int | None = None) -> Tensor:
         padded = None if length is None else length + 2 * self.pad
-        framing = self.window, self.n_fft, self.hop_length, self.center
-        waveform = inverse(spectrogram, padded, *framing, self._normalization())
+        window, normalized = self._scaled_window()
+        framing = self.n_fft, self.hop_length, self.center
+        waveform = inverse(spectrogram, padded, window, *framing, normalized)
         return waveform if length is None or self.pad == 0 else waveform[..., self.pad : -self.pad]
 
 
-class MelSpectrogram(torch.nn.Module):
+class MelSpectrogram(_Composed):
     """As `torchaudio.transforms.MelSpectrogram`: from [..., samples] to [..., n_mels, frames]."""
+
+    _made_into: ClassVar = dict.fromkeys(
+        ("sample_rate", "f_min", "f_max", "n_mels"), "mel_scale.fb"
+    ) | {
+        name: f"spectrogram.{name}"
+        for name in ("n_fft", "win_length", "hop_length", "pad", "power", "normalized")
+    }
 
     def __init__(
         self,
@@ -215,11 +250,18 @@ class MelSpectrogram(torch.nn.Module):
         return analyze(*self._operands(waveform)).mT
 
 
-class MFCC(torch.nn.Module):
+class MFCC(_Composed):
     """As `torchaudio.transforms.MFCC`: from [..., samples] to [..., n_mfcc, frames].
 
-    The 80 dB range is taken in each clip alone, where torchaudio shares it along the next axis.
+    The range of `top_db` is taken in each clip alone; torchaudio shares it along the next axis.
     """
+
+    _made_into: ClassVar = dict.fromkeys(("n_mfcc", "dct_type", "norm"), "dct_mat") | {
+        "sample_rate": "MelSpectrogram.mel_scale.fb",
+        "amplitude_to_DB": "top_db",
+    }
+    top_db: float | None = 80.0
+    amplitude_to_DB = None
 
     def __init__(
         self,
@@ -247,4 +289,4 @@ class MFCC(torch.nn.Module):
 
     def forward(self, waveform: Tensor) -> Tensor:
         signal, *settings = self.MelSpectrogram._operands(waveform)
-        return cepstra(signal, self.dct_mat, self.norm == "ortho", self.log_mels, *settings).mT
+        return cepstra(signal, self.dct_mat, self.top_db, self.log_mels, *settings).mT
