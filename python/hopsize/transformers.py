@@ -26,11 +26,9 @@ class WhisperFeatureExtractor(transformers.WhisperFeatureExtractor):
             clips,
             "whisper-80",
             device=device,
-            sr=self.sampling_rate,
             n_fft=self.n_fft,
             hop_length=self.hop_length,
-            n_mels=self.feature_size,
-            fmax=8000,
+            filters=self.mel_filters.T,
         )
 
     _torch_extract_fbank_features = _np_extract_fbank_features

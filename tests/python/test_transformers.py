@@ -23,7 +23,13 @@ def first(result):
     [
         ("Whisper", {}),
         ("Whisper", {"feature_size": 128, "chunk_length": 5, "n_fft": 512, "hop_length": 128}),
+        ("Whisper", {"n_fft": 401, "hop_length": 161}),
+        ("Whisper", {"sampling_rate": 11025, "chunk_length": 9}),
         ("Parakeet", {"feature_size": 128}),
+        ("Parakeet", {"n_fft": 511, "win_length": 301, "preemphasis": None}),
+        ("Parakeet", {"sampling_rate": 11025}),
+        ("Speech2Text", {"sampling_rate": 11025, "num_mel_bins": 40}),
+        ("Clap", {"truncation": "rand_trunc", "fft_window_size": 1023, "max_length_s": 2}),
         ("Speech2Text", {}),
         ("Speech2Text", {"do_ceptral_normalize": False, "sampling_rate": 8000}),
         ("AST", {}),
@@ -41,6 +47,13 @@ def test_a_saved_configuration_gives_its_extractors_features(speech, tmp_path, f
     # Parakeet's ends in a masked frame, and CLAP's has an axis for fused crops.
     expected = {"Parakeet": expected[:-1].T, "Clap": expected[0]}.get(family, expected)
     assert error(hs.features(clip, preset), expected) < 5e-5
+    floats = json.loads(extractor.to_json_string(), parse_int=float)
+    assert_same(hs.features(clip, hs.Preset.from_config(floats)), hs.features(clip, preset))
+
+
+def test_a_chunk_is_any_whole_number_of_samples():
+    config = {"feature_extractor_type": "WhisperFeatureExtractor", "chunk_length": 8.05}
+    assert hs.Preset.from_config(config).pad_to == 128_800
 
 
 def test_a_configuration_as_an_editor_saves_it(tmp_path):
@@ -59,6 +72,9 @@ def test_a_configuration_as_an_editor_saves_it(tmp_path):
         ("Wav2Vec2", {}, "Wav2Vec2FeatureExtractor.*known ones"),
         ("Whisper", {"dither": 1e-4}, "dither=0.0001"),
         ("Whisper", {"n_fft": "400"}, "n_fft='400'"),
+        ("Whisper", {"n_fft": 400.5}, "n_fft=400.5"),
+        ("Whisper", {"feature_size": None}, "feature_size=None"),
+        ("Whisper", {"padding_side": "left"}, "padding_side='left'"),
         ("Clap", {}, "truncation='fusion'"),
     ],
 )
@@ -74,6 +90,25 @@ def test_the_stand_in_pads_and_masks_as_the_original(speech):
     expected = transformers.WhisperFeatureExtractor(128)(clips, **options)
     assert error(actual.input_features, expected.input_features) < 1e-5
     assert_same(actual.attention_mask, expected.attention_mask)
+
+
+@pytest.mark.parametrize(
+    ("options", "changes"),
+    [
+        ({"n_fft": 401}, {}),
+        ({"n_fft": 255, "hop_length": 99, "padding_value": 0.1, "padding_side": "left"}, {}),
+        ({"sampling_rate": 11025}, {}),
+        ({}, {"mel_filters": np.random.default_rng(0).random((201, 7))}),
+        ({}, {"sampling_rate": 22050, "feature_size": 40, "hop_length": 100, "n_fft": 401}),
+    ],
+)
+def test_the_stand_in_follows_arguments_and_attributes(speech, options, changes):
+    results = []
+    for kind in (WhisperFeatureExtractor, transformers.WhisperFeatureExtractor):
+        extractor = kind(chunk_length=2, **options)
+        vars(extractor).update(changes)
+        results.append(first(extractor(speech[:20_000], sampling_rate=extractor.sampling_rate)))
+    assert error(*results) < 1e-5
 
 
 def test_a_pipeline_gives_the_same_transcripts(speech):
