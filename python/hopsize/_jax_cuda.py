@@ -26,6 +26,13 @@ class _Unwritten:
         return self
 
 
+def _major_to_minor(array: Tensor) -> list[int]:
+    """JAX 0.6.2 renamed the outer attribute, and 0.7 the inner one."""
+    placed = array.format if hasattr(array, "format") else array.layout
+    layout = placed.layout if hasattr(placed, "layout") else placed.device_local_layout
+    return list(layout.major_to_minor)
+
+
 class JaxCudaArray(Array):
     __slots__ = ()
     framework = "JAX"
@@ -40,7 +47,7 @@ class JaxCudaArray(Array):
         self.address = native.unsafe_buffer_pointer()
         self.shape = native.shape
         # An array from DLPack can lie in any order.
-        order = list(native.format.layout.major_to_minor)
+        order = _major_to_minor(native)
         ordered = dense_strides(tuple(self.shape[axis] for axis in order))
         self.strides = tuple(ordered[order.index(axis)] for axis in range(len(order)))
         self.device = f"cuda:{native.__dlpack_device__()[1]}"
