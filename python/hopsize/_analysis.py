@@ -10,7 +10,7 @@ from ._arrays import Array, Shape, Tensor
 from ._checks import count
 from ._core import Analysis
 from ._frameworks import adopt
-from ._host_values import numpy_of
+from ._host_values import numpy_of, refuse_capture
 from ._options import Given
 from ._plans import Window
 from ._preset import Preset, preset_plan
@@ -91,6 +91,8 @@ def features(
     analysis = preset_plan(preset, signal.where(device), overrides)
     if lengths is None:
         refuse_transposed(signal, analysis.n_fft)
+    else:
+        refuse_capture(signal.native, "lengths are given, whose counts come from the host")
     if pad_to is not None:
         pad_to = count("pad_to", pad_to)
     elif isinstance(preset, Preset):

@@ -16,7 +16,7 @@ import numpy as np
 
 from . import _core, _host_memory
 from ._arrays import ITEM_SIZES, Array, Retype, Shape, Tensor, dense_strides, refuse_dtype
-from ._host_values import numpy_of, refuse_capture
+from ._host_values import is_a, numpy_of, refuse_capture
 from ._jax_cuda import JaxCudaArray
 from ._tracing import is_recording, refuse_traced
 
@@ -253,7 +253,7 @@ def _adopt_dlpack(native: Tensor, name: str, retype: Retype | None) -> Array:
     kind, index = native.__dlpack_device__()
     if kind == _DLPACK_HOST:
         return DlpackArray(native, name, retype)
-    if kind == _DLPACK_CUDA and isinstance(native, getattr(sys.modules.get("jax"), "Array", ())):
+    if kind == _DLPACK_CUDA and is_a(native, "jax", "Array"):
         if retype and (wanted := retype(native.dtype.name, False)) != native.dtype.name:
             native = native.astype(wanted)
         return JaxCudaArray(native, name)
@@ -275,7 +275,7 @@ def _refuse_jax_tracer(native: Tensor, name: str, retype: Retype | None) -> NoRe
 
 
 @lru_cache(maxsize=64)
-def _adapter(kind: type) -> Callable[[Tensor, str, Retype | None], Array]:
+def _adapter(kind: Any) -> Callable[[Tensor, str, Retype | None], Array]:
     if kind is np.ndarray:
         return NumpyArray
     tensor: Any = getattr(sys.modules.get("torch"), "Tensor", ())

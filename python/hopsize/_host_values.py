@@ -6,19 +6,25 @@ from typing import Any
 import numpy as np
 
 
+def is_a(value: Any, module: str, kind: str) -> bool:
+    """`isinstance` that imports nothing."""
+    return isinstance(value, getattr(sys.modules.get(module), kind, ()))
+
+
 def refuse_capture(tensor: Any, what: str) -> None:
     """A graph would replay a copy to or from host memory that is long gone."""
-    if tensor.is_cuda and sys.modules["torch"].cuda.is_current_stream_capturing():
+    on_card = is_a(tensor, "torch", "Tensor") and tensor.is_cuda
+    if on_card and sys.modules["torch"].cuda.is_current_stream_capturing():
         raise ValueError(f"a CUDA graph cannot be captured while {what}")
 
 
 def numpy_of(values: Any, name: str) -> Any:
     """The values as they are now, from any framework and device. Reading a card waits for it."""
-    if isinstance(values, getattr(sys.modules.get("torch"), "Tensor", ())):
+    if is_a(values, "torch", "Tensor"):
         refuse_capture(values, f"{name} is read from the card: pass it on the host")
         if values.dtype == sys.modules["torch"].bfloat16:
             values = values.float()
         return values.numpy(force=True)
-    if isinstance(values, getattr(sys.modules.get("cupy"), "ndarray", ())):
+    if is_a(values, "cupy", "ndarray"):
         return values.get()
     return np.asarray(values)

@@ -14,6 +14,7 @@ from ._frameworks import adopt
 from ._padded_stream import PaddedStream
 from ._preset import Preset, preset_plan
 from ._results import destination, requested_dtype
+from ._transposed import refuse_transposed_chunk
 
 _FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
 
@@ -123,6 +124,8 @@ class Stream(Producing):
         """
         signal = adopt(chunk, "chunk")
         signal.require_axes(1, "[..., samples]")
+        if not self._started and lengths is None:
+            refuse_transposed_chunk(signal, self._plan.n_fft)
         return self._push([signal], signal.shape[-1], lengths)
 
     def finish(self, stream: int | None = None) -> Tensor:

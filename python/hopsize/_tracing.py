@@ -16,7 +16,6 @@ _Result = TypeVar("_Result")
 def uncompiled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """`torch.compiler.disable` without importing torch: a call runs as it is, between graphs."""
 
-    @wraps(function)
     def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
         compiler = sys.modules.get("torch._dynamo")
         if compiler is None or not sys.modules["torch"].compiler.is_dynamo_compiling():
@@ -27,7 +26,7 @@ def uncompiled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, 
 
     # torch limits the compilations of each code object.
     call.__code__ = call.__code__.replace(co_name=function.__name__)
-    return call
+    return wraps(function)(call)
 
 
 def refuse_traced(value: Any, name: str) -> NoReturn:

@@ -9,9 +9,10 @@ from . import _core
 from ._arrays import Tensor
 from ._checks import count, flag
 from ._chunks import Chunked
-from ._frameworks import adopt
+from ._face_value import adopt_for_welch
 from ._plans import Window, plan
 from ._results import fresh
+from ._transposed import refuse_transposed_chunk
 from ._welch import segment_options
 
 
@@ -52,8 +53,10 @@ class WelchStream(Chunked):
 
     def push(self, chunk: Tensor) -> None:
         """Takes the next samples, [..., samples]. Leading axes are channels."""
-        signal = adopt(chunk, "chunk")
+        signal = adopt_for_welch(chunk, "chunk", self._device)
         signal.require_axes(1, "[..., samples]")
+        if not self._started:
+            refuse_transposed_chunk(signal, self.latency)
         moved: Collection[int] = ()
         try:
             with self._lock:

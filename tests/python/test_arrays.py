@@ -41,7 +41,11 @@ def test_out_is_filled_and_returned(device, speech, name):
 
 @every_operation
 def test_threads_do_not_change_the_bits(speech, name):
-    call, x = prepared(name, speech)
+    # A thread is woken only for 2**17 values or more, and rfft reads just 400 of each row.
+    call, prepare = OPERATIONS[name]
+    x = prepare(np.resize(speech, (2, 3, 80_000)))
+    if name in ("rfft", "irfft"):
+        x = np.resize(x, (1200, 400))
     assert_same(call(x, threads=1), call(x, threads=3))
 
 
@@ -173,3 +177,15 @@ def test_a_large_result_is_reused_only_when_its_last_view_has_gone(speech):
     again = hs.stft(clips, hop_length=256)
     assert again.ctypes.data == address
     assert_same(again[3, 5:], expected)
+
+
+def test_a_large_result_outlives_calls_at_exit():
+    script = (
+        "import atexit, numpy as np, hopsize as hs\n"
+        "frame = lambda value: hs.frame(np.full(10**7, value, 'f4'), frame_length=1000, "
+        "hop_length=1000)\n"
+        "atexit.register(lambda: print(frame(2).min(), kept.max()))\n"
+        "kept = frame(1)"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert (ran.stdout, ran.stderr) == ("2.0 1.0\n", "")

@@ -1,8 +1,8 @@
 import kaldi_native_fbank as knf
 import numpy as np
-from accuracy import error
 
 import hopsize as hs
+from accuracy import error
 
 
 def test_the_lifter_follows_the_mel_scale():

@@ -115,3 +115,58 @@ def test_jax_on_the_card(speech, name):
     result = call(jax.device_put(x, cards[0]))
     assert result.devices() == {cards[0]}
     assert_same(np.asarray(result), call(x, device="cuda"))
+
+
+@pytest.mark.parametrize("name", ["welch", "rfft", "irfft", "power_to_db"])
+@pytest.mark.parametrize("framework", ["torch", "cupy", "jax"])
+def test_integers_at_face_value_on_the_card(speech, framework, name):
+    library = pytest.importorskip(framework)
+    if framework == "jax" and library.default_backend() != "gpu":
+        pytest.skip("this JAX has no CUDA")
+    to_card, to_host = {
+        "torch": (lambda x: torch.from_numpy(x).cuda(), lambda x: x.cpu().numpy()),
+        "cupy": (lambda x: library.asarray(x), lambda x: x.get()),
+        "jax": (lambda x: library.device_put(x), np.asarray),
+    }[framework]
+    call, pcm = OPERATIONS[name].call, (speech[:4000] * 32768).astype(np.int16)
+    expected = call(pcm.astype(np.float32), device="cuda")
+    for x in (pcm, pcm.astype(np.int32)):
+        assert_same(to_host(call(to_card(x))), expected)
+
+
+def test_tables_on_the_card_are_read_at_every_call(speech):
+    y = torch.tensor(speech).cuda()
+    with torch.inference_mode():
+        window = torch.ones(400, device="cuda")
+    filters, gain = torch.ones(3, 201, device="cuda"), torch.ones((), device="cuda")
+    options = {"window": window, "filters": filters, "input_scale": gain, "log_base": None}
+    first = hs.features(y, "whisper-80", **options)
+    with torch.inference_mode():
+        window *= 2
+    filters.data *= 2
+    gain *= 2
+    torch.testing.assert_close(hs.features(y, "whisper-80", **options), 32 * first)
+
+
+def test_a_cupy_window_is_read_at_every_call(speech, cupy):
+    y, window = cupy.asarray(speech), cupy.ones(64)
+    first = hs.stft(y, n_fft=64, window=window)
+    window *= 2
+    assert_same(hs.stft(y, n_fft=64, window=window).get(), 2 * first.get())
+
+
+def test_a_cuda_graph_takes_tables_from_the_host_only(speech):
+    y, window = torch.zeros(2, 4000, device="cuda"), torch.hann_window(400)
+    on_card = window.cuda()
+    preset = hs.Preset("whisper-80", window=on_card)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        with pytest.raises(ValueError, match=r"CUDA graph.*window"):
+            hs.features(y, "whisper-80", window=on_card)
+        with pytest.raises(ValueError, match=r"CUDA graph.*lengths"):
+            hs.features(y, "whisper-80", [4000, 1000])
+        results = hs.features(y, "whisper-80", window=window), hs.features(y, preset)
+    y.copy_(torch.tensor(speech[:8000]).reshape(2, -1))
+    graph.replay()
+    for result in results:
+        assert torch.equal(result, hs.features(y, preset))

@@ -204,7 +204,8 @@ LFM2 = {
     ("preset", "fields"), [("kaldi-fbank", KALDI), ("hifigan", HIFIGAN), ("lfm2-audio", LFM2)]
 )
 def test_overrides_turn_one_preset_into_another(speech, preset, fields):
-    assert_same(hs.features(speech, "whisper-80", **BLANK | fields), hs.features(speech, preset))
+    changed = hs.Preset("whisper-80", **BLANK | fields)
+    assert_same(hs.features(speech, changed), hs.features(speech, preset))
 
 
 def test_the_window_and_the_epsilon_of_lfm2s_ports(speech):

@@ -242,3 +242,23 @@ def test_padded_streams_end_on_their_own(speech, convert):
         whole = np.concatenate([frames[row, :, : counts[row]], stream.finish(row)], 1)
         expected = hs.features(clips[row, : lengths[row]], "whisper-80", pad_to=5000)
         assert error(stream.normalize(whole), expected) < 1e-6
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.int32, np.int64])
+def test_welch_takes_integers_as_the_function_does(dtype):
+    counts = np.random.default_rng(2).integers(0, 200, 3000).astype(dtype)
+    stream = hs.WelchStream()
+    for chunk in cut(counts):
+        stream.push(chunk)
+    assert_same(stream.finish()[1], hs.welch(counts)[1])
+
+
+@pytest.mark.parametrize("make", [partial(hs.Stream, "vocos"), hs.WelchStream])
+def test_samples_by_channels_are_refused_unless_they_are_meant(make):
+    stream, block = make(), np.zeros((1024, 2), np.float32)
+    with pytest.raises(ValueError, match="transpose it"):
+        stream.push(block)
+    stream.push(block[:, :0])
+    stream.push(block)
+    with pytest.raises(ValueError, match=r"began with \(1024,\)"):
+        stream.push(block.T)
