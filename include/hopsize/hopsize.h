@@ -246,7 +246,8 @@ hopsize_status hopsize_real_fft_inverse(const hopsize_real_fft* plan, const hops
 /* Streams: a plan's operation, chunk by chunk, with the bits of one call.
  *
  * `streams` independent signals advance together; `type` and `memory` are those of every chunk.
- * On the CPU only the create functions allocate or lock. A null `how` here means one thread. */
+ * On the CPU only the create functions allocate or lock. A null `how` here means one thread.
+ * A call that fails half way leaves its streams broken: they refuse every call until a reset. */
 
 typedef struct hopsize_stream hopsize_stream;
 

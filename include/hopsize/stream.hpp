@@ -4,8 +4,8 @@
 // `finish` are the bits that one call on the same device gives, however the signal was cut.
 //
 // On the CPU, no call but a constructor allocates or locks, unless it throws or is allowed more
-// threads than one. A call that is refused changes nothing; a push during which the device fails
-// resets the object. One thread at a time may use an object.
+// threads than one. A call that is refused changes nothing; one that fails half way leaves its
+// streams broken, and they refuse every call until `reset`. One thread at a time may use an object.
 
 #include <cstdint>
 #include <memory>
