@@ -29,6 +29,7 @@ set(standard_headers <algorithm> <cmath> <complex> <filesystem> <functional> <ma
   <optional> <ranges> <span> <sstream> <string> <vector>)
 
 include(cmake/Dependencies.cmake)
+add_subdirectory(src/base)
 add_subdirectory(src)
 if(HOPSIZE_AUDIO)
   add_subdirectory(src/io)

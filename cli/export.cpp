@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "base/file.hpp"
 #include "commands.hpp"
 #include "export/files.hpp"
 #include "export/operations.hpp"
-#include "io/file_error.hpp"
 #include "io/output_folder.hpp"
 #include "options.hpp"
 #include "plan/option_limits.hpp"
@@ -58,7 +58,7 @@ void require_replaceable(const std::filesystem::path& folder) {
        std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (!ours.contains(name) || !entry.is_regular_file()) {
-      throw io::FileError(
+      throw FileError(
           folder,
           fmt::format("holds \"{}\", which is no part of an export; name a new folder", name));
     }

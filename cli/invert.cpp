@@ -4,10 +4,10 @@
 #include <limits>
 #include <memory>
 
+#include "base/file.hpp"
 #include "commands.hpp"
 #include "files/jobs.hpp"
 #include "hopsize/stream.hpp"
-#include "io/file_error.hpp"
 #include "io/npy.hpp"
 #include "io/wav.hpp"
 #include "options.hpp"
@@ -120,10 +120,10 @@ void invert(const Arguments& arguments, const Device& device, bool writes_wav, J
   const std::vector<int64_t>& shape = array.shape();
   if (array.type() < io::NpyType::complex64 || shape.size() < 2 || shape.size() > 3 ||
       (shape.size() == 3 && shape[0] > kMostChannels)) {
-    throw io::FileError(job.input.name(),
-                        fmt::format("is {}, but must be complex, and [bins, frames] or [up to {} "
-                                    "channels, bins, frames]",
-                                    array.description(), kMostChannels));
+    throw FileError(job.input.name(),
+                    fmt::format("is {}, but must be complex, and [bins, frames] or [up to {} "
+                                "channels, bins, frames]",
+                                array.description(), kMostChannels));
   }
   const int64_t bins = shape[shape.size() - 2];
   SynthesisOptions options = arguments.options;
@@ -132,9 +132,9 @@ void invert(const Arguments& arguments, const Device& device, bool writes_wav, J
   }
   const int64_t natural = Synthesis(options).samples(shape.back());
   if (bins != options.n_fft / 2 + 1) {
-    throw io::FileError(job.input.name(),
-                        fmt::format("is {}, but n_fft={} needs {} bins", array.description(),
-                                    options.n_fft, options.n_fft / 2 + 1));
+    throw FileError(job.input.name(),
+                    fmt::format("is {}, but n_fft={} needs {} bins", array.description(),
+                                options.n_fft, options.n_fft / 2 + 1));
   }
   const std::array<int64_t, 2> result = {shape[0], arguments.length.value_or(natural)};
   const std::span extents = std::span(result).last(shape.size() - 1);

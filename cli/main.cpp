@@ -3,9 +3,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/temporary.hpp"
 #include "commands.hpp"
 #include "hopsize/device.hpp"
-#include "io/output_file.hpp"
 
 namespace hopsize::cli {
 namespace {
@@ -52,6 +52,6 @@ Status run_and_report(int argc, char** argv) {
 }  // namespace hopsize::cli
 
 int main(int argc, char** argv) {
-  hopsize::io::clean_up_outputs_on_signals();
+  hopsize::detail::remove_temporaries_on_signals();
   return static_cast<int>(hopsize::cli::run_and_report(argc, argv));
 }

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "io/file_error.hpp"
+#include "base/file.hpp"
 #include "plan/option_limits.hpp"
 #include "values.hpp"
 
@@ -100,10 +100,10 @@ void Signal::watch_rounding(std::span<const double> samples) {
   constexpr double kMostOffset = 256;
   for (const auto& [low, high] : ranges_) {
     if (!more_ && low < high && std::abs(low) > kMostOffset * (high - low)) {
-      throw io::FileError(job_.input.name(),
-                          fmt::format("varies only from {} to {}, which a GPU's float32 would "
-                                      "blur; use --device cpu, or subtract the mean",
-                                      low, high));
+      throw FileError(job_.input.name(),
+                      fmt::format("varies only from {} to {}, which a GPU's float32 would "
+                                  "blur; use --device cpu, or subtract the mean",
+                                  low, high));
     }
   }
 }

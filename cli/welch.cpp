@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "base/file.hpp"
 #include "commands.hpp"
 #include "hopsize/stream.hpp"
-#include "io/file_error.hpp"
 #include "io/npy.hpp"
 #include "io/pictures/pictures.hpp"
 #include "numbers.hpp"
@@ -58,8 +58,8 @@ Estimate<Result> estimate(const Arguments& arguments, const Device& device, Job&
     stream.push(chunk, job.how);
   }
   if (stream.segments() == 0) {
-    throw io::FileError(job.input.name(), fmt::format("has {} samples, but --nperseg is {}",
-                                                      signal.position(), options.nperseg));
+    throw FileError(job.input.name(), fmt::format("has {} samples, but --nperseg is {}",
+                                                  signal.position(), options.nperseg));
   }
   Estimate<Result> result = {stream.frequencies(), {}, signal.keeps_channels()};
   const int64_t bins = std::ssize(result.frequencies);

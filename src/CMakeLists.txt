@@ -1,6 +1,7 @@
 # The core is one static archive, which the tests and the Python extension link directly.
 add_library(hopsize_core STATIC)
 target_include_directories(hopsize_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(hopsize_core PUBLIC hopsize_base)
 target_precompile_headers(hopsize_core PRIVATE ${standard_headers})
 
 add_subdirectory(plan)

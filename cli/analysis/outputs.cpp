@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "io/file_error.hpp"
+#include "base/file.hpp"
 #include "io/npy.hpp"
 #include "numbers.hpp"
 #include "plan/framing.hpp"
@@ -134,8 +134,7 @@ void write_picture(const Work& work, const io::Page& page, const Painter& paint)
                       columns.add(block.by_frame());
                     }});
   if (columns.frames() == 0 || work.signal.position() == 0) {
-    throw io::FileError(work.job.input.name(),
-                        "too short for one frame, so there is nothing to draw");
+    throw FileError(work.job.input.name(), "too short for one frame, so there is nothing to draw");
   }
   const double rate = work.signal.rate();
   const AnalysisOptions& options = work.analyzer.options();

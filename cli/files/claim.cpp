@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "io/file_error.hpp"
+#include "base/file.hpp"
 
 namespace hopsize::cli {
 
@@ -36,7 +36,7 @@ bool Claim::confirm_current() {
       if (Fingerprinter(task_.output).matches(origin->output)) {
         record.write({*origin});
       }
-    } catch (const io::FileError&) {
+    } catch (const FileError&) {
       // An output in a read-only folder is current all the same.
       return true;
     }
@@ -82,10 +82,10 @@ bool Claim::has_same_input(const Origin& origin) {
 void Claim::require_own(const Origin& origin) {
   if (origin.source != source_ && !has_same_input(origin)) {
     const fs::path other = (real_folder_of(task_.output) / origin.source).lexically_normal();
-    throw io::FileError(task_.output,
-                        fmt::format("was made from \"{}\", not \"{}\"; choose another folder, or "
-                                    "give --overwrite",
-                                    other.string(), task_.input.string()));
+    throw FileError(task_.output,
+                    fmt::format("was made from \"{}\", not \"{}\"; choose another folder, or "
+                                "give --overwrite",
+                                other.string(), task_.input.string()));
   }
 }
 
@@ -101,10 +101,10 @@ std::optional<Origin> Claim::require_replaceable(const Fingerprint& fresh) {
   if (origin) {
     require_own(*origin);
   } else if (!output.matches(fresh)) {
-    throw io::FileError(task_.output,
-                        fmt::format("exists, and no record shows that it is the result of \"{}\"; "
-                                    "choose another folder, or give --overwrite",
-                                    task_.input.string()));
+    throw FileError(task_.output,
+                    fmt::format("exists, and no record shows that it is the result of \"{}\"; "
+                                "choose another folder, or give --overwrite",
+                                task_.input.string()));
   }
   return origin;
 }

@@ -1,8 +1,6 @@
 #include "files/fingerprint.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <array>
 #include <ctime>
@@ -11,7 +9,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "io/descriptor.hpp"
+#include "base/file.hpp"
 
 namespace hopsize::cli {
 namespace {
@@ -27,16 +25,17 @@ std::string checksum_of(std::string_view bytes) {
 }
 
 Fingerprinter::Fingerprinter(std::filesystem::path path) : path_(std::move(path)) {
-  struct stat status = {};
-  if (stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+  constexpr std::int64_t kSecond = 1'000'000'000;
+  const detail::FileStatus status = detail::status_of(path_);
+  if (!status.is_regular) {
     return;
   }
   // No program can set the time of change back, as `cp -p` does with that of modification.
-  stamp_ =
-      fmt::format("{} {} {}.{:09} {}.{:09}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                  status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  stamp_ = fmt::format("{} {} {} {}", status.identity.second, status.size, status.modified_ns,
+                       status.changed_ns);
   // Some file systems count time in steps of one or two seconds.
-  is_settled_ = status.st_ctim.tv_nsec != 0 || std::time(nullptr) > status.st_ctim.tv_sec + 2;
+  is_settled_ =
+      status.changed_ns % kSecond != 0 || std::time(nullptr) > status.changed_ns / kSecond + 2;
 }
 
 Fingerprint Fingerprinter::take() {
@@ -53,16 +52,17 @@ bool Fingerprinter::matches(const Fingerprint& known) {
   return (is_settled_ && stamp_ == known.stamp) || take().checksum == known.checksum;
 }
 
-std::string Fingerprinter::read_checksum() const {
-  const io::Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+std::string Fingerprinter::read_checksum() const try {
+  detail::File file(path_, detail::File::Mode::read);
   XXH3_state_t state = {};
   XXH3_128bits_reset(&state);
   std::array<char, 1 << 16> bytes = {};
-  ssize_t count = 0;
-  while ((count = read(file.number, bytes.data(), bytes.size())) > 0) {
+  for (std::int64_t offset = 0; const auto count = file.read_at(offset, bytes); offset += count) {
     XXH3_128bits_update(&state, bytes.data(), count);
   }
-  return count == 0 ? to_text(XXH3_128bits_digest(&state)) : "";
+  return to_text(XXH3_128bits_digest(&state));
+} catch (const FileError&) {
+  return "";
 }
 
 }  // namespace hopsize::cli

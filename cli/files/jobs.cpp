@@ -8,9 +8,9 @@
 #include <set>
 #include <utility>
 
+#include "base/file.hpp"
 #include "cpu/thread_pool.hpp"
 #include "files/claim.hpp"
-#include "io/file_error.hpp"
 #include "plan/option_limits.hpp"
 
 namespace hopsize::cli {
@@ -19,9 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::int64_t size_of_file(const fs::path& path) {
-  std::error_code unknown;
-  const std::uintmax_t size = fs::file_size(path, unknown);
-  return unknown ? 0 : static_cast<std::int64_t>(size);
+  const detail::FileStatus status = detail::status_of(path);
+  return status.is_regular ? status.size : 0;
 }
 
 std::int64_t size_of_inputs(const std::vector<const Task*>& tasks) {
@@ -36,7 +35,7 @@ void remove_abandoned_temporaries(const std::vector<Task>& tasks) {
     const fs::path target =
         fs::is_symlink(task.output, absent) ? fs::canonical(task.output, absent) : task.output;
     if (!target.empty() && folders.insert(target.parent_path()).second) {
-      io::remove_abandoned_temporaries("." / target.parent_path(), std::ssize(tasks));
+      detail::remove_abandoned_temporaries("." / target.parent_path(), std::ssize(tasks));
     }
   }
 }
@@ -128,7 +127,7 @@ void run_jobs(const FileArguments& files, const TaskList& list,
       if (!list.is_batch) {
         throw;
       }
-      const bool names_a_file = dynamic_cast<const io::FileError*>(&error) != nullptr;
+      const bool names_a_file = dynamic_cast<const FileError*>(&error) != nullptr;
       progress.say((names_a_file ? "" : task.input.string() + ": ") + error.what());
       ++failed;
     }

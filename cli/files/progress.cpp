@@ -1,18 +1,19 @@
 #include "files/progress.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
 #include <string>
+
+#include "base/process.hpp"
 
 namespace hopsize::cli {
 
 using namespace std::chrono_literals;
 
 Progress::Progress(std::int64_t files, std::int64_t bytes)
-    : is_terminal_(isatty(STDERR_FILENO) != 0 && bytes > 0),
+    : is_terminal_(detail::standard_error_is_terminal() && bytes > 0),
       files_(files),
       bytes_(bytes),
       // One short file is done before a bar could be read.

@@ -1,15 +1,9 @@
 #include "files/record.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-
 #include <array>
 #include <fstream>
 #include <iomanip>
 #include <sstream>
-
-#include "io/file_error.hpp"
 
 namespace hopsize::cli {
 namespace {
@@ -23,6 +17,13 @@ auto fields_of(auto& origin) {
   return std::array{&origin.command,        &origin.settings,    &origin.source,
                     &origin.input.checksum, &origin.input.stamp, &origin.output.checksum,
                     &origin.output.stamp};
+}
+
+detail::File open_record(const fs::path& path) {
+  if (std::error_code error; !fs::create_directory(path.parent_path(), error) && error) {
+    throw FileError(path.parent_path(), "cannot write: " + error.message());
+  }
+  return {path, detail::File::Mode::update};
 }
 
 }  // namespace
@@ -53,15 +54,8 @@ std::optional<Origin> origin_of(Fingerprinter& output) {
   return std::nullopt;
 }
 
-RecordWriter::RecordWriter(const fs::path& output) : path_(record_of(output)) {
-  if (mkdir(path_.parent_path().c_str(), 0777) != 0 && errno != EEXIST) {
-    throw io::FileError::from_errno(path_.parent_path(), "write");
-  }
-  file_.number = open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-  if (file_.number < 0) {
-    throw io::FileError::from_errno(path_, "write");
-  }
-  flock(file_.number, LOCK_EX);
+RecordWriter::RecordWriter(const fs::path& output) : file_(open_record(record_of(output))) {
+  file_.lock();
 }
 
 void RecordWriter::write(const std::vector<Origin>& origins) {
@@ -72,13 +66,8 @@ void RecordWriter::write(const std::vector<Origin>& origins) {
       record << std::quoted(*field) << '\n';
     }
   }
-  const std::string text = record.str();
-  // A short write sets no error.
-  errno = ENOSPC;
-  if (pwrite(file_.number, text.data(), text.size(), 0) != std::ssize(text) ||
-      ftruncate(file_.number, std::ssize(text)) != 0) {
-    throw io::FileError::from_errno(path_, "write");
-  }
+  file_.write_at(0, record.view());
+  file_.resize(std::ssize(record.view()));
 }
 
 }  // namespace hopsize::cli

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/file.hpp"
 #include "files/fingerprint.hpp"
-#include "io/descriptor.hpp"
 
 namespace hopsize::cli {
 
@@ -39,8 +39,7 @@ class RecordWriter {
   void write(const std::vector<Origin>& origins);
 
  private:
-  std::filesystem::path path_;
-  io::Descriptor file_;
+  detail::File file_;
 };
 
 }  // namespace hopsize::cli

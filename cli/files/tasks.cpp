@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <iomanip>
@@ -10,6 +9,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/file.hpp"
 #include "files/search.hpp"
 #include "values.hpp"
 
@@ -100,20 +100,14 @@ void refuse_signals_among_results(const FileArguments& files, const TaskList& li
 }
 
 void refuse_overwritten_inputs(const std::vector<Task>& tasks) {
-  using Identity = std::pair<dev_t, ino_t>;
-  const auto identity = [](const fs::path& path) -> std::optional<Identity> {
-    struct stat status = {};
-    const int result = path == "-" ? fstat(0, &status) : stat(path.c_str(), &status);
-    return result == 0 ? std::optional(Identity{status.st_dev, status.st_ino}) : std::nullopt;
-  };
-  std::set<std::optional<Identity>> inputs;
+  std::set<decltype(detail::FileStatus::identity)> inputs;
   for (const Task& task : tasks) {
-    inputs.insert(identity(task.input));
+    inputs.insert(detail::status_of(task.input).identity);
   }
   for (const Task& task : tasks) {
-    const auto output = identity(task.output);
-    require(!output || !inputs.contains(output), "the output \"", task.output.string(),
-            "\" is the input; choose another name");
+    const detail::FileStatus output = detail::status_of(task.output);
+    require(!output.exists || !inputs.contains(output.identity), "the output \"",
+            task.output.string(), "\" is the input; choose another name");
   }
 }
 

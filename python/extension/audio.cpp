@@ -6,9 +6,9 @@
 #include <cmath>
 #include <memory>
 
+#include "base/file.hpp"
 #include "calls.hpp"
 #include "io/audio_reader.hpp"
-#include "io/file_error.hpp"
 
 namespace hopsize::python {
 namespace {
@@ -76,7 +76,7 @@ void bind_audio(nb::module_& module) {
   nb::register_exception_translator([](const std::exception_ptr& error, void* /*payload*/) {
     try {
       std::rethrow_exception(error);
-    } catch (const io::FileError& cause) {
+    } catch (const FileError& cause) {
       // A file's name need not be UTF-8.
       PyErr_SetObject(PyExc_OSError, nb::steal(PyUnicode_DecodeFSDefault(cause.what())).ptr());
     }

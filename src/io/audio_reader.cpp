@@ -6,8 +6,8 @@
 #include <limits>
 #include <tuple>
 
+#include "base/file.hpp"
 #include "io/decoder.hpp"
-#include "io/file_error.hpp"
 #include "io/mixdown.hpp"
 #include "io/npy.hpp"
 #include "io/npy_signal.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/file_error.hpp"
+#include "base/file.hpp"
 #include "io/input_file.hpp"
 
 namespace hopsize::io {

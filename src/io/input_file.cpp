@@ -1,12 +1,7 @@
 #include "io/input_file.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
-
-#include "io/file_error.hpp"
 
 namespace hopsize::io {
 namespace {
@@ -14,22 +9,21 @@ namespace {
 constexpr std::int64_t kMaxKeptBytes = 64 << 20;
 constexpr std::int64_t kPieceBytes = 1 << 18;
 
+detail::File open_input(const std::filesystem::path& path, const std::string& name) {
+  if (name.find("://") != std::string::npos && !detail::status_of(path).exists) {
+    throw FileError(name, "no such file; only local files and pipes are read, not URLs");
+  }
+  return {path, detail::File::Mode::read, name};
+}
+
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
-      file_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                        : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (file_.number < 0 && name_.find("://") != std::string::npos) {
-    throw FileError(name_, "no such file; only local files and pipes are read, not URLs");
-  }
-  if (file_.number < 0 || fstat(file_.number, &status_) != 0) {
-    throw FileError::from_errno(name_, "open");
-  }
-  if (S_ISDIR(status_.st_mode)) {
+    : name_(path == "-" ? "standard input" : path.string()), file_(open_input(path, name_)) {
+  if (status_.is_folder) {
     throw FileError(name_, "is a folder, not an audio file");
   }
-  if (isatty(file_.number) != 0) {
+  if (file_.is_terminal()) {
     throw FileError(name_, "is a terminal; name an audio file or pipe one in");
   }
 }
@@ -56,25 +50,18 @@ void InputFile::make_seekable() {
   if (seekable()) {
     return;
   }
-  std::string path = std::filesystem::temp_directory_path() / "hopsize-XXXXXX";
-  Descriptor spool(mkostemp(path.data(), O_CLOEXEC));
-  if (spool.number < 0 || unlink(path.c_str()) != 0) {
-    throw FileError::from_errno(name_, "make a temporary file for it");
+  detail::File copy = detail::File::nameless("the temporary copy of " + name_);
+  for (std::int64_t size = 0; keep_more(kPieceBytes) || !kept_.empty(); kept_.clear()) {
+    copy.write_at(size, kept_);
+    size += std::ssize(kept_);
   }
-  while (keep_more(kPieceBytes) || !kept_.empty()) {
-    const ssize_t written = write(spool.number, kept_.data(), kept_.size());
-    if (written < 0) {
-      throw FileError::from_errno(name_, "copy it to a temporary file");
-    }
-    kept_.erase(0, written);
-  }
-  std::swap(file_.number, spool.number);
-  fstat(file_.number, &status_);
+  file_ = std::move(copy);
+  status_ = file_.status();
 }
 
 std::int64_t InputFile::size() {
   if (seekable()) {
-    return status_.st_size;
+    return status_.size;
   }
   while (keep_more(kPieceBytes) || !kept_.empty()) {
     release(released_ + std::ssize(kept_));
@@ -88,7 +75,7 @@ std::int64_t InputFile::copy(std::int64_t offset, std::span<char> target) {
     make_seekable();
   }
   if (seekable()) {
-    return fetch(offset, target);
+    return file_.read_at(offset, target);
   }
   keep_more(std::max<std::int64_t>(start + std::ssize(target) - std::ssize(kept_), 0));
   return start < std::ssize(kept_)
@@ -99,22 +86,8 @@ std::int64_t InputFile::copy(std::int64_t offset, std::span<char> target) {
 bool InputFile::keep_more(std::int64_t count) {
   const std::int64_t held = std::ssize(kept_);
   kept_.resize(held + count);
-  kept_.resize(held + fetch(0, std::span(kept_).last(count)));
+  kept_.resize(held + file_.read_at(0, std::span(kept_).last(count)));
   return std::ssize(kept_) == held + count;
-}
-
-std::int64_t InputFile::fetch(std::int64_t offset, std::span<char> target) {
-  std::int64_t done = 0;
-  for (ssize_t count = -1; count != 0 && done < std::ssize(target);) {
-    const std::span rest = target.subspan(done);
-    count = seekable() ? pread(file_.number, rest.data(), rest.size(), offset + done)
-                       : ::read(file_.number, rest.data(), rest.size());
-    if (count < 0 && errno != EINTR) {
-      throw FileError::from_errno(name_, "read");
-    }
-    done += std::max<ssize_t>(count, 0);
-  }
-  return done;
 }
 
 }  // namespace hopsize::io

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
 
-#include "io/descriptor.hpp"
+#include "base/file.hpp"
 
 namespace hopsize::io {
 
@@ -19,7 +17,7 @@ class InputFile {
 
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] bool seekable() const { return S_ISREG(status_.st_mode); }
+  [[nodiscard]] bool seekable() const { return status_.is_regular; }
 
   /// Both give fewer bytes only if the file ends first.
   std::string peek(std::int64_t offset, std::int64_t count);
@@ -36,13 +34,12 @@ class InputFile {
 
  private:
   std::int64_t copy(std::int64_t offset, std::span<char> target);
-  std::int64_t fetch(std::int64_t offset, std::span<char> target);
   /// Whether the pipe gave that many.
   bool keep_more(std::int64_t count);
 
   std::string name_;
-  Descriptor file_;
-  struct stat status_ = {};
+  detail::File file_;
+  detail::FileStatus status_ = file_.status();
   std::int64_t bytes_read_ = 0;
   /// A pipe's bytes from number `released_` on.
   std::string kept_;

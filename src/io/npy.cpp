@@ -7,7 +7,7 @@
 #include <bit>
 #include <charconv>
 
-#include "io/file_error.hpp"
+#include "base/file.hpp"
 
 namespace hopsize::io {
 namespace {

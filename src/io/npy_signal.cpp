@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/file_error.hpp"
+#include "base/file.hpp"
 #include "io/npy.hpp"
 
 namespace hopsize::io {

@@ -1,8 +1,5 @@
 #include "io/output_folder.hpp"
 
-#include <span>
-
-#include "io/file_error.hpp"
 #include "io/output_file.hpp"
 
 namespace hopsize::io {
@@ -38,14 +35,14 @@ void write_folder(const fs::path& path, const std::map<std::string, std::string>
     throw FileError(path, "the folder that should hold it does not exist");
   }
 
-  remove_abandoned_temporaries(target.parent_path(), 1);
-  const auto uninterrupted = hold_off_signals();
-  const Temporary scratch(target.parent_path(), fs::file_type::directory, path);
+  detail::remove_abandoned_temporaries(target.parent_path(), 1);
+  const auto uninterrupted = detail::hold_off_signals();
+  const detail::Temporary scratch(target.parent_path(), detail::Temporary::Kind::folder, path);
   const fs::path fresh = scratch.path() / "new";
   fs::create_directory(fresh);
   for (const auto& [name, bytes] : files) {
     OutputFile file(fresh / name);
-    file.write(std::as_bytes(std::span(bytes)));
+    file.write(bytes);
     file.commit();
   }
   if (exists) {

@@ -1,0 +1,4 @@
+# All that is particular to an operating system. No other folder includes a system header.
+add_library(hopsize_base STATIC file.cpp process.cpp temporary.cpp)
+target_include_directories(hopsize_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(hopsize_base PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
