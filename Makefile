@@ -16,7 +16,7 @@ export DEMO_FILE := $(value FILE)
 CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
 COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo configure-all test lint sanitize test-arm bench dist test-packages clean
+.PHONY: all demo configure-all stub test lint sanitize test-arm bench dist test-packages clean
 
 all:
 	$(CONFIGURE)
@@ -41,7 +41,11 @@ test: configure-all
 	$(COMPILE)
 	@scripts/test.sh $(JOBS)
 
-lint: configure-all
+# mypy needs the extension's stub, which is generated from the built extension.
+stub: configure-all
+	$(COMPILE) --target hopsize_stub
+
+lint: stub
 	@scripts/install-packages.sh lint
 	@scripts/lint.sh $(JOBS)
 

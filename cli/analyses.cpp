@@ -29,6 +29,7 @@ struct Arguments {
   SignalArguments signal;
   PictureArguments picture;
   AnalysisOptions options;
+  detail::MfccOptions mfcc;
   BandOptions bands;
 };
 
@@ -43,7 +44,7 @@ int picture_fft_size(const PictureArguments& picture, double rate, std::optional
 }
 
 AnalysisOptions options_at(const Arguments& arguments, double rate, bool draws) {
-  AnalysisOptions options = arguments.options;
+  AnalysisOptions options = arguments.kind == Kind::mfcc ? mfcc(arguments.mfcc) : arguments.options;
   if (arguments.kind == Kind::bands) {
     BandOptions bands = arguments.bands;
     bands.sr = rate;
@@ -85,8 +86,9 @@ io::HeatMap heat_map_of(const Arguments& arguments, const Analyzer& analyzer) {
   }
   const auto values = static_cast<double>(analyzer.values());
   const double bin_hertz = options.sr / options.framing.n_fft;
-  if (options.cepstrum) {
-    map.rows = {"Coefficient", -0.5, values - 0.5, io::Unit::count};
+  const bool has_no_hertz = options.cepstrum || !options.filters.empty();
+  if (has_no_hertz) {
+    map.rows = {options.cepstrum ? "Coefficient" : "Filter", -0.5, values - 0.5, io::Unit::count};
   } else if (options.mel) {
     const bool is_slaney = options.mel->scale == MelScale::slaney;
     map.rows = {"Frequency (Hz)", options.mel->fmin, options.mel->fmax.value_or(options.sr / 2),
@@ -95,9 +97,9 @@ io::HeatMap heat_map_of(const Arguments& arguments, const Analyzer& analyzer) {
     map.rows = frequency_axis(arguments.picture, bin_hertz, options.sr);
   }
   for (int row = 0; row < values; ++row) {
-    map.centers.push_back(options.cepstrum ? row
-                          : options.mel    ? map.rows.value((row + 1) / (values + 1))
-                                           : row * bin_hertz);
+    map.centers.push_back(has_no_hertz  ? row
+                          : options.mel ? map.rows.value((row + 1) / (values + 1))
+                                        : row * bin_hertz);
   }
   return map;
 }
@@ -133,6 +135,9 @@ void analyze(const Arguments& arguments) {
   const auto fixed_rate =
       arguments.kind == Kind::features ? std::optional(arguments.options.sr) : arguments.signal.sr;
   // What is wrong for every file is said once, before any is opened.
+  detail::require(
+      !draws || arguments.kind != Kind::features || arguments.options.spectrum == Spectrum::power,
+      "a picture needs --spectrum power");
   if (fixed_rate) {
     detail::make_plan(options_at(arguments, *fixed_rate, draws));
   } else {
@@ -216,7 +221,7 @@ void add_analyses(Command& program) {
                "  hopsize mfcc talk.wav --n-mfcc 13 -o talk.npy\n"
                "  hopsize mfcc clips/ --sr 22050 -o cepstra/",
                arrays_and_pictures, [](Command& command, Arguments& arguments) {
-                 add_mfcc_options(command, arguments.options);
+                 add_mfcc_options(command, arguments.mfcc);
                  add_page_options(command, arguments.picture);
                });
   add_analysis(program, Kind::bands, "bands", "Measure band levels, or draw them as a waveform",

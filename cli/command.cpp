@@ -52,7 +52,8 @@ void Command::add(const Option& option) {
     try {
       option.read(text);
     } catch (const std::invalid_argument& rule) {
-      throw CLI::ValidationError(long_name(option.names) + " \"" + text + "\" " + rule.what());
+      const std::string subject = long_name(option.names) + " \"" + text + "\" ";
+      throw CLI::ValidationError((option.errors_name_it ? "" : subject) + rule.what());
     }
     (*given)[long_name(option.names)] = text;
     return true;

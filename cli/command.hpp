@@ -24,6 +24,8 @@ struct Option {
   std::string help;
   Reader read;
   bool required = false;
+  /// The reader's errors are whole sentences, as the library's are.
+  bool errors_name_it = false;
 };
 
 /// The text of each option that was given, by its long name. A flag's is empty.

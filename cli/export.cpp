@@ -33,6 +33,7 @@ struct Arguments {
   AnalysisOptions analysis;
   std::optional<std::int64_t> pad_to;
   bool in_decibels = false;
+  detail::MfccOptions mfcc;
   BandOptions bands;
   int size = 0;
   SynthesisOptions synthesis;
@@ -148,17 +149,11 @@ void add_layout(Operation& operation, const std::string& help) {
       {"--layout", "L", "frames_first or frames_last: " + help, into(operation.arguments.layout)});
 }
 
-void add_rate(Operation& operation, const std::string& names, double& rate) {
-  operation.command.heading("Signal");
-  operation.command.add(
-      {names, "HZ", fmt::format("The sample rate; default: {}", rate), into(rate)});
-}
-
 void build_analysis(Program& program, Arguments& arguments) {
   AnalysisOptions& options = arguments.analysis;
   options.layout = arguments.layout.value_or(options.layout);
   if (arguments.in_decibels) {
-    options.log = decibels(options.power, arguments.decibels.top_db);
+    options.log = detail::decibels(options.power, arguments.decibels.top_db);
   }
   exporting::add_analysis(program, options, arguments.pad_to);
 }
@@ -191,21 +186,16 @@ void add_frames(Command& parent) {
       .spectrum = Spectrum::none};
   Framing& framing = frame.arguments.analysis.framing;
   Command& command = frame.command;
-  command.heading("Frames");
-  command.add({"--frame-length", "N", "A frame's samples",
-               into(framing.n_fft, 2, detail::kMaxFftSize), true});
-  command.add({"--hop-length", "N", "Samples from one frame to the next",
-               into(framing.hop_length, 1, detail::kMaxStep), true});
-  command.add({"--window", "W", "As for stft; default: boxcar", into(framing.window)});
+  add_flags(command, frame.arguments.analysis,
+            "n_fft=--frame-length! hop_length! window pad_mode preemphasis");
   command.add_flag("--center", "Pad half a frame on each side",
                    [&framing] { framing.padding = Padding::center; });
-  command.add({"--pad-mode", "M", "As for stft", into(framing.pad_mode)});
-  command.add({"--preemphasis", "A", "As for stft", into(framing.preemphasis)});
 }
 
 void add_analysis_exports(Command& parent) {
-  Operation features = add_analysis(parent, "features", "A model's input features",
-                                    "--preset whisper-128 --pad-to 480000 --language cuda");
+  Operation features = add_operation(parent, "features", "A model's input features",
+                                     "--preset whisper-128 --pad-to 480000 --language cuda",
+                                     Types::samples_in_floats_out, build_analysis);
   features.command.add({"--pad-to", "N", "Extend each clip with zeros, or cut it, to N samples",
                         into(features.arguments.pad_to, 1, detail::kMaxElements)});
   add_preset_options(features.command, features.arguments.analysis);
@@ -224,13 +214,17 @@ void add_analysis_exports(Command& parent) {
   Operation mel =
       add_analysis(parent, "mel", "A mel spectrogram", "--sr 16000 --n-mels 80 --language wgsl");
   add_mel_options(mel.command, mel.arguments.analysis);
-  add_rate(mel, "--sr", mel.arguments.analysis.sr);
+  add_flags(mel.command, mel.arguments.analysis, "sr");
   add_decibel_step(mel);
 
   Operation mfcc =
-      add_analysis(parent, "mfcc", "Mel cepstra", "--sr 16000 --n-mfcc 13 --language opencl");
-  add_mfcc_options(mfcc.command, mfcc.arguments.analysis);
-  add_rate(mfcc, "--sr", mfcc.arguments.analysis.sr);
+      add_analysis(parent, "mfcc", "Mel cepstra", "--sr 16000 --n-mfcc 13 --language opencl",
+                   Types::samples_in_floats_out, [](Program& program, Arguments& arguments) {
+                     arguments.analysis = detail::mfcc(arguments.mfcc);
+                     build_analysis(program, arguments);
+                   });
+  add_mfcc_options(mfcc.command, mfcc.arguments.mfcc);
+  add_flags(mfcc.command, mfcc.arguments.mfcc, "sr");
 
   Operation bands =
       add_analysis(parent, "bands", "Band levels", "--sr 44100 --language opencl",
@@ -239,7 +233,7 @@ void add_analysis_exports(Command& parent) {
                      build_analysis(program, arguments);
                    });
   add_band_options(bands.command, bands.arguments.bands);
-  add_rate(bands, "--sr", bands.arguments.bands.sr);
+  add_flags(bands.command, bands.arguments.bands, "sr");
 }
 
 void add_transform(Command& parent, const std::string& name, const std::string& summary,
@@ -259,6 +253,7 @@ Operation add_inverse(Command& parent, const std::string& name, const std::strin
                                  given.layout.value_or(Layout::frames_first));
       });
   add_layout(operation, "the order of the spectra's axes");
+  add_flags(operation.command, operation.arguments.synthesis, "n_fft");
   add_synthesis_options(operation.command, operation.arguments.synthesis);
   return operation;
 }
@@ -284,8 +279,8 @@ void add_welch_export(Command& parent) {
       [](Program& program, Arguments& given) { exporting::add_welch(program, given.welch); });
   exporting::WelchExport& welch = operation.arguments.welch;
   add_welch_options(operation.command, welch.options);
-  add_rate(operation, "--fs,--sr", welch.options.fs);
-  operation.command.add({"--spectra", "F", "Take spectra in place of it: interleaved or split",
+  add_flags(operation.command, welch.options, "fs=--fs,--sr");
+  operation.command.add({"--spectra", "F", "Take spectra in place of samples: interleaved or split",
                          [&welch](const std::string& text) {
                            welch.spectra = static_cast<SpectraForm>(
                                parse_choice(text, detail::name_list("interleaved", "split")));
@@ -309,16 +304,10 @@ void add_col2im(Command& parent) {
                       exporting::add_col2im(program, given.col2im, given.channels);
                     });
   Col2ImOptions& options = arguments.col2im;
-  command.heading("Layer");
-  command.add(
-      {"--kernel-size", "K", "A column's values for one channel", into(options.kernel_size), true});
-  command.add({"--stride", "N", "Samples from one column to the next", into(options.stride), true});
+  add_flags(command, options, "kernel_size! stride! output_padding dilation");
   command.add({"--channels", "N", "The result's channels", into(arguments.channels), true});
   command.add({"--padding", "N", "Samples cut from each end, or LEFT,RIGHT; default: 0",
                into_padding(options)});
-  command.add({"--output-padding", "N", "Samples added at the right; default: 0",
-               into(options.output_padding)});
-  command.add({"--dilation", "N", "Default: 1", into(options.dilation)});
 }
 
 void add_decibels(Command& parent) {
@@ -336,8 +325,7 @@ void add_decibels(Command& parent) {
                }});
   command.add({"--amin", "X", "The least value; default: 1e-10, or 1e-5 for amplitudes",
                into(options.amin)});
-  command.add({"--top-db", "DB", "The range kept below each clip's peak, or none; default: 80",
-               into(options.top_db)});
+  add_flags(command, options, "top_db");
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 
 #include "base/file.hpp"
@@ -18,13 +17,13 @@ namespace {
 
 using std::int64_t;
 
-constexpr int kUnset = std::numeric_limits<int>::min();
 constexpr int64_t kMostChannels = 64;
 constexpr int64_t kValuesAtOnce = 1 << 20;
 
 struct Arguments {
   FileArguments files;
   SynthesisOptions options;
+  std::optional<int> n_fft;
   std::optional<int> sr;
   std::optional<int64_t> length;
 };
@@ -127,9 +126,7 @@ void invert(const Arguments& arguments, const Device& device, bool writes_wav, J
   }
   const int64_t bins = shape[shape.size() - 2];
   SynthesisOptions options = arguments.options;
-  if (options.n_fft == kUnset) {
-    options.n_fft = static_cast<int>(std::clamp<int64_t>(2 * (bins - 1), 2, 65536));
-  }
+  options.n_fft = arguments.n_fft.value_or(std::clamp<int64_t>(2 * (bins - 1), 2, 65536));
   const int64_t natural = Synthesis(options).samples(shape.back());
   if (bins != options.n_fft / 2 + 1) {
     throw FileError(job.input.name(),
@@ -169,8 +166,9 @@ void add_invert(Command& program) {
   command.add({"--sr", "HZ", "The rate of a WAV file", into(arguments->sr, 1, 10'000'000)});
   command.add(
       {"--length", "N", "Cut or extend to N samples", into(arguments->length, 0, 4'000'000'000)});
-  add_synthesis_options(command, arguments->options, "2 x (bins - 1)");
-  arguments->options.n_fft = kUnset;
+  command.heading("Frames");
+  command.add({"--n-fft", "N", "Default: 2 x (bins - 1)", into(arguments->n_fft)});
+  add_synthesis_options(command, arguments->options);
 }
 
 }  // namespace hopsize::cli

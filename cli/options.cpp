@@ -1,10 +1,8 @@
 #include "options.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <sstream>
 #include <string>
 
 #include "values.hpp"
@@ -12,182 +10,155 @@
 namespace hopsize::cli {
 namespace {
 
+using detail::Keyword;
+using detail::KeywordType;
+
 constexpr int kMaxPeaks = 65536;
 
-std::string with_default(std::string_view help, const auto& value) {
-  return fmt::format("{}; default: {}", help, value);
+std::string dashed(std::string_view name) {
+  std::string text(name);
+  std::ranges::replace(text, '_', '-');
+  return text;
 }
 
-void add_window(Command& command, Window& window) {
-  command.add({"--window", "W",
-               "hann (default), hamming, blackman, boxcar, povey or kaiser,BETA;\n"
-               "periodic, unless the name ends in _symmetric",
-               into(window)});
+std::string help_of(const Keyword& keyword) {
+  std::string values = detail::joined(keyword.choices);
+  values += keyword.type == KeywordType::window ? ",BETA" : "";
+  values += keyword.is_optional && !values.empty() ? ", none" : "";
+  if (!keyword.default_text.empty()) {
+    values += (values.empty() ? "default: " : "; default: ") + keyword.default_text;
+  }
+  return std::string(keyword.help) +
+         (values.empty()            ? ""
+          : keyword.choices.empty() ? "; "
+                                    : "\n") +
+         values;
 }
 
-/// What analysis and synthesis share.
+void add_keyword(Command& command, const Keyword& keyword, const std::string& flags, bool required,
+                 const ChangeOptions& change) {
+  constexpr std::array kPlaceholders = {"", "N", "X", "NAME", "NAME", "X,X,...", "X,X;X,X"};
+  const std::string name(keyword.name);
+  command.heading(std::string(keyword.heading));
+  if (keyword.type == KeywordType::flag) {
+    command.add_flag(flags, std::string(keyword.help), [=] { change({{name, 1}}); });
+    command.add_flag("--no" + flags.substr(1), "The opposite", [=] { change({{name, 0}}); });
+    return;
+  }
+  command.add({.names = flags,
+               .placeholder = kPlaceholders.at(static_cast<int>(keyword.type)),
+               .help = help_of(keyword),
+               .read = [=](const std::string& text) { change(parse_keyword(keyword, text)); },
+               .required = required,
+               .errors_name_it = true});
+}
+
 template <class Options>
-void add_frame_shape(Command& command, Options& options, const std::string& default_n_fft) {
-  command.heading("Frames");
-  command.add({"--n-fft", "N", with_default("The transform's size, 2 to 65536", default_n_fft),
-               into(options.n_fft)});
-  command.add({"--hop-length", "N",
-               with_default("Samples from one frame to the next",
-                            options.hop_length ? std::to_string(*options.hop_length)
-                                               : "a quarter of the window"),
-               into(options.hop_length)});
-  command.add(
-      {"--win-length", "N", "The window's length; default: n-fft", into(options.win_length)});
-  add_window(command, options.window);
-  command.add({"--window-align", "A", "Where a short window sits: center (default) or left",
-               into(options.window_align)});
+void add_framing(Command& command, Options& options) {
+  add_flags(command, options,
+            "n_fft hop_length win_length window window_align pad_mode preemphasis");
   command.add_flag("--no-center", "Frames start at their hop, with no padding",
-                   [&options] { options.padding = Padding::none; });
+                   [change = changing(options)] {
+                     change({{"padding", "none"}});
+                   });
 }
 
-void add_framing(Command& command, Framing& framing) {
-  add_frame_shape(command, framing, std::to_string(framing.n_fft));
-  command.add({"--pad-mode", "M", "constant (default), reflect, edge or symmetric",
-               into(framing.pad_mode)});
-  command.add({"--preemphasis", "A", "Filter first: y[n] - A y[n-1]; default: 0",
-               into(framing.preemphasis)});
-}
-
-void add_power_spectrum(Command& command, AnalysisOptions& options) {
-  add_framing(command, options.framing);
-  command.add({"--power", "P", "2 (default) for power, 1 for magnitude", into(options.power)});
-}
-
-void add_mel_spectrum(Command& command, AnalysisOptions& options, const std::string& norm_name) {
-  options = {.framing = {.hop_length = 512},
-             .spectrum = Spectrum::power,
-             .mel = MelFilters{},
-             .layout = Layout::frames_last};
-  add_power_spectrum(command, options);
-  MelFilters& mel = *options.mel;
-  command.heading("Mel filters");
-  command.add({"--n-mels", "N", with_default("How many", mel.n_mels), into(mel.n_mels)});
-  command.add({"--fmin", "HZ", "Where they start; default: 0", into(mel.fmin)});
-  command.add({"--fmax", "HZ", "Where they end; default: half the rate", into(mel.fmax)});
-  command.add_flag("--htk", "HTK's mel scale in place of Slaney's",
-                   [&mel] { mel.scale = MelScale::htk; });
-  command.add(
-      {norm_name, "K", "slaney (default) for equal areas, none for peaks of 1", into(mel.norm)});
+template <class Options>
+void add_mel_spectrum(Command& command, Options& options, const std::string& norm_flag) {
+  add_framing(command, options);
+  add_flags(command, options, "power n_mels fmin fmax allow_empty mel_norm=" + norm_flag);
+  command.add_flag("--htk", "HTK's mel scale in place of Slaney's", [change = changing(options)] {
+    change({{"mel_scale", "htk"}});
+  });
 }
 
 }  // namespace
 
-Logarithm decibels(double power, std::optional<double> top_db) {
-  constexpr double kFloorDecibels = -100;
-  const double multiplier = 20 / power;
-  return {.base = LogBase::ten,
-          .multiplier = multiplier,
-          .floor = std::pow(10, kFloorDecibels / multiplier),
-          .top = top_db};
+void add_flags(Command& command, const std::vector<Keyword>& keywords, const std::string& names,
+               const ChangeOptions& change) {
+  std::istringstream words(names);
+  for (std::string word; words >> word;) {
+    const bool required = std::erase(word, '!') > 0;
+    const std::size_t equals = word.find('=');
+    Keyword keyword = keywords.at(
+        std::ranges::find(keywords, word.substr(0, equals), &Keyword::name) - keywords.begin());
+    keyword.default_text = required ? "" : keyword.default_text;
+    add_keyword(command, keyword,
+                equals == std::string::npos ? "--" + dashed(word) : word.substr(equals + 1),
+                required, change);
+  }
 }
 
-void add_stft_options(Command& command, AnalysisOptions& options) {
-  options = {};
-  add_framing(command, options.framing);
-}
+void add_stft_options(Command& command, AnalysisOptions& options) { add_framing(command, options); }
 
 void add_spectrogram_options(Command& command, AnalysisOptions& options) {
-  options = {.spectrum = Spectrum::power};
-  add_power_spectrum(command, options);
+  options.spectrum = Spectrum::power;
+  add_framing(command, options);
+  add_flags(command, options, "power");
 }
 
 void add_mel_options(Command& command, AnalysisOptions& options) {
+  options = detail::mel_spectrogram();
   add_mel_spectrum(command, options, "--norm");
 }
 
-void add_mfcc_options(Command& command, AnalysisOptions& options) {
+void add_mfcc_options(Command& command, detail::MfccOptions& options) {
   add_mel_spectrum(command, options, "--mel-norm");
-  Logarithm& log = options.log.emplace(decibels(2, 80));
-  Cepstrum& cepstrum = options.cepstrum.emplace();
-  command.heading("Cepstrum");
-  command.add({"--n-mfcc", "N", with_default("How many coefficients", cepstrum.n_mfcc),
-               into(cepstrum.n_mfcc)});
-  command.add({"--norm", "K", "The DCT's: ortho (default) or none", [&](const std::string& text) {
-                 constexpr auto kNorms = detail::name_list("ortho", "none");
-                 cepstrum.orthonormal = parse_choice(text == "None" ? "none" : text, kNorms) == 0;
+  add_flags(command, options, "ref top_db n_mfcc lifter");
+  command.add({"--norm", "NAME", "The DCT's: ortho (default) or none",
+               [change = changing(options)](const std::string& text) {
+                 constexpr auto kNorms = detail::name_list("none", "ortho");
+                 const bool is_ortho = parse_choice(text == "None" ? "none" : text, kNorms) == 1;
+                 change({{"orthonormal", std::int64_t{is_ortho}}});
                }});
-  command.add({"--lifter", "L", "Default: 0, for no liftering", into(cepstrum.lifter)});
-  command.add({"--ref", "X", "The power that reads 0 dB; default: 1", [&](const std::string& text) {
-                 log.shift = -10 * std::log10(std::max(std::abs(parse_number(text)), log.floor));
-               }});
-  command.add({"--top-db", "DB", "The range kept below the loudest mel, or none; default: 80",
-               into(log.top)});
 }
 
 void add_preset_options(Command& command, AnalysisOptions& options) {
-  // Every preset has mel filters, so these stay in place when one is assigned.
-  options = {.mel = MelFilters{}};
   command.heading("Model");
   command.add({.names = "--preset",
                .placeholder = "P",
-               .help = "The model's front end; see `hopsize presets`",
+               .help = "The front end that the options below change; see `hopsize presets`",
                .read =
                    [&options](const std::string& name) {
                      parse_choice(name, presets());
                      options = preset(name);
                    },
                .required = true});
-  command.heading("For a model that differs from its preset");
-  Framing& framing = options.framing;
-  MelFilters& mel = *options.mel;
-  command.add({"--n-fft", "N", "The transform's size", into(framing.n_fft)});
-  command.add(
-      {"--hop-length", "N", "Samples from one frame to the next", into(framing.hop_length)});
-  command.add({"--win-length", "N", "The window's length", into(framing.win_length)});
-  command.add({"--n-mels", "N", "How many mel filters", into(mel.n_mels)});
-  command.add({"--fmin", "HZ", "Where they start", into(mel.fmin)});
-  command.add({"--fmax", "HZ", "Where they end", into(mel.fmax)});
+  for (Keyword& keyword : detail::keywords_of(options)) {
+    keyword.default_text.clear();
+    // --sr describes the input, and --window takes its own parameter.
+    if (keyword.name != "kaiser_beta") {
+      add_keyword(command, keyword,
+                  keyword.name == "sr" ? "--preset-sr" : "--" + dashed(keyword.name), false,
+                  changing(options));
+    }
+  }
 }
 
 void add_band_options(Command& command, BandOptions& options) {
-  options = {};
-  command.heading("Bands");
-  command.add({"--edges", "HZ,HZ,...", "The bands' bounds; default: 0,200,2000,16000",
-               into(options.edges)});
-  command.add(
-      {"--measure", "M", "dbfs (default), magnitude or magnitude_db", into(options.measure)});
-  command.add({"--floor-db", "DB", with_default("What silence reads", options.floor_db),
-               into(options.floor_db)});
-  add_framing(command, options.framing);
+  add_flags(command, options, "edges measure floor_db");
+  add_framing(command, options);
 }
 
 void add_welch_options(Command& command, WelchOptions& options) {
-  options = {};
-  command.heading("Segments");
-  command.add({"--nperseg", "N", with_default("A segment's length, 2 to 65536", options.nperseg),
-               into(options.nperseg)});
-  command.add({"--noverlap", "N", "Samples that two segments share; default: half",
-               into(options.noverlap)});
-  command.add({"--nfft", "N", "The transform's size; default: nperseg", into(options.nfft)});
-  add_window(command, options.window);
-  command.add(
-      {"--detrend", "D", "constant (default), linear or none", [&](const std::string& text) {
-         parse(text == "False" || text == "false" ? "none" : text, options.detrend);
-       }});
-  command.add({"--scaling", "S", "density (default), spectrum or raw", into(options.scaling)});
+  add_flags(command, options, "nperseg noverlap nfft window detrend scaling");
 }
 
 void add_peak_options(Command& command, PeakOptions& options, std::optional<int>& count) {
-  options = {};
-  command.heading("Peaks");
+  add_flags(command, options, "mode interpolate");
   command.add({"-k,--peaks", "K", "The K largest peaks", into(count, 1, kMaxPeaks)});
-  command.add(
-      {"--mode", "M", "maxima (default) ranks local maxima, bins every bin", into(options.mode)});
-  command.add_flag("--interpolate", "Refine each maximum between its bins",
-                   [&options] { options.interpolate = true; });
 }
 
-void add_synthesis_options(Command& command, SynthesisOptions& options,
-                           const std::string& default_n_fft) {
-  options = {};
-  add_frame_shape(command, options, default_n_fft);
-  command.add({"--padding", "P", "center (default), none, or same for frames x hop samples",
-               into(options.padding)});
+void add_synthesis_options(Command& command, SynthesisOptions& options) {
+  std::vector<Keyword> keywords = detail::keywords_of(options);
+  Keyword& padding = *std::ranges::find(keywords, "padding", &Keyword::name);
+  // Kaldi's framings have no inverse.
+  padding.choices = padding.choices.first(static_cast<int>(Padding::kaldi_snip));
+  command.heading("Frames");
+  command.add_flag("--no-center", "The same as --padding none",
+                   [&options] { options.padding = Padding::none; });
+  add_flags(command, keywords, "hop_length win_length window window_align padding",
+            changing(options));
 }
 
 }  // namespace hopsize::cli

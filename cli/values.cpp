@@ -16,10 +16,37 @@ std::optional<T> whole_text_as(std::string_view text) {
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
-bool remove_suffix(std::string_view& text, std::string_view suffix) {
-  const bool found = text.ends_with(suffix);
-  text.remove_suffix(found ? suffix.size() : 0);
-  return found;
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    start = std::min(text.find_first_not_of(' ', start), end);
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::vector<double> parse_numbers(std::string_view name, std::string_view text) {
+  std::vector<double> numbers;
+  for (const std::string_view part : split(text, ',')) {
+    const auto number = whole_text_as<double>(part);
+    detail::require(number.has_value(), name, " holds \"", part,
+                    "\", but must be numbers with commas between them, such as 0,200,2000");
+    numbers.push_back(number.value_or(0));
+  }
+  return numbers;
+}
+
+detail::KeywordValue parse_single(std::string_view text) {
+  if (const auto integer = whole_text_as<std::int64_t>(text)) {
+    return *integer;
+  }
+  if (const auto number = whole_text_as<double>(text)) {
+    return *number;
+  }
+  // Python's spellings; SciPy turns `detrend` off with False.
+  return std::string(text == "None" || text == "False" || text == "false" ? "none" : text);
 }
 
 }  // namespace
@@ -52,30 +79,26 @@ void parse(std::string_view text, int& target) {
 
 void parse(std::string_view text, double& target) { target = parse_number(text); }
 
-void parse(std::string_view text, std::vector<double>& target) {
-  target.clear();
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    start = std::min(text.find_first_not_of(' ', start), end);
-    const auto value = whole_text_as<double>(text.substr(start, end - start));
-    if (!value) {
-      throw std::invalid_argument("must be numbers with commas between them, such as 0,200,2000");
+detail::KeywordValues parse_keyword(const detail::Keyword& keyword, std::string_view text) {
+  using detail::KeywordType;
+  const std::string name(keyword.name);
+  if (keyword.type == KeywordType::matrix) {
+    detail::Matrix matrix;
+    for (const std::string_view row : split(text, ';')) {
+      matrix.push_back(parse_numbers(name, row));
     }
-    target.push_back(*value);
-    start = end + 1;
+    return {{name, matrix}};
   }
-}
-
-void parse(std::string_view text, Window& target) {
   const std::size_t comma = text.find(',');
-  std::string_view name = text.substr(0, comma);
-  target = {.periodic = remove_suffix(name, "_periodic") || !remove_suffix(name, "_symmetric")};
-  parse(name, target.shape);
-  const bool has_beta = comma != std::string_view::npos;
-  if (has_beta != (target.shape == WindowShape::kaiser)) {
-    throw std::invalid_argument("must have a parameter if and only if it is Kaiser's: kaiser,14");
+  const bool is_window_list = keyword.type == KeywordType::window && comma != std::string::npos;
+  if (is_window_list && !whole_text_as<double>(text.substr(0, comma))) {
+    return {{name, std::string(text.substr(0, comma))},
+            {"kaiser_beta", parse_single(text.substr(comma + 1))}};
   }
-  target.beta = has_beta ? parse_number(text.substr(comma + 1)) : 0;
+  if (is_window_list || keyword.type == KeywordType::vector) {
+    return {{name, parse_numbers(name, text)}};
+  }
+  return {{name, parse_single(text)}};
 }
 
 }  // namespace hopsize::cli

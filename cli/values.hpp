@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <vector>
 
 #include "command.hpp"
+#include "plan/keywords.hpp"
 #include "plan/names.hpp"
 
 namespace hopsize::cli {
@@ -20,6 +20,8 @@ namespace hopsize::cli {
 /// Decimal only: CLI11 would read a leading zero as octal.
 std::int64_t parse_whole_number(std::string_view text, std::int64_t least, std::int64_t most);
 double parse_number(std::string_view text);
+/// A vector is "0,200,2000" and a matrix "1,0;0,1". The window "kaiser,14" gives two values.
+detail::KeywordValues parse_keyword(const detail::Keyword& keyword, std::string_view text);
 
 /// The place of `text` among `names`.
 template <class Names>
@@ -34,10 +36,6 @@ std::size_t parse_choice(std::string_view text, const Names& names) {
 void parse(std::string_view text, std::string& target);
 void parse(std::string_view text, int& target);
 void parse(std::string_view text, double& target);
-/// "0,200,2000".
-void parse(std::string_view text, std::vector<double>& target);
-/// "hann", "hann_symmetric" or "kaiser,14".
-void parse(std::string_view text, Window& target);
 
 template <class Enum>
 requires std::is_enum_v<Enum>

@@ -26,12 +26,19 @@ target_link_libraries(hopsize_python PRIVATE hopsize_core)
 target_compile_definitions(hopsize_python PRIVATE HOPSIZE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/hopsize
-  hopsize/*.py hopsize/*.pyi hopsize/py.typed)
+  hopsize/*.py hopsize/py.typed)
+# A link would outlive its source.
+file(GLOB_RECURSE earlier ${package}/*.py ${package}/*.pyi)
+file(REMOVE ${package}/py.typed ${earlier})
 file(MAKE_DIRECTORY ${package}/torch)
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hopsize/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 
+nanobind_add_stub(hopsize_stub MODULE _core OUTPUT ${package}/_core.pyi
+  PYTHON_PATH ${package} DEPENDS hopsize_python)
+
 if(SKBUILD)
+  install(FILES ${package}/_core.pyi DESTINATION hopsize COMPONENT python)
   install(TARGETS hopsize_python LIBRARY DESTINATION hopsize COMPONENT python)
 endif()

@@ -20,7 +20,7 @@ check clang-format on_files '*.cpp *.hpp *.c *.h' "${CLANG_FORMAT:-clang-format-
 check shellcheck on_files '*.sh .ci/run' shellcheck
 check 'ruff format' .venv/bin/ruff format --check .
 check 'ruff check' .venv/bin/ruff check .
-check mypy .venv/bin/mypy
+check mypy env MYPYPATH="$HOPSIZE_BUILD/python" .venv/bin/mypy
 # Clang cannot read GCC's precompiled headers, and without them a missing include shows.
 mkdir -p "$HOPSIZE_BUILD/lint"
 sed -E 's/ -include [^ ]*cmake_pch.hxx//' "$HOPSIZE_BUILD/compile_commands.json" \

@@ -1,5 +1,7 @@
 #include "calls.hpp"
 
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string_view.h>
 
 #include <chrono>
@@ -54,9 +56,11 @@ std::intptr_t address_of(nb::handle array) {
   return reinterpret_cast<std::intptr_t>(open_buffer(array, buffer)->buf);
 }
 
+using Location = std::optional<std::pair<std::intptr_t, nb::tuple>>;
+
 /// A NumPy array's address and its strides in elements, or None if its elements are misaligned.
 /// The array's own attributes take several times as long.
-nb::object locate(nb::handle array) {
+Location locate(nb::handle array) {
   Py_buffer buffer;
   const OpenBuffer open = open_buffer(array, buffer);
   const auto address = reinterpret_cast<std::intptr_t>(buffer.buf);
@@ -66,7 +70,7 @@ nb::object locate(nb::handle array) {
     aligned = aligned && buffer.strides[axis] % buffer.itemsize == 0;
     strides.append(buffer.strides[axis] / buffer.itemsize);
   }
-  return aligned ? nb::object(nb::make_tuple(address, nb::tuple(strides))) : nb::none();
+  return aligned ? Location({address, nb::tuple(strides)}) : std::nullopt;
 }
 
 }  // namespace

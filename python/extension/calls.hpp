@@ -40,6 +40,7 @@ auto run_unlocked(Parts&&... parts) {
 // Each adds its part to the module.
 void bind_calls(nb::module_& module);
 void bind_host_memory(nb::module_& module);
+void bind_options(nb::module_& module);
 void bind_plans(nb::module_& module);
 void bind_streams(nb::module_& module);
 void bind_audio(nb::module_& module);

@@ -36,6 +36,7 @@ NB_MODULE(_core, module) {
   module.def("devices", &usable_devices, Released());
   hs::bind_calls(module);
   hs::bind_host_memory(module);
+  hs::bind_options(module);
   hs::bind_plans(module);
   hs::bind_streams(module);
 #ifdef HOPSIZE_WITH_AUDIO

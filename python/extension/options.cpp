@@ -1,136 +1,58 @@
 #include "options.hpp"
 
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <utility>
-#include <vector>
-
-#include "plan/keywords.hpp"
-#include "plan/message.hpp"
-#include "plan/names.hpp"
+#include "calls.hpp"
 
 namespace hopsize::python {
 namespace {
 
-namespace nb = nanobind;
-using detail::require;
-
-template <class T>
-void cast(const char* name, nb::handle value, T& target, const char* expected) {
-  if (!nb::try_cast(value, target)) {
-    require(false, name, "=", nb::repr(value).c_str(), " must be ", expected);
+/// Whatever is no number or list goes on as its text, which an error can quote.
+detail::KeywordValue value_of(nb::handle value) {
+  if (std::int64_t integer = 0; nb::isinstance<nb::int_>(value) && nb::try_cast(value, integer)) {
+    return integer;
   }
-}
-
-void read(const char* name, nb::handle value, int& target) {
-  cast(name, value, target, "a 32-bit integer");
-}
-
-void read(const char* name, nb::handle value, double& target) {
-  cast(name, value, target, "a number");
-}
-
-void read(const char* name, nb::handle value, bool& target) {
-  cast(name, value, target, "True or False");
-}
-
-void read(const char* name, nb::handle value, std::vector<double>& target) {
-  cast(name, value, target, "a sequence of numbers");
-}
-
-template <class Enum>
-requires std::is_enum_v<Enum>
-void read(const char* name, nb::handle value, Enum& target) {
-  target = detail::from_name<Enum>(value.is_none() ? "none" : nb::str(value).c_str(), name);
-}
-
-/// From (shape, periodic, beta, values).
-void read(const char* name, nb::handle value, Window& target) {
-  read(name, value[0], target.shape);
-  read(name, value[1], target.periodic);
-  read("the Kaiser window's beta", value[2], target.beta);
-  read(name, value[3], target.values);
-}
-
-/// From the rows of a matrix.
-void read(const char* name, nb::handle value, std::vector<Filter>& target) {
-  for (const nb::handle row : value) {
-    read(name, row, target.emplace_back().weights);
+  if (double number = 0; nb::try_cast(value, number)) {
+    return number;
   }
-}
-
-template <class T>
-void read(const char* name, nb::handle value, std::optional<T>& target) {
-  if (value.is_none()) {
-    target.reset();
-  } else {
-    read(name, value, target.emplace());
-  }
-}
-
-class Keywords {
- public:
-  explicit Keywords(nb::dict given) : given_(std::move(given)) {}
-
-  /// Leaves `target` alone, and returns false, if the keyword was not given.
-  template <class T>
-  bool take(const char* name, T& target) {
-    known_.emplace_back(name);
-    if (!given_.contains(name)) {
-      return false;
+  if (nb::isinstance<nb::list>(value)) {
+    if (std::vector<double> numbers; nb::try_cast(value, numbers)) {
+      return numbers;
     }
-    read(name, given_[name], target);
-    return true;
+    if (detail::Matrix matrix; nb::try_cast(value, matrix)) {
+      return matrix;
+    }
   }
+  return value.is_none() ? "none" : nb::str(value).c_str();
+}
 
-  void refuse_the_rest() const {
-    for (const auto& item : given_) {
-      const auto name = nb::cast<std::string>(item.first);
-      if (std::ranges::find(known_, name) == known_.end()) {
-        require(false, name, " is not an option; the options are: ", detail::joined(known_));
+/// The axes of each keyword that takes an array, which the package must copy.
+nb::dict array_axes() {
+  using detail::KeywordType;
+  nb::dict axes;
+  for (const auto& keywords :
+       {detail::keywords_of<AnalysisOptions>(), detail::keywords_of<BandOptions>()}) {
+    for (const detail::Keyword& keyword : keywords) {
+      if (keyword.type == KeywordType::vector || keyword.type == KeywordType::matrix) {
+        axes[nb::cast(keyword.name)] = keyword.type == KeywordType::vector ? 1 : 2;
       }
     }
   }
-
- private:
-  nb::dict given_;
-  std::vector<std::string_view> known_;
-};
+  return axes;
+}
 
 }  // namespace
 
-AnalysisOptions analysis_options(AnalysisOptions base, const nb::dict& given) {
-  return detail::from_keywords(Keywords(given), std::move(base));
+detail::KeywordValues keyword_values(const nb::dict& keywords) {
+  detail::KeywordValues values;
+  for (const auto [name, value] : keywords) {
+    values.emplace(nb::cast<std::string>(name), value_of(value));
+  }
+  return values;
 }
 
-BandOptions band_options(const nb::dict& given) {
-  return detail::from_keywords<BandOptions>(Keywords(given));
-}
-
-SynthesisOptions synthesis_options(const nb::dict& given) {
-  return detail::from_keywords<SynthesisOptions>(Keywords(given));
-}
-
-WelchOptions welch_options(const nb::dict& given) {
-  return detail::from_keywords<WelchOptions>(Keywords(given));
-}
-
-PeakOptions peak_options(const nb::dict& given) {
-  return detail::from_keywords<PeakOptions>(Keywords(given));
-}
-
-Col2ImOptions col2im_options(const nb::dict& given) {
-  return detail::from_keywords<Col2ImOptions>(Keywords(given));
-}
-
-DecibelOptions decibel_options(const nb::dict& given) {
-  return detail::from_keywords<DecibelOptions>(Keywords(given));
-}
+void bind_options(nb::module_& module) { module.attr("array_axes") = array_axes(); }
 
 }  // namespace hopsize::python

@@ -10,6 +10,7 @@
 #include "api/gradient.hpp"
 #include "calls.hpp"
 #include "options.hpp"
+#include "plan/recipes.hpp"
 
 namespace hopsize::python {
 namespace {
@@ -34,7 +35,7 @@ void bind_gradient(nb::module_& module) {
   nb::class_<detail::Gradient>(module, "Gradient")
       .def_static("of_options",
                   [](const Device& device, const nb::dict& keywords) {
-                    return detail::Gradient(analysis_options({}, keywords), device);
+                    return detail::Gradient(read_options<AnalysisOptions>(keywords), device);
                   })
       .def("run", [](const detail::Gradient& plan, const nb::tuple& signal,
                      const nb::tuple& gradient, const nb::tuple& spectra, const nb::tuple& out,
@@ -49,15 +50,19 @@ void bind_analysis(nb::module_& module) {
   nb::class_<BoundAnalysis>(module, "Analysis")
       .def_static("of_preset",
                   [](const Device& device, const nb::dict& keywords, std::string_view name) {
-                    return BoundAnalysis(analysis_options(preset(name), keywords), device);
+                    return BoundAnalysis(read_options(keywords, preset(name)), device);
                   })
       .def_static("of_options",
                   [](const Device& device, const nb::dict& keywords) {
-                    return BoundAnalysis(analysis_options({}, keywords), device);
+                    return BoundAnalysis(read_options<AnalysisOptions>(keywords), device);
+                  })
+      .def_static("of_mfcc",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return BoundAnalysis(mfcc(read_options<detail::MfccOptions>(keywords)), device);
                   })
       .def_static("of_bands",
                   [](const Device& device, const nb::dict& keywords) {
-                    return BoundAnalysis(band_levels(band_options(keywords)), device);
+                    return BoundAnalysis(band_levels(read_options<BandOptions>(keywords)), device);
                   })
       .def("unnormalized",
            [](const BoundAnalysis& plan) {
@@ -98,7 +103,7 @@ void bind_synthesis(nb::module_& module) {
   nb::class_<BoundSynthesis>(module, "Synthesis")
       .def_static("of_options",
                   [](const Device& device, const nb::dict& keywords) {
-                    return BoundSynthesis(synthesis_options(keywords), device);
+                    return BoundSynthesis(read_options<SynthesisOptions>(keywords), device);
                   })
       .def("samples", &Synthesis::samples)
       .def("run",
@@ -120,7 +125,7 @@ void bind_real_fft(nb::module_& module) {
   nb::class_<RealFft>(module, "RealFft")
       .def_static("of_options",
                   [](const Device& device, const nb::dict& keywords) {
-                    return RealFft(synthesis_options(keywords).n_fft, device);
+                    return RealFft(read_options<SynthesisOptions>(keywords).n_fft, device);
                   })
       .def("forward",
            [](const RealFft& plan, const nb::tuple& signal, const nb::tuple& out,
@@ -140,7 +145,7 @@ void bind_welch(nb::module_& module) {
   nb::class_<BoundWelch>(module, "Welch")
       .def_static("of_options",
                   [](const Device& device, const nb::dict& keywords) {
-                    return BoundWelch(welch_options(keywords), device);
+                    return BoundWelch(read_options<WelchOptions>(keywords), device);
                   })
       .def_prop_ro("bins", [](const BoundWelch& plan) { return fft_size(plan.options) / 2 + 1; })
       .def_prop_ro("bin_hertz",
@@ -160,8 +165,8 @@ void bind_welch(nb::module_& module) {
            [](const BoundWelch& plan, const nb::tuple& input, const nb::tuple& frequencies,
               const nb::tuple& powers, const nb::dict& keywords, const nb::tuple& how) {
              run_unlocked(&Welch::run_peaks, plan, to_view(input),
-                          Peaks{to_view(frequencies), to_view(powers)}, peak_options(keywords),
-                          to_run_options(how));
+                          Peaks{to_view(frequencies), to_view(powers)},
+                          read_options<PeakOptions>(keywords), to_run_options(how));
            });
 }
 
@@ -169,7 +174,7 @@ void bind_col2im(nb::module_& module) {
   nb::class_<BoundCol2Im>(module, "Col2Im")
       .def_static("of_options",
                   [](const Device& device, const nb::dict& keywords) {
-                    return BoundCol2Im(col2im_options(keywords), device);
+                    return BoundCol2Im(read_options<Col2ImOptions>(keywords), device);
                   })
       .def("samples", &Col2Im::samples)
       .def("run", [](const BoundCol2Im& plan, const nb::tuple& columns, const nb::tuple& out,
@@ -180,8 +185,8 @@ void bind_col2im(nb::module_& module) {
 
 void run_decibels(const Device& device, const nb::dict& keywords, const nb::tuple& values,
                   const nb::tuple& out, const nb::tuple& how) {
-  run_unlocked(&to_decibels, to_view(values), to_view(out), decibel_options(keywords), device,
-               to_run_options(how));
+  run_unlocked(&to_decibels, to_view(values), to_view(out), read_options<DecibelOptions>(keywords),
+               device, to_run_options(how));
 }
 
 }  // namespace

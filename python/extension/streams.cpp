@@ -100,7 +100,7 @@ void bind_welch_stream(nb::module_& module) {
            [](WelchStream& stream, const nb::tuple& frequencies, const nb::tuple& powers,
               const nb::dict& keywords, const nb::tuple& how) {
              run_unlocked(&WelchStream::peaks, stream, Peaks{to_view(frequencies), to_view(powers)},
-                          peak_options(keywords), to_run_options(how));
+                          read_options<PeakOptions>(keywords), to_run_options(how));
            })
       .def("reset", &WelchStream::reset);
 }

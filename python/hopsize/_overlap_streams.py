@@ -9,7 +9,7 @@ from ._arrays import Array, Shape, Tensor, View
 from ._checks import count, flag
 from ._chunks import Producing
 from ._frameworks import adopt
-from ._plans import Window, plan, window_key
+from ._plans import Window, plan
 from ._results import fresh
 from ._synthesis import col2im_plan
 
@@ -42,7 +42,7 @@ class SynthesisStream(Producing):
             n_fft=n_fft,
             hop_length=hop_length,
             win_length=win_length,
-            window=window_key(window, n_fft if win_length is None else win_length),
+            window=window,
             padding=padding,
             window_align=window_align,
         )

@@ -21,7 +21,6 @@ _CACHED_PLANS = 128
 # The plans' own limits, which they check only after the values have been copied.
 _LONGEST_WINDOW = 2**16
 _MOST_WEIGHTS = 2**24
-_WINDOW_ALIASES = {"ones": "boxcar", "rect": "boxcar", "rectangular": "boxcar"}
 
 
 class Table(NamedTuple):
@@ -84,8 +83,10 @@ def window_key(window: Window, length: int | None) -> Any:
     """A window in a form that can be hashed, and that never changes."""
     if isinstance(window, (str, Table)):
         return window
-    if isinstance(window, tuple) and _is_named(window):
-        return single_value("window", window)
+    if isinstance(window, tuple) and window and isinstance(window[0], str):
+        if len(window) > 2:
+            raise ValueError(f"window={window!r} must be a name, ('kaiser', beta) or an array")
+        return single_value("window", window if window[1:] else window[0])
     if isinstance(window, (int, float)) or getattr(window, "shape", None) == ():
         return ("kaiser", single_value("window", window))
     if callable(window):
@@ -99,29 +100,11 @@ def snapshot(options: Mapping[str, Any]) -> dict[str, Any]:
     def copied(name: str, value: Any) -> Any:
         if name == "window":
             return value if callable(value) else window_key(value, None)
-        if name in ("edges", "filters"):
-            return table(name, value, 1 if name == "edges" else 2)
+        if name in _core.array_axes:
+            return table(name, value, _core.array_axes[name])
         return single_value(name, value)
 
     return {name: copied(name, value) for name, value in options.items()}
-
-
-def _is_named(window: tuple[Any, ...]) -> bool:
-    return bool(window) and isinstance(window[0], str)
-
-
-def _window_fields(window: Any) -> tuple[str, bool, float, list[float]]:
-    if isinstance(window, Table):
-        return "boxcar", True, 0.0, window.tolist()
-    name, *parameters = (window,) if isinstance(window, str) else window
-    shape = name.removesuffix("_periodic").removesuffix("_symmetric")
-    if len(parameters) != (shape == "kaiser"):
-        raise ValueError(
-            f"window={window!r} is not supported: only ('kaiser', beta) has a parameter, and any "
-            "other window can be passed as an array"
-        )
-    beta = parameters[0] if parameters else 0.0
-    return _WINDOW_ALIASES.get(shape, shape), not name.endswith("_symmetric"), beta, []
 
 
 open_device = lru_cache(maxsize=32)(_core.Device)
@@ -131,7 +114,9 @@ open_device = lru_cache(maxsize=32)(_core.Device)
 @lru_cache(maxsize=_CACHED_PLANS, typed=True)
 def cached(make: Callable[..., Any], device: str, /, *preset: str, **options: Any) -> Any:
     if "window" in options:
-        options["window"] = _window_fields(options["window"])
+        options["window"] = window = window_key(options["window"], None)
+        if type(window) is tuple:
+            options["window"], options["kaiser_beta"] = window
     options = {
         name: value.tolist() if isinstance(value, Table) else value
         for name, value in options.items()
@@ -146,6 +131,11 @@ def cached(make: Callable[..., Any], device: str, /, *preset: str, **options: An
 def plan(make: Callable[..., _Plan], device: str, /, *preset: str, **options: Any) -> _Plan:
     """The plan that `make` builds from these options, built once."""
     if not _IMMUTABLE.issuperset(map(type, options.values())):
-        options = {name: single_value(name, value) for name, value in options.items()}
+        if callable(window := options.get("window")):
+            length = options.get("win_length")
+            options["window"] = window_key(
+                window, options.get("n_fft") if length is None else length
+            )
+        options = snapshot(options)
     made: _Plan = cached(make, device, *preset, **options)
     return made

@@ -9,7 +9,7 @@ from typing import Any
 from ._checks import count
 from ._configs import preset_of_config
 from ._core import Analysis
-from ._plans import cached, plan, single_value, snapshot, table, window_key
+from ._plans import cached, plan, single_value, snapshot, window_key
 
 
 def _require_own_rate(preset: "str | Preset", sr: Any) -> None:
@@ -36,8 +36,6 @@ def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) 
         overrides, preset = preset.overrides | overrides, preset.name
     if "window" in overrides:
         overrides["window"] = window_key(overrides["window"], overrides.get("win_length"))
-    if "filters" in overrides:
-        overrides["filters"] = table("filters", overrides["filters"], 2)
     return plan(Analysis.of_preset, device, preset, **overrides)
 
 

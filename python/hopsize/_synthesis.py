@@ -6,7 +6,7 @@ from ._arrays import Array, Tensor, View
 from ._checks import count, flag
 from ._core import Col2Im, Synthesis
 from ._frameworks import adopt
-from ._plans import Window, plan, window_key
+from ._plans import Window, plan
 from ._results import destination
 from ._tracing import uncompiled
 
@@ -14,8 +14,6 @@ from ._tracing import uncompiled
 def _prepare(
     spectra: Array,
     n_fft: int | None,
-    win_length: int | None,
-    window: Window,
     length: int | None,
     dtype: Any,
     device: Any,
@@ -26,14 +24,7 @@ def _prepare(
     *batch, bins, frames = spectra.shape
     if n_fft is None:
         n_fft = 2 * (bins - 1)
-    synthesis = plan(
-        Synthesis.of_options,
-        spectra.where(device),
-        n_fft=n_fft,
-        win_length=win_length,
-        window=window_key(window, n_fft if win_length is None else win_length),
-        **options,
-    )
+    synthesis = plan(Synthesis.of_options, spectra.where(device), n_fft=n_fft, **options)
     if bins != n_fft // 2 + 1:
         raise ValueError(
             f"{spectra.name} has shape {spectra.shape}, but n_fft={n_fft} needs "
@@ -87,13 +78,13 @@ def istft(
     synthesis, result, view = _prepare(
         spectra,
         n_fft,
-        win_length,
-        window,
         length,
         dtype,
         device,
         out,
         hop_length=hop_length,
+        win_length=win_length,
+        window=window,
         window_align=window_align,
         padding="center" if padding is None else padding,
     )
@@ -131,13 +122,13 @@ def istft_polar(
     synthesis, result, view = _prepare(
         radii,
         n_fft,
-        win_length,
-        window,
         length,
         None,
         device,
         out,
         hop_length=hop_length,
+        win_length=win_length,
+        window=window,
         window_align=window_align,
         padding=padding,
     )

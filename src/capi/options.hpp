@@ -1,14 +1,20 @@
 #pragma once
 
+#include <utility>
+
 #include "hopsize/hopsize.h"
+#include "plan/keywords.hpp"
+
+struct hopsize_options {  // NOLINT(readability-identifier-naming)
+  hopsize::detail::KeywordValues values;
+};
 
 namespace hopsize::capi {
 
-/// `base`, changed as `given` says, which may be null. A name that Options lacks, or a value of the
-/// wrong kind, throws std::invalid_argument. For each of the library's option structs.
+/// `base`, changed as `given` says, which may be null.
 template <class Options>
-Options read_options(const hopsize_options* given, Options base = {});
-
-bool has_option(const hopsize_options* given, const char* name);
+Options read_options(const hopsize_options* given, Options base = {}) {
+  return given ? detail::from_keywords(given->values, std::move(base)) : base;
+}
 
 }  // namespace hopsize::capi

@@ -54,11 +54,10 @@ hopsize_status hopsize_analysis_create(const char* preset, const hopsize_options
   return create(plan, [&] {
     const auto base = preset ? hopsize::preset(preset) : hopsize::AnalysisOptions{};
     const hopsize::AnalysisOptions chosen = read_options(options, base);
-    hopsize::detail::require(
-        !preset || chosen.sr == base.sr || hopsize::capi::has_option(options, "n_fft"),
-        "sr=", chosen.sr, " is not the ", base.sr,
-        " Hz of the preset: resample the signal, or set n_fft "
-        "too for a model that works at another rate");
+    hopsize::detail::require(!preset || chosen.sr == base.sr || options->values.contains("n_fft"),
+                             "sr=", chosen.sr, " is not the ", base.sr,
+                             " Hz of the preset: resample the signal, or set n_fft "
+                             "too for a model that works at another rate");
     return make_analysis(chosen, device);
   });
 }

@@ -165,11 +165,9 @@ hopsize_status hopsize_welch_stream_peaks(hopsize_welch_stream* stream,
                                           const hopsize_array* powers,
                                           const hopsize_run_options* how) {
   return guarded([&] {
-    using hopsize::PeakOptions;
     HOPSIZE_NOT_NULL(stream)->stream.peaks(
         {HOPSIZE_VIEW(frequencies), HOPSIZE_VIEW(powers)},
-        options == nullptr ? PeakOptions{} : hopsize::capi::read_options<PeakOptions>(options),
-        stream_run_options(how));
+        hopsize::capi::read_options<hopsize::PeakOptions>(options), stream_run_options(how));
   });
 }
 

@@ -18,7 +18,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "hopsize-export";
 constexpr int kVersion = 1;
-constexpr std::size_t kLineWidth = 100;
 
 static_assert(std::endian::native == std::endian::little, "tables are stored little-endian");
 
@@ -97,26 +96,6 @@ Json json_of(const Step& step, const Target& target) {
         {{"name", kernel.parameters[i].name}, {"value", json_of(step.parameters[i])}});
   }
   return json;
-}
-
-/// Lists stay on one line, unless they hold objects; so do objects that fit.
-std::string laid_out(const Json& json, const std::string& indent = "") {
-  if (!json.is_structured() || json.empty()) {
-    return json.dump();
-  }
-  std::string line;
-  std::string lines;
-  for (const auto& [key, value] : json.items()) {
-    const std::string item =
-        (json.is_object() ? Json(key).dump() + ": " : "") + laid_out(value, indent + "  ");
-    line += (line.empty() ? "" : ", ") + item;
-    lines += fmt::format("{}\n{}  {}", lines.empty() ? "" : ",", indent, item);
-  }
-  const bool is_one_line = json.is_object() ? indent.size() + line.size() + 3 <= kLineWidth &&
-                                                  line.find('\n') == std::string::npos
-                                            : !json.front().is_object();
-  const std::string inside = is_one_line ? line : lines + "\n" + indent;
-  return json.is_object() ? '{' + inside + '}' : '[' + inside + ']';
 }
 
 std::string describe(const Buffer& buffer) {
@@ -202,7 +181,7 @@ std::map<std::string, std::string> make_files(const Program& program) {
     manifest["steps"].push_back(entry);
     files[entry["file"]] = target.translate(step.kernel, comment(program, step));
   }
-  files[kManifestName] = laid_out(manifest) + "\n";
+  files[kManifestName] = manifest.dump(2) + "\n";
   return files;
 }
 

@@ -7,7 +7,9 @@ target_sources(hopsize_core PRIVATE
   factorization.cpp
   filterbanks.cpp
   framing.cpp
+  keywords.cpp
   presets.cpp
+  recipes.cpp
   synthesis_plan.cpp
   welch_plan.cpp
   windows.cpp)

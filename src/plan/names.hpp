@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -91,6 +92,21 @@ Enum from_name(std::string_view name, std::string_view option) {
         message(option, "=\"", name, "\" must be one of: ", joined(kNames<Enum>)));
   }
   return static_cast<Enum>(found - kNames<Enum>.begin());
+}
+
+/// "hann", "hann_periodic" or "hann_symmetric", or one of SciPy's other names for the boxcar.
+inline std::optional<Window> window_named(std::string_view name) {
+  const bool periodic = !name.ends_with("_symmetric");
+  if (!periodic || name.ends_with("_periodic")) {
+    name = name.substr(0, name.rfind('_'));
+  }
+  const bool is_boxcar = name == "ones" || name == "rect" || name == "rectangular";
+  const auto& names = kNames<WindowShape>;
+  const auto found = std::ranges::find(names, is_boxcar ? "boxcar" : name);
+  if (found == names.end()) {
+    return std::nullopt;
+  }
+  return Window{static_cast<WindowShape>(found - names.begin()), periodic};
 }
 
 template <class Enum>

@@ -40,19 +40,18 @@ class CErrors : public ::testing::Test {
 };
 
 TEST_F(CErrors, BadOptionsAreNamedWithTheirRule) {
-  EXPECT_TRUE(says(whisper_with({{"nfft", 400}}), "nfft is not an option here; those are: sr, "));
-  EXPECT_TRUE(says(whisper_with({{"n_fft", 400.5}}), "n_fft is 400.5; it must be a 32-bit"));
-  EXPECT_TRUE(says(whisper_with({{"n_fft", 0x1p31}}), "n_fft is 2147483648;"));
-  EXPECT_TRUE(says(whisper_with({{"n_fft", std::nan("")}}), "n_fft is nan;"));
-  EXPECT_TRUE(says(whisper_with({{"n_fft", "none"}}), R"(n_fft is "none";)"));
+  EXPECT_TRUE(says(whisper_with({{"nfft", 400}}), "nfft is not an option; the options are: sr, "));
+  EXPECT_TRUE(says(whisper_with({{"n_fft", 400.5}}), "n_fft=400.5 must be a 32-bit"));
+  EXPECT_TRUE(says(whisper_with({{"n_fft", 0x1p31}}), "n_fft=2147483648 must"));
+  EXPECT_TRUE(says(whisper_with({{"n_fft", std::nan("")}}), "n_fft=nan must"));
+  EXPECT_TRUE(says(whisper_with({{"n_fft", "none"}}), "n_fft=None must"));
   EXPECT_TRUE(says(whisper_with({{"n_fft", 1}}), "n_fft=1 must be from 2 to 65536"));
-  EXPECT_TRUE(
-      says(whisper_with({{"sr", std::vector{1.0}}}), "sr is a vector; it must be a number"));
-  EXPECT_TRUE(says(whisper_with({{"standardize", 2}}), "it must be 0 or 1"));
-  EXPECT_TRUE(says(whisper_with({{"pad_mode", 1}}), "it must be a string"));
+  EXPECT_TRUE(says(whisper_with({{"sr", std::vector{1.0}}}), "sr=[...] must be a number"));
+  EXPECT_TRUE(says(whisper_with({{"standardize", 2}}), "standardize=2 must be true or false"));
+  EXPECT_TRUE(says(whisper_with({{"pad_mode", 1}}), "pad_mode=1 must be one of"));
   EXPECT_TRUE(says(whisper_with({{"pad_mode", "%s%n"}}), R"("%s%n" must be one of: constant)"));
-  EXPECT_TRUE(says(whisper_with({{"window", "kaiser"}}), "kaiser_beta must be set"));
-  EXPECT_TRUE(says(whisper_with({{"kaiser_beta", 5}}), "and only then"));
+  EXPECT_TRUE(says(whisper_with({{"window", "kaiser"}}), "needs its parameter, kaiser_beta"));
+  EXPECT_TRUE(says(whisper_with({{"kaiser_beta", 5}}), "no other window has one"));
   EXPECT_TRUE(says(whisper_with({{"sr", 8000}}), "sr=8000 is not the 16000 Hz of the preset"));
   EXPECT_OK(whisper_with({{"sr", 16000}}));
   EXPECT_OK(whisper_with({{"sr", 8000}, {"n_fft", 400}}));

@@ -88,6 +88,53 @@ def test_every_listed_preset_gives_its_listed_shape(hopsize, folder):
             )
 
 
+@pytest.mark.parametrize(
+    ("flags", "fields"),
+    [
+        (
+            "--no-standardize --window kaiser,9 --log-base ten --log-top 3 --layout frames_first",
+            {
+                "standardize": False,
+                "window": 9,
+                "log_base": "ten",
+                "log_top": 3,
+                "layout": "frames_first",
+            },
+        ),
+        (
+            "--n-fft 4 --win-length 3 --window 1,2,1 --filters 1,1,0;0,.5,1 --fixed-frames 7",
+            {
+                "n_fft": 4,
+                "win_length": 3,
+                "window": [1, 2, 1],
+                "filters": [[1, 1, 0], [0, 0.5, 1]],
+                "fixed_frames": 7,
+            },
+        ),
+        (
+            "--spectrum complex --n-mels none --log-base None --no-standardize",
+            {"spectrum": "complex", "n_mels": None, "log_base": None, "standardize": False},
+        ),
+    ],
+)
+def test_flags_change_a_preset_as_keywords_do(hopsize, folder, flags, fields):
+    hs = pytest.importorskip("hopsize")
+    result = hopsize("features", "in.wav", "--preset", "nemo-80", "-o", "out.npy", *flags.split())
+    assert result.returncode == 0, result.stderr
+    expected = hs.features(hs.load(folder / "in.wav", sr=None)[0], "nemo-80", **fields)
+    np.testing.assert_array_equal(np.load(folder / "out.npy"), expected)
+
+
+def test_every_field_of_a_preset_is_a_flag(hopsize):
+    hs = pytest.importorskip("hopsize")
+    with pytest.raises(ValueError, match="the options are: sr, ") as refusal:
+        hs.Preset("clap", unknown=1)
+    fields = set(str(refusal.value).split(": ")[-1].split(", ")) - {"kaiser_beta"}
+    for command in (["features"], ["export", "features"]):
+        flags = re.findall(r"^  --(?:preset-)?(\S+)", hopsize(*command, "--help").stdout, re.M)
+        assert fields <= {flag.replace("-", "_") for flag in flags}
+
+
 def test_a_clip_shorter_than_a_frame_gives_no_frames(hopsize, folder):
     (folder / "in.wav").write_bytes(wav(noise(159)))
     assert "too short" in hopsize(*FEATURES).stderr
@@ -126,6 +173,11 @@ def test_a_name_is_only_a_name(hopsize, folder, name):
         (". --preset whisper-80 -o out.npy", 2, "is a folder"),
         ("in.wav --preset whisper-80 -o out.npy --channel 1", 1, "has no channel 1"),
         ("in.wav --preset whisper-80 -o out.npy --n-fft 1", 2, "n_fft=1"),
+        ("in.wav --preset whisper-80 -o out.npy --n-fft 4e2", 2, "n_fft=400.0 must be"),
+        ("in.wav --preset whisper-80 -o out.npy --lifter 22", 2, "lifter.*set n_mfcc too"),
+        ("in.wav --preset whisper-80 -o out.npy --window kaiser", 2, "needs its parameter"),
+        ("in.wav --preset whisper-80 -o out.npy --filters 1,x", 2, 'filters holds "x"'),
+        ("in.wav --preset whisper-80 -o out.png --spectrum none", 2, "picture needs"),
     ],
 )
 def test_a_failure_names_its_cause_and_changes_nothing(hopsize, folder, command, status, cause):

@@ -13,9 +13,8 @@
 #include <vector>
 
 #include "capi/owned.hpp"
-#include "hopsize/view.hpp"
+#include "hopsize/hopsize.hpp"
 #include "plan/keywords.hpp"
-#include "plan/names.hpp"
 
 namespace hopsize::test {
 namespace {
@@ -59,51 +58,36 @@ class Choices : public FuzzedDataProvider {
   int32_t type(int32_t usual) { return rarely() ? ConsumeIntegralInRange(-1, 7) : usual; }
 };
 
-/// Is asked for each keyword of an option struct, and sets some to a value of their own type.
+/// Sets a keyword to a value of its own type.
 class OptionSetter {
  public:
   OptionSetter(Choices& choices, hopsize_options* options) : choices_(choices), options_(options) {}
 
-  template <class T>
-  bool take(const char* name, T& target) {
-    if (choices_.ConsumeIntegralInRange(0, 3) == 3) {
-      set(name, target);
-    }
-    return false;
-  }
-  void refuse_the_rest() const {}
-
- private:
-  void set_number(const char* name, double value) {
-    succeeds(hopsize_options_set_number(options_, name, value));
-  }
-  void set_text(const char* name, std::string_view text) {
-    succeeds(hopsize_options_set_string(options_, name, std::string(text).c_str()));
-  }
-
-  template <class T>
-  void set(const char* name, std::optional<T>& /*target*/) {
-    T value = {};
-    choices_.rarely() ? set_text(name, "none") : set(name, value);
-  }
-
-  template <class T>
-  void set(const char* name, T& /*target*/) {
-    if constexpr (std::is_enum_v<T>) {
-      set_text(name, choices_.PickValueInArray(detail::kNames<T>));
-    } else if constexpr (std::same_as<T, bool>) {
+  void set(const detail::Keyword& keyword) {
+    using Type = detail::KeywordType;
+    const std::string key(keyword.name);
+    const char* name = key.c_str();
+    const auto any_choice = [&] {
+      return keyword
+          .choices[choices_.ConsumeIntegralInRange<std::size_t>(0, keyword.choices.size() - 1)];
+    };
+    if (keyword.is_optional && choices_.rarely()) {
+      set_text(name, "none");
+    } else if (keyword.type == Type::choice) {
+      set_text(name, any_choice());
+    } else if (keyword.type == Type::flag) {
       set_number(name, choices_.ConsumeBool() ? 1.0 : 0.0);
-    } else if constexpr (std::same_as<T, int>) {
+    } else if (keyword.type == Type::integer) {
       set_number(name, static_cast<double>(choices_.integer(200)));
-    } else if constexpr (std::same_as<T, double>) {
+    } else if (keyword.type == Type::number) {
       set_number(name, choices_.number());
-    } else if constexpr (std::same_as<T, std::vector<Filter>>) {
+    } else if (keyword.type == Type::matrix) {
       const int64_t rows = choices_.ConsumeIntegralInRange(0, 4);
       const int64_t columns = choices_.ConsumeIntegralInRange(0, 20);
       succeeds(hopsize_options_set_matrix(options_, name, choices_.numbers(rows * columns).data(),
                                           rows, columns));
-    } else if (std::same_as<T, Window> && choices_.ConsumeBool()) {
-      const std::string_view shape = choices_.PickValueInArray(detail::kNames<WindowShape>);
+    } else if (keyword.type == Type::window && choices_.ConsumeBool()) {
+      const std::string_view shape = any_choice();
       set_text(name, std::string(shape) + (choices_.ConsumeBool() ? "_symmetric" : ""));
       if (shape == "kaiser") {
         set_number("kaiser_beta", choices_.number());
@@ -115,6 +99,14 @@ class OptionSetter {
       }
       succeeds(hopsize_options_set_vector(options_, name, values.data(), std::ssize(values)));
     }
+  }
+
+ private:
+  void set_number(const char* name, double value) {
+    succeeds(hopsize_options_set_number(options_, name, value));
+  }
+  void set_text(const char* name, std::string_view text) {
+    succeeds(hopsize_options_set_string(options_, name, std::string(text).c_str()));
   }
 
   Choices& choices_;
@@ -261,7 +253,12 @@ class Trial {
   template <class Options>
   hopsize_options* options() {
     hopsize_options_create(options_.place());
-    detail::from_keywords<Options>(OptionSetter(choices_, options_));
+    for (const detail::Keyword& keyword : detail::keywords_of<Options>()) {
+      // A Kaiser window sets its own parameter.
+      if (keyword.name != "kaiser_beta" && choices_.ConsumeIntegralInRange(0, 3) == 3) {
+        OptionSetter(choices_, options_).set(keyword);
+      }
+    }
     return options_;
   }
 

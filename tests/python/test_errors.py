@@ -135,6 +135,15 @@ def test_out_must_not_overlap_the_input():
     assert (y == 1).all()
 
 
+def test_allow_empty_silences_the_warning():
+    with pytest.warns(UserWarning, match="n_mels"):
+        warned = hs.features(Y, "ast", allow_empty=False)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        hs.features(Y, "kaldi-fbank", n_mels=200, allow_empty=True)
+        np.testing.assert_array_equal(hs.features(Y, "ast"), warned)
+
+
 def test_empty_mel_filters_warn_once_at_the_caller():
     options = {"sr": 16001, "n_fft": 400, "htk": True}
     with warnings.catch_warnings(record=True) as caught:

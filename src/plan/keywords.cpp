@@ -1,0 +1,196 @@
+// One row for each option. Its type and its default are those of the field that it names.
+
+#include "plan/keywords.hpp"
+
+#include "plan/keyword_table.hpp"
+#include "plan/recipes.hpp"
+
+namespace hopsize::detail {
+namespace {
+
+void window_rows(KeywordTable& table, Window& window) {
+  table.row("window", window, "Periodic, unless its name ends in _symmetric; or its values");
+  table.row("kaiser_beta", window.beta, "The Kaiser window's parameter");
+}
+
+/// What analysis and synthesis share.
+void frame_shape_rows(KeywordTable& table, auto& options) {
+  table.heading("Frames");
+  table.row("n_fft", options.n_fft, "The transform's size, 2 to 65536");
+  table.row("hop_length", options.hop_length, "From frame to frame; none is a quarter window");
+  table.row("win_length", options.win_length, "The window's length; none is n_fft");
+  window_rows(table, options.window);
+  table.row("window_align", options.window_align, "Where a short window sits");
+  table.row("padding", options.padding, "Where the frames lie in a clip");
+}
+
+void rows(KeywordTable& table, Framing& framing) {
+  frame_shape_rows(table, framing);
+  table.row("pad_mode", framing.pad_mode, "What the padding holds");
+  table.row("input_scale", framing.input_scale, "Multiplies the samples");
+  table.row("preemphasis", framing.preemphasis, "Filters the clip: y[n] - X y[n-1]");
+  table.row("detrend", framing.detrend, "What is removed from each frame");
+  table.row("frame_preemphasis", framing.frame_preemphasis, "Filters each frame, as Kaldi does");
+  table.row("last_frame", framing.last_frame, "What becomes of the last frame");
+}
+
+void filter_rows(KeywordTable& table, AnalysisOptions& options) {
+  table.heading("Filters");
+  if (table.row("filters", options.filters, "In place of mels: a row of weights for each band")) {
+    options.mel.reset();
+    const int bins = options.framing.n_fft / 2 + 1;
+    for (const Filter& filter : options.filters) {
+      require(std::ssize(filter.weights) == bins, "filters has ", filter.weights.size(),
+              " columns, but n_fft=", options.framing.n_fft, " gives ", bins, " bins");
+    }
+  }
+  const auto mel = table.step("n_mels", options.mel, &MelFilters::n_mels, "How many mel filters");
+  mel("fmin", &MelFilters::fmin, "Where they start, in hertz");
+  mel("fmax", &MelFilters::fmax, "Where they end; none is half the rate");
+  mel("mel_scale", &MelFilters::scale, "How they are spaced");
+  mel("mel_norm", &MelFilters::norm, "Equal areas, or peaks of 1");
+  mel("allow_empty", &MelFilters::allow_empty, "No warning about filters that cover no bin");
+}
+
+void rows(KeywordTable& table, AnalysisOptions& options) {
+  table.heading("Signal");
+  table.row("sr", options.sr, "The sample rate, in hertz");
+  rows(table, options.framing);
+
+  table.heading("Spectrum");
+  table.row("spectrum", options.spectrum, "What is taken from each frame");
+  table.row("power", options.power, "2 for power, 1 for magnitude");
+  table.row("power_epsilon", options.power_epsilon, "Added to the squared magnitude");
+  filter_rows(table, options);
+
+  table.heading("Logarithm");
+  const auto log = table.step("log_base", options.log, &Logarithm::base, "Takes a logarithm");
+  log("log_multiplier", &Logarithm::multiplier, "Multiplies it");
+  log("log_epsilon", &Logarithm::epsilon, "Added to its argument");
+  log("log_floor", &Logarithm::floor, "Its least argument");
+  log("log_top", &Logarithm::top, "The range kept below the clip's maximum");
+  log("log_shift", &Logarithm::shift, "Added after that");
+  log("log_divisor", &Logarithm::divisor, "Divides the sum");
+
+  table.heading("Cepstrum");
+  const auto dct = table.step("n_mfcc", options.cepstrum, &Cepstrum::n_mfcc, "The DCT's terms");
+  dct("orthonormal", &Cepstrum::orthonormal, "Normalize the DCT");
+  dct("lifter", &Cepstrum::lifter, "The lifter's length; 0 leaves it out");
+  dct("lifter_offset", &Cepstrum::lifter_offset, "Its first term; none follows the mel scale");
+
+  table.heading("Mean and variance");
+  const auto moments = table.step("standardize", options.standardize, "Each row, over its clip");
+  moments("ddof", &Standardization::ddof, "The variance divides by the frames less this");
+  moments("variance_epsilon", &Standardization::variance_epsilon, "Added to the variance");
+  moments("deviation_epsilon", &Standardization::deviation_epsilon, "Added to its root");
+
+  table.heading("Result");
+  table.row("fixed_frames", options.fixed_frames, "Cuts or extends it to this many frames");
+  table.row("layout", options.layout, "The order of its last two axes");
+}
+
+void rows(KeywordTable& table, MfccOptions& options) {
+  rows(table, options.analysis);
+  table.heading("Decibels");
+  table.row("ref", options.ref, "The power that reads 0 dB");
+  table.row("top_db", options.top_db, "The range kept below the loudest mel");
+}
+
+void rows(KeywordTable& table, BandOptions& options) {
+  table.heading("Bands");
+  table.row("sr", options.sr, "The sample rate, in hertz");
+  table.row("edges", options.edges, "The bands' bounds, in hertz");
+  table.row("measure", options.measure, "A band's level");
+  table.row("floor_db", options.floor_db, "What silence reads");
+  rows(table, options.framing);
+}
+
+void rows(KeywordTable& table, SynthesisOptions& options) { frame_shape_rows(table, options); }
+
+void rows(KeywordTable& table, WelchOptions& options) {
+  table.heading("Segments");
+  table.row("fs", options.fs, "The sample rate, in hertz");
+  window_rows(table, options.window);
+  table.row("nperseg", options.nperseg, "A segment's length, 2 to 65536");
+  table.row("noverlap", options.noverlap, "Samples that two segments share; none is half");
+  table.row("nfft", options.nfft, "The transform's size; none is nperseg");
+  table.row("detrend", options.detrend, "What is removed from each segment");
+  table.row("scaling", options.scaling, "The result's unit");
+}
+
+void rows(KeywordTable& table, PeakOptions& options) {
+  table.heading("Peaks");
+  table.row("mode", options.mode, "Ranks local maxima, or every bin");
+  table.row("interpolate", options.interpolate, "Refine each maximum between its bins");
+}
+
+void rows(KeywordTable& table, Col2ImOptions& options) {
+  table.heading("Layer");
+  table.row("kernel_size", options.kernel_size, "A column's values for one channel");
+  table.row("stride", options.stride, "Samples from one column to the next");
+  table.row("padding_left", options.padding_left, "Samples cut from the start");
+  table.row("padding_right", options.padding_right, "Samples cut from the end");
+  table.row("output_padding", options.output_padding, "Samples added at the end");
+  table.row("dilation", options.dilation, "Samples from one of a column's values to the next");
+}
+
+void rows(KeywordTable& table, DecibelOptions& options) {
+  table.heading("Decibels");
+  table.row("multiplier", options.multiplier, "10 for powers, 20 for amplitudes");
+  table.row("ref", options.ref, "What reads 0 dB; none is each clip's peak");
+  table.row("amin", options.amin, "The least value");
+  table.row("top_db", options.top_db, "The range kept below each clip's peak");
+  table.row("absolute", options.absolute, "Drop the sign of a real value");
+}
+
+void refuse_unknown(const KeywordValues& given, const std::vector<Keyword>& keywords) {
+  std::vector<std::string_view> names(keywords.size());
+  std::ranges::transform(keywords, names.begin(), &Keyword::name);
+  for (const auto& entry : given) {
+    require(std::ranges::count(names, entry.first) > 0, entry.first,
+            " is not an option; the options are: ", joined(names));
+  }
+}
+
+void check_kaiser_beta(const KeywordValues& given) {
+  const auto window = given.find("window");
+  const auto* name = window == given.end() ? nullptr : std::get_if<std::string>(&window->second);
+  require(given.contains("kaiser_beta") == (name != nullptr && name->starts_with("kaiser")),
+          "a Kaiser window needs its parameter, kaiser_beta, and no other window has one");
+}
+
+}  // namespace
+
+template <class Options>
+std::vector<Keyword> keywords_of(Options defaults) {
+  std::vector<Keyword> keywords;
+  KeywordTable table(keywords);
+  rows(table, defaults);
+  return keywords;
+}
+
+template <class Options>
+Options from_keywords(const KeywordValues& given, Options options) {
+  KeywordTable table(given);
+  rows(table, options);
+  if (!table.took_all()) {
+    refuse_unknown(given, keywords_of<Options>());
+  }
+  check_kaiser_beta(given);
+  return options;
+}
+
+#define HOPSIZE_INSTANTIATE(Options)                  \
+  template std::vector<Keyword> keywords_of(Options); \
+  template Options from_keywords(const KeywordValues&, Options)
+HOPSIZE_INSTANTIATE(AnalysisOptions);
+HOPSIZE_INSTANTIATE(BandOptions);
+HOPSIZE_INSTANTIATE(Col2ImOptions);
+HOPSIZE_INSTANTIATE(DecibelOptions);
+HOPSIZE_INSTANTIATE(MfccOptions);
+HOPSIZE_INSTANTIATE(PeakOptions);
+HOPSIZE_INSTANTIATE(SynthesisOptions);
+HOPSIZE_INSTANTIATE(WelchOptions);
+#undef HOPSIZE_INSTANTIATE
+
+}  // namespace hopsize::detail
