@@ -1,26 +1,23 @@
 // A command runs for a tenth of a second, and faulting its buffers in 4 KiB at a time would take a
 // fifth of that.
 
-#include <sys/mman.h>
-
-#include <cstddef>
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
-#ifdef MADV_HUGEPAGE
+#include "base/pages.hpp"
+
 void* operator new(std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-  void* memory = nullptr;
-  const bool is_large = bytes >= kHugePage;
-  if (posix_memalign(&memory, is_large ? kHugePage : alignof(std::max_align_t), bytes) != 0) {
+  using hopsize::detail::kHugePage;
+  const std::size_t whole_pages = std::max(bytes, (bytes + kHugePage - 1) / kHugePage * kHugePage);
+  void* memory = bytes < kHugePage ? std::malloc(std::max<std::size_t>(bytes, 1))
+                                   : std::aligned_alloc(kHugePage, whole_pages);
+  if (memory == nullptr) {
     throw std::bad_alloc();
   }
-  if (is_large) {
-    madvise(memory, bytes, MADV_HUGEPAGE);
-  }
+  hopsize::detail::advise_huge_pages(reinterpret_cast<std::uintptr_t>(memory), bytes);
   return memory;
 }
 
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
-#endif

@@ -7,7 +7,7 @@
 #include <new>
 #include <string>
 
-#include "io/shared_libraries.hpp"
+#include "base/library.hpp"
 
 extern "C" {
 #include <libavcodec/avcodec.h>
@@ -20,15 +20,13 @@ extern "C" {
 
 namespace hopsize::io {
 
-struct Ffmpeg : SharedLibraries {
-  /// libavcodec and libavutil come with these.
-  Ffmpeg()
-      : SharedLibraries({{"avformat", LIBAVFORMAT_VERSION_MAJOR},
-                         {"swresample", LIBSWRESAMPLE_VERSION_MAJOR}}) {
-    // Every failure becomes one exception; FFmpeg's own lines would only surround it.
-    av_log_set_level(AV_LOG_QUIET);
-  }
+struct Ffmpeg {
+  /// Every failure becomes one exception; FFmpeg's own lines would only surround it.
+  Ffmpeg() { av_log_set_level(AV_LOG_QUIET); }
 
+  /// libavcodec and libavutil come with these.
+  detail::Library<> library{{detail::library_file("avformat", LIBAVFORMAT_VERSION_MAJOR),
+                             detail::library_file("swresample", LIBSWRESAMPLE_VERSION_MAJOR)}};
   HOPSIZE_IMPORT(av_dict_free);
   HOPSIZE_IMPORT(av_dict_get);
   HOPSIZE_IMPORT(av_dict_set);
@@ -79,7 +77,7 @@ struct Ffmpeg : SharedLibraries {
 
 /// A distribution's build brings over a hundred libraries, which take longer to load than a
 /// five-minute WAV takes to analyse.
-inline const Ffmpeg& ffmpeg() { return loaded<Ffmpeg>(); }
+inline const Ffmpeg& ffmpeg() { return detail::loaded<Ffmpeg>(); }
 
 struct FfmpegDeleter {
   void operator()(AVCodecContext* codec) const { ffmpeg().avcodec_free_context(&codec); }

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/library.hpp"
 #include "io/ogg_codecs.hpp"
-#include "io/shared_libraries.hpp"
 
 namespace hopsize::io {
 namespace {
 
 using std::int64_t;
 
-struct OggLibrary : SharedLibraries {
-  OggLibrary() : SharedLibraries({{"ogg", 0}}) {}
+struct OggLibrary {
+  detail::Library<> library{{detail::library_file("ogg", 0)}};
 
   HOPSIZE_IMPORT(ogg_page_bos);
   HOPSIZE_IMPORT(ogg_page_eos);
@@ -30,7 +30,7 @@ struct OggLibrary : SharedLibraries {
   HOPSIZE_IMPORT(ogg_sync_wrote);
 };
 
-const OggLibrary& ogg() { return loaded<OggLibrary>(); }
+const OggLibrary& ogg() { return detail::loaded<OggLibrary>(); }
 
 /// The pages whose checksums hold.
 class Pages {

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/library.hpp"
 #include "io/container.hpp"
-#include "io/shared_libraries.hpp"
 
 namespace hopsize::io {
 namespace {
 
-struct VorbisLibrary : SharedLibraries {
-  VorbisLibrary() : SharedLibraries({{"vorbis", 0}}) {}
+struct VorbisLibrary {
+  detail::Library<> library{{detail::library_file("vorbis", 0)}};
 
   HOPSIZE_IMPORT(vorbis_block_clear);
   HOPSIZE_IMPORT(vorbis_block_init);
@@ -29,8 +29,8 @@ struct VorbisLibrary : SharedLibraries {
   HOPSIZE_IMPORT(vorbis_synthesis_read);
 };
 
-struct OpusLibrary : SharedLibraries {
-  OpusLibrary() : SharedLibraries({{"opus", 0}}) {}
+struct OpusLibrary {
+  detail::Library<> library{{detail::library_file("opus", 0)}};
 
   HOPSIZE_IMPORT(opus_multistream_decode_float);
   HOPSIZE_IMPORT(opus_multistream_decoder_create);
@@ -82,7 +82,7 @@ class Vorbis : public OggCodec {
   }
 
  private:
-  const VorbisLibrary& library_ = loaded<VorbisLibrary>();
+  const VorbisLibrary& library_ = detail::loaded<VorbisLibrary>();
   vorbis_info info_ = {};
   vorbis_comment comment_ = {};
   vorbis_dsp_state state_ = {};
@@ -151,7 +151,7 @@ class Opus : public OggCodec {
     return kFullRate;
   }
 
-  const OpusLibrary& library_ = loaded<OpusLibrary>();
+  const OpusLibrary& library_ = detail::loaded<OpusLibrary>();
   OpusMSDecoder* decoder_ = nullptr;
   std::vector<float> room_;
 };

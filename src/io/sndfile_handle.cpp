@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <bit>
 
-#include "io/shared_libraries.hpp"
+#include "base/library.hpp"
 
 namespace hopsize::io {
 namespace {
 
-struct Sndfile : SharedLibraries {
-  Sndfile() : SharedLibraries({{"sndfile", 1}}) {}
+struct Sndfile {
+  detail::Library<> library{{detail::library_file("sndfile", 1)}};
 
   HOPSIZE_IMPORT(sf_close);
   HOPSIZE_IMPORT(sf_command);
@@ -22,7 +22,7 @@ struct Sndfile : SharedLibraries {
   HOPSIZE_IMPORT(sf_seek);
 };
 
-const Sndfile& sndfile() { return loaded<Sndfile>(); }
+const Sndfile& sndfile() { return detail::loaded<Sndfile>(); }
 
 }  // namespace
 

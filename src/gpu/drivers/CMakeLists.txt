@@ -1,11 +1,8 @@
 # Drivers load at run time, so a back end needs at most headers to build.
 include(CMakeDependentOption)
 
-find_package(Threads REQUIRED)
 target_sources(hopsize_core PRIVATE
-  backends.cpp disk_cache.cpp host_devices.cpp library.cpp process_guard.cpp python_packages.cpp
-  scratch_pool.cpp)
-target_link_libraries(hopsize_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  backends.cpp disk_cache.cpp host_devices.cpp process_guard.cpp scratch_pool.cpp)
 
 function(hopsize_backend name)
   target_sources(hopsize_core PRIVATE ${ARGN})

@@ -15,7 +15,7 @@ class ProcessGuard {
 
  private:
   const char* api_name_;
-  int generation_;
+  int forks_;
 };
 
 }  // namespace hopsize::gpu

@@ -1,8 +1,8 @@
 #include "gpu/tuning/saved_shapes.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
+#include "base/process.hpp"
 #include "plan/message.hpp"
 
 namespace hopsize::gpu {
@@ -14,14 +14,7 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 }  // namespace
 
 std::filesystem::path shapes_file() {
-  if (const char* chosen = std::getenv("HOPSIZE_SHAPES_FILE")) {
-    return chosen;
-  }
-  if (const char* base = std::getenv("XDG_CONFIG_HOME"); base != nullptr && base[0] == '/') {
-    return std::filesystem::path(base) / "hopsize/shapes.txt";
-  }
-  const char* home = std::getenv("HOME");
-  return home != nullptr && home[0] == '/' ? std::string(home) + "/.config/hopsize/shapes.txt" : "";
+  return detail::user_path("HOPSIZE_SHAPES_FILE", detail::UserFolder::config, "hopsize/shapes.txt");
 }
 
 std::vector<SavedShape> read_shapes(const std::filesystem::path& file) {

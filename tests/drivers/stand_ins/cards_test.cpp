@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "base/library.hpp"
 #include "drivers/stand_ins/installation.hpp"
 #include "gpu/drivers/cuda/nvrtc.hpp"
 #include "gpu/drivers/driver.hpp"
-#include "gpu/drivers/library.hpp"
 #include "gpu/ir/builder.hpp"
 
 namespace hopsize::gpu::test {
@@ -30,7 +30,7 @@ class Cards : public Installation {
 
  private:
   /// Once loaded, it answers to the real driver's name.
-  Library driver_{{TWO_CARDS}, "the stand-in does not load"};
+  detail::Library<> driver_{{TWO_CARDS}};
 };
 
 TEST_F(Cards, WithoutACompilerTheBackEndSaysWhatToInstall) {

@@ -1,6 +1,5 @@
 #include "gpu/drivers/cuda/api.hpp"
 
-#include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
 namespace hopsize::gpu::cuda {
@@ -22,8 +21,7 @@ void check(const Api& driver, Status status, const char* action) {
 }  // namespace
 
 const Api& api() {
-  // Never destroyed: static objects of the host program may hold a device.
-  static const Api& driver = *new Api;
+  const Api& driver = detail::loaded<Api>();
   static const Status kStarted = driver.init(0);
   check(driver, kStarted, "start");
   return driver;

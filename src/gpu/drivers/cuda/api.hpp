@@ -6,8 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "gpu/drivers/library.hpp"
+#include "base/library.hpp"
 #include "gpu/drivers/process_guard.hpp"
+#include "hopsize/device.hpp"
 
 namespace hopsize::gpu::cuda {
 
@@ -70,7 +71,8 @@ struct Api {
   template <class... Arguments>
   using Call = Status (*)(Arguments...);
 
-  Library library{{"libcuda.so.1"}, "NVIDIA's driver is not installed"};
+  detail::Library<DeviceError> library{{detail::library_file("cuda", 1)},
+                                       "NVIDIA's driver is not installed"};
   ProcessGuard process{"CUDA"};
 
   Call<unsigned> init = library["cuInit"];

@@ -1,15 +1,13 @@
 #include "gpu/drivers/cuda/nvrtc.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <memory>
 
-#include "gpu/drivers/library.hpp"
-#include "gpu/drivers/python_packages.hpp"
+#include "base/library.hpp"
+#include "base/process.hpp"
+#include "base/python_packages.hpp"
 #include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
@@ -23,7 +21,7 @@ constexpr int kOldestMajor = 12;
 constexpr int kOldestArchitectureOfCuda13 = 75;
 constexpr const char* kNoContraction = "--fmad=false";
 
-std::string file_name(int major) { return message("libnvrtc.so.", major); }
+std::string file_name(int major) { return detail::library_file("nvrtc", major); }
 
 void add_pip_files(std::vector<fs::path>& files, const std::vector<fs::path>& packages, int major) {
   for (const fs::path& folder : packages) {
@@ -37,19 +35,19 @@ std::vector<fs::path> candidates(int newest) {
   std::vector<fs::path> files;
   for (int major = newest; major >= kOldestMajor; --major) {
     const std::string file = file_name(major);
-    std::ranges::copy_if(loaded_libraries(), std::back_inserter(files), [&](const fs::path& path) {
-      return path.filename().native().starts_with(file);
-    });
-    add_pip_files(files, packages_in_use(), major);
+    std::ranges::copy_if(
+        detail::loaded_libraries(), std::back_inserter(files),
+        [&](const fs::path& path) { return path.filename().native().starts_with(file); });
+    add_pip_files(files, detail::packages_in_use(), major);
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-      if (const char* toolkit = std::getenv(variable); toolkit != nullptr && toolkit[0] == '/') {
-        files.push_back(fs::path(toolkit) / "lib64" / file);
+      for (const fs::path& toolkit : detail::folders_in(variable)) {
+        files.push_back(toolkit / "lib64" / file);
       }
     }
     files.emplace_back("/usr/local/cuda/lib64/" + file);
     files.emplace_back(file);
   }
-  const std::vector<fs::path> packages = packages_of_pip();
+  const std::vector<fs::path> packages = detail::packages_of_pip();
   for (int major = newest; major >= kOldestMajor; --major) {
     add_pip_files(files, packages, major);
   }
@@ -64,27 +62,28 @@ struct Installed {
 /// Empty if the file is absent or no NVRTC. It is unloaded again: a copy that stays would answer to
 /// its name when another library asks for its own.
 Installed inspect(const fs::path& file) {
-  const std::unique_ptr<void, int (*)(void*)> library(dlopen(file.c_str(), RTLD_LAZY), dlclose);
-  const auto function = [&](const char* name) -> int (*)(int*) {
-    return Library::Symbol{library ? dlsym(library.get(), name) : nullptr};
-  };
-  const auto count_architectures = function("nvrtcGetNumSupportedArchs");
-  const auto list_architectures = function("nvrtcGetSupportedArchs");
-  int count = 0;
-  Dl_info found = {};
-  if (count_architectures == nullptr || list_architectures == nullptr ||
-      count_architectures(&count) != 0 ||
-      dladdr(reinterpret_cast<void*>(list_architectures), &found) == 0) {
+  const std::unique_ptr<void, void (*)(void*)> library(detail::open_library(file),
+                                                       detail::close_library);
+  if (!library) {
     return {};
   }
-  Installed installed = {found.dli_fname, std::vector<int>(count)};
+  const detail::Symbol list = detail::find_symbol(library.get(), "nvrtcGetSupportedArchs");
+  int (*list_architectures)(int*) = list;
+  int (*count_architectures)(int*) =
+      detail::find_symbol(library.get(), "nvrtcGetNumSupportedArchs");
+  int count = 0;
+  if (count_architectures == nullptr || list_architectures == nullptr ||
+      count_architectures(&count) != 0) {
+    return {};
+  }
+  Installed installed = {detail::file_of(list), std::vector<int>(count)};
   return list_architectures(installed.architectures.data()) == 0 ? installed : Installed{};
 }
 
 struct Compiler {
   using Program = void*;
 
-  Library library;
+  detail::Library<DeviceError> library;
   int (*version)(int*, int*) = library["nvrtcVersion"];
   const char* (*error_string)(int) = library["nvrtcGetErrorString"];
   int (*create)(Program*, const char*, const char*, int, const char* const*,
@@ -107,7 +106,7 @@ struct Compiler {
     int major = 0;
     int minor = 0;
     check(version(&major, &minor));
-    dlopen((folder / message("libnvrtc-builtins.so.", major, ".", minor)).c_str(), RTLD_LAZY);
+    detail::open_library(folder / message("libnvrtc-builtins.so.", major, ".", minor));
   }
 };
 
@@ -146,7 +145,7 @@ std::string Nvrtc::identity() const {
 }
 
 std::vector<std::byte> Nvrtc::compile(const std::string& source) const {
-  const Compiler nvrtc = {Library({path_}, "NVRTC does not load")};
+  const Compiler nvrtc = {detail::Library<DeviceError>({path_}, "NVRTC does not load")};
   nvrtc.load_builtins(fs::path(path_).parent_path());
   Compiler::Program program = nullptr;
   nvrtc.check(nvrtc.create(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));

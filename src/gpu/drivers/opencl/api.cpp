@@ -1,21 +1,19 @@
 #include "gpu/drivers/opencl/api.hpp"
 
-#include <dlfcn.h>
-
-#include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
 namespace hopsize::gpu::opencl {
 
-Library load_library() {
+detail::Library<DeviceError> load_library() {
   // A host's handles belong to the OpenCL that it has linked, or that a debugger has preloaded.
-  const bool present = dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != nullptr;
-  return {{present ? "" : "libOpenCL.so.1"}, "no OpenCL loader is installed"};
+  const bool present =
+      detail::find_symbol(detail::open_library(""), "clGetPlatformIDs").address != nullptr;
+  return detail::Library<DeviceError>({present ? "" : detail::library_file("OpenCL", 1)},
+                                      "no OpenCL loader is installed");
 }
 
 const Api& api() {
-  // Never destroyed: static objects of the host program may hold a device.
-  static const Api& loader = *new Api;
+  const Api& loader = detail::loaded<Api>();
   loader.process.check();
   return loader;
 }

@@ -7,50 +7,48 @@
 #include <memory>
 #include <type_traits>
 
-#include "gpu/drivers/library.hpp"
+#include "base/library.hpp"
 #include "gpu/drivers/process_guard.hpp"
+#include "hopsize/device.hpp"
 
 namespace hopsize::gpu::opencl {
 
-Library load_library();
+detail::Library<DeviceError> load_library();
 
 struct Api {
-  Library library = load_library();
+  detail::Library<DeviceError> library = load_library();
   ProcessGuard process{"OpenCL"};
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declared name.
-#define HOPSIZE_FUNCTION(name) decltype(&::name) name = library[#name]
-  HOPSIZE_FUNCTION(clBuildProgram);
-  HOPSIZE_FUNCTION(clCreateBuffer);
-  HOPSIZE_FUNCTION(clCreateCommandQueue);
-  HOPSIZE_FUNCTION(clCreateContext);
-  HOPSIZE_FUNCTION(clCreateKernel);
-  HOPSIZE_FUNCTION(clCreateProgramWithBinary);
-  HOPSIZE_FUNCTION(clCreateProgramWithSource);
-  HOPSIZE_FUNCTION(clEnqueueCopyBuffer);
-  HOPSIZE_FUNCTION(clEnqueueCopyBufferRect);
-  HOPSIZE_FUNCTION(clEnqueueFillBuffer);
-  HOPSIZE_FUNCTION(clEnqueueNDRangeKernel);
-  HOPSIZE_FUNCTION(clEnqueueReadBuffer);
-  HOPSIZE_FUNCTION(clEnqueueWriteBuffer);
-  HOPSIZE_FUNCTION(clFinish);
-  HOPSIZE_FUNCTION(clFlush);
-  HOPSIZE_FUNCTION(clGetCommandQueueInfo);
-  HOPSIZE_FUNCTION(clGetDeviceIDs);
-  HOPSIZE_FUNCTION(clGetDeviceInfo);
-  HOPSIZE_FUNCTION(clGetKernelWorkGroupInfo);
-  HOPSIZE_FUNCTION(clGetPlatformIDs);
-  HOPSIZE_FUNCTION(clGetProgramBuildInfo);
-  HOPSIZE_FUNCTION(clGetProgramInfo);
-  HOPSIZE_FUNCTION(clReleaseCommandQueue);
-  HOPSIZE_FUNCTION(clReleaseContext);
-  HOPSIZE_FUNCTION(clReleaseKernel);
-  HOPSIZE_FUNCTION(clReleaseMemObject);
-  HOPSIZE_FUNCTION(clReleaseProgram);
-  HOPSIZE_FUNCTION(clRetainCommandQueue);
-  HOPSIZE_FUNCTION(clRetainContext);
-  HOPSIZE_FUNCTION(clSetKernelArg);
-#undef HOPSIZE_FUNCTION
+  HOPSIZE_IMPORT(clBuildProgram);
+  HOPSIZE_IMPORT(clCreateBuffer);
+  HOPSIZE_IMPORT(clCreateCommandQueue);
+  HOPSIZE_IMPORT(clCreateContext);
+  HOPSIZE_IMPORT(clCreateKernel);
+  HOPSIZE_IMPORT(clCreateProgramWithBinary);
+  HOPSIZE_IMPORT(clCreateProgramWithSource);
+  HOPSIZE_IMPORT(clEnqueueCopyBuffer);
+  HOPSIZE_IMPORT(clEnqueueCopyBufferRect);
+  HOPSIZE_IMPORT(clEnqueueFillBuffer);
+  HOPSIZE_IMPORT(clEnqueueNDRangeKernel);
+  HOPSIZE_IMPORT(clEnqueueReadBuffer);
+  HOPSIZE_IMPORT(clEnqueueWriteBuffer);
+  HOPSIZE_IMPORT(clFinish);
+  HOPSIZE_IMPORT(clFlush);
+  HOPSIZE_IMPORT(clGetCommandQueueInfo);
+  HOPSIZE_IMPORT(clGetDeviceIDs);
+  HOPSIZE_IMPORT(clGetDeviceInfo);
+  HOPSIZE_IMPORT(clGetKernelWorkGroupInfo);
+  HOPSIZE_IMPORT(clGetPlatformIDs);
+  HOPSIZE_IMPORT(clGetProgramBuildInfo);
+  HOPSIZE_IMPORT(clGetProgramInfo);
+  HOPSIZE_IMPORT(clReleaseCommandQueue);
+  HOPSIZE_IMPORT(clReleaseContext);
+  HOPSIZE_IMPORT(clReleaseKernel);
+  HOPSIZE_IMPORT(clReleaseMemObject);
+  HOPSIZE_IMPORT(clReleaseProgram);
+  HOPSIZE_IMPORT(clRetainCommandQueue);
+  HOPSIZE_IMPORT(clRetainContext);
+  HOPSIZE_IMPORT(clSetKernelArg);
 };
 
 /// Loads the loader at the first call. Throws in a forked child.

@@ -1,6 +1,5 @@
 #include "gpu/drivers/vulkan/api.hpp"
 
-#include "hopsize/device.hpp"
 #include "plan/message.hpp"
 
 namespace hopsize::gpu::vulkan {
@@ -23,12 +22,6 @@ const char* reason(VkResult result) {
 }
 
 }  // namespace
-
-const Api& api() {
-  // Never destroyed: static objects of the host program may hold a device.
-  static const Api& loader = *new Api;
-  return loader;
-}
 
 void check(VkResult result, const char* action) {
   if (result < VK_SUCCESS) {

@@ -1,73 +1,72 @@
 #pragma once
 
-#define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
-#include "gpu/drivers/library.hpp"
+#include "base/library.hpp"
 #include "gpu/drivers/process_guard.hpp"
+#include "hopsize/device.hpp"
 
 namespace hopsize::gpu::vulkan {
 
 /// The loader's own entry points, which serve every instance and device, a host's too.
 struct Api {
-  Library library{{"libvulkan.so.1"}, "no Vulkan loader is installed"};
+  detail::Library<DeviceError> library{{detail::library_file("vulkan", 1)},
+                                       "no Vulkan loader is installed"};
   ProcessGuard process{"Vulkan"};
 
-#define HOPSIZE_FUNCTION(name) PFN_##name name = library[#name]
-  HOPSIZE_FUNCTION(vkAllocateCommandBuffers);
-  HOPSIZE_FUNCTION(vkAllocateDescriptorSets);
-  HOPSIZE_FUNCTION(vkAllocateMemory);
-  HOPSIZE_FUNCTION(vkBeginCommandBuffer);
-  HOPSIZE_FUNCTION(vkBindBufferMemory);
-  HOPSIZE_FUNCTION(vkCmdBindDescriptorSets);
-  HOPSIZE_FUNCTION(vkCmdBindPipeline);
-  HOPSIZE_FUNCTION(vkCmdCopyBuffer);
-  HOPSIZE_FUNCTION(vkCmdDispatch);
-  HOPSIZE_FUNCTION(vkCmdFillBuffer);
-  HOPSIZE_FUNCTION(vkCmdPipelineBarrier);
-  HOPSIZE_FUNCTION(vkCmdPushConstants);
-  HOPSIZE_FUNCTION(vkCreateBuffer);
-  HOPSIZE_FUNCTION(vkCreateCommandPool);
-  HOPSIZE_FUNCTION(vkCreateComputePipelines);
-  HOPSIZE_FUNCTION(vkCreateDescriptorPool);
-  HOPSIZE_FUNCTION(vkCreateDescriptorSetLayout);
-  HOPSIZE_FUNCTION(vkCreateDevice);
-  HOPSIZE_FUNCTION(vkCreateFence);
-  HOPSIZE_FUNCTION(vkCreateInstance);
-  HOPSIZE_FUNCTION(vkCreatePipelineLayout);
-  HOPSIZE_FUNCTION(vkCreateShaderModule);
-  HOPSIZE_FUNCTION(vkDestroyBuffer);
-  HOPSIZE_FUNCTION(vkDestroyCommandPool);
-  HOPSIZE_FUNCTION(vkDestroyDescriptorPool);
-  HOPSIZE_FUNCTION(vkDestroyDescriptorSetLayout);
-  HOPSIZE_FUNCTION(vkDestroyDevice);
-  HOPSIZE_FUNCTION(vkDestroyFence);
-  HOPSIZE_FUNCTION(vkDestroyPipeline);
-  HOPSIZE_FUNCTION(vkDestroyPipelineLayout);
-  HOPSIZE_FUNCTION(vkDestroyShaderModule);
-  HOPSIZE_FUNCTION(vkEndCommandBuffer);
-  HOPSIZE_FUNCTION(vkEnumerateDeviceExtensionProperties);
-  HOPSIZE_FUNCTION(vkEnumeratePhysicalDevices);
-  HOPSIZE_FUNCTION(vkFreeMemory);
-  HOPSIZE_FUNCTION(vkGetBufferMemoryRequirements);
-  HOPSIZE_FUNCTION(vkGetDeviceQueue);
-  HOPSIZE_FUNCTION(vkGetFenceStatus);
-  HOPSIZE_FUNCTION(vkGetPhysicalDeviceFeatures2);
-  HOPSIZE_FUNCTION(vkGetPhysicalDeviceMemoryProperties);
-  HOPSIZE_FUNCTION(vkGetPhysicalDeviceProperties2);
-  HOPSIZE_FUNCTION(vkGetPhysicalDeviceQueueFamilyProperties);
-  HOPSIZE_FUNCTION(vkMapMemory);
-  HOPSIZE_FUNCTION(vkQueueSubmit);
-  HOPSIZE_FUNCTION(vkResetCommandPool);
-  HOPSIZE_FUNCTION(vkResetDescriptorPool);
-  HOPSIZE_FUNCTION(vkResetFences);
-  HOPSIZE_FUNCTION(vkUpdateDescriptorSets);
-  HOPSIZE_FUNCTION(vkWaitForFences);
-#undef HOPSIZE_FUNCTION
+  HOPSIZE_IMPORT(vkAllocateCommandBuffers);
+  HOPSIZE_IMPORT(vkAllocateDescriptorSets);
+  HOPSIZE_IMPORT(vkAllocateMemory);
+  HOPSIZE_IMPORT(vkBeginCommandBuffer);
+  HOPSIZE_IMPORT(vkBindBufferMemory);
+  HOPSIZE_IMPORT(vkCmdBindDescriptorSets);
+  HOPSIZE_IMPORT(vkCmdBindPipeline);
+  HOPSIZE_IMPORT(vkCmdCopyBuffer);
+  HOPSIZE_IMPORT(vkCmdDispatch);
+  HOPSIZE_IMPORT(vkCmdFillBuffer);
+  HOPSIZE_IMPORT(vkCmdPipelineBarrier);
+  HOPSIZE_IMPORT(vkCmdPushConstants);
+  HOPSIZE_IMPORT(vkCreateBuffer);
+  HOPSIZE_IMPORT(vkCreateCommandPool);
+  HOPSIZE_IMPORT(vkCreateComputePipelines);
+  HOPSIZE_IMPORT(vkCreateDescriptorPool);
+  HOPSIZE_IMPORT(vkCreateDescriptorSetLayout);
+  HOPSIZE_IMPORT(vkCreateDevice);
+  HOPSIZE_IMPORT(vkCreateFence);
+  HOPSIZE_IMPORT(vkCreateInstance);
+  HOPSIZE_IMPORT(vkCreatePipelineLayout);
+  HOPSIZE_IMPORT(vkCreateShaderModule);
+  HOPSIZE_IMPORT(vkDestroyBuffer);
+  HOPSIZE_IMPORT(vkDestroyCommandPool);
+  HOPSIZE_IMPORT(vkDestroyDescriptorPool);
+  HOPSIZE_IMPORT(vkDestroyDescriptorSetLayout);
+  HOPSIZE_IMPORT(vkDestroyDevice);
+  HOPSIZE_IMPORT(vkDestroyFence);
+  HOPSIZE_IMPORT(vkDestroyPipeline);
+  HOPSIZE_IMPORT(vkDestroyPipelineLayout);
+  HOPSIZE_IMPORT(vkDestroyShaderModule);
+  HOPSIZE_IMPORT(vkEndCommandBuffer);
+  HOPSIZE_IMPORT(vkEnumerateDeviceExtensionProperties);
+  HOPSIZE_IMPORT(vkEnumeratePhysicalDevices);
+  HOPSIZE_IMPORT(vkFreeMemory);
+  HOPSIZE_IMPORT(vkGetBufferMemoryRequirements);
+  HOPSIZE_IMPORT(vkGetDeviceQueue);
+  HOPSIZE_IMPORT(vkGetFenceStatus);
+  HOPSIZE_IMPORT(vkGetPhysicalDeviceFeatures2);
+  HOPSIZE_IMPORT(vkGetPhysicalDeviceMemoryProperties);
+  HOPSIZE_IMPORT(vkGetPhysicalDeviceProperties2);
+  HOPSIZE_IMPORT(vkGetPhysicalDeviceQueueFamilyProperties);
+  HOPSIZE_IMPORT(vkMapMemory);
+  HOPSIZE_IMPORT(vkQueueSubmit);
+  HOPSIZE_IMPORT(vkResetCommandPool);
+  HOPSIZE_IMPORT(vkResetDescriptorPool);
+  HOPSIZE_IMPORT(vkResetFences);
+  HOPSIZE_IMPORT(vkUpdateDescriptorSets);
+  HOPSIZE_IMPORT(vkWaitForFences);
 };
 
 /// Loads the loader at the first call.
-const Api& api();
+inline const Api& api() { return detail::loaded<Api>(); }
 
 /// Throws "Vulkan could not `action`: ...".
 void check(VkResult result, const char* action);

@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpu/drivers/python_packages.hpp"
-#include "hopsize/device.hpp"
+#include "base/python_packages.hpp"
 #include "plan/message.hpp"
 
 namespace hopsize::gpu::webgpu {
@@ -17,8 +16,8 @@ constexpr std::uint32_t kMajorVersion = 29;
 
 thread_local std::string first_error;
 
-Library load_version(const std::string& file) {
-  Library library({file}, "wgpu-native does not load");
+detail::Library<DeviceError> load_version(const std::string& file) {
+  detail::Library<DeviceError> library({file}, "wgpu-native does not load");
   const decltype(&wgpuGetVersion) version = library["wgpuGetVersion"];
   if (const std::uint32_t major = version() >> 24; major != kMajorVersion) {
     throw DeviceError(
@@ -37,15 +36,15 @@ std::vector<std::string> candidates() {
       }
     }
   };
-  add(packages_in_use());
+  add(detail::packages_in_use());
   files.emplace_back("libwgpu_native.so");
-  add(packages_of_pip());
+  add(detail::packages_of_pip());
   return files;
 }
 
 }  // namespace
 
-Library load_library() {
+detail::Library<DeviceError> load_library() {
   const char* chosen = std::getenv("HOPSIZE_WGPU_LIBRARY");
   const bool is_chosen = chosen != nullptr && *chosen != 0;
   std::string failure;
@@ -61,8 +60,7 @@ Library load_library() {
 }
 
 const Api& api() {
-  // Never destroyed: static objects of the host program may hold a device.
-  static const Api& loaded = *new Api;
+  const Api& loaded = detail::loaded<Api>();
   loaded.process.check();
   return loaded;
 }

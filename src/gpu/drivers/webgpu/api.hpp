@@ -6,61 +6,59 @@
 #include <string>
 #include <type_traits>
 
-#include "gpu/drivers/library.hpp"
+#include "base/library.hpp"
 #include "gpu/drivers/process_guard.hpp"
+#include "hopsize/device.hpp"
 
 namespace hopsize::gpu::webgpu {
 
 /// Throws unless its version is one whose structures we know.
-Library load_library();
+detail::Library<DeviceError> load_library();
 
 struct Api {
-  Library library = load_library();
+  detail::Library<DeviceError> library = load_library();
   ProcessGuard process{"WebGPU"};
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declared name.
-#define HOPSIZE_FUNCTION(name) decltype(&::name) name = library[#name]
-  HOPSIZE_FUNCTION(wgpuAdapterGetInfo);
-  HOPSIZE_FUNCTION(wgpuAdapterGetLimits);
-  HOPSIZE_FUNCTION(wgpuAdapterInfoFreeMembers);
-  HOPSIZE_FUNCTION(wgpuAdapterRelease);
-  HOPSIZE_FUNCTION(wgpuAdapterRequestDevice);
-  HOPSIZE_FUNCTION(wgpuBindGroupLayoutRelease);
-  HOPSIZE_FUNCTION(wgpuBindGroupRelease);
-  HOPSIZE_FUNCTION(wgpuBufferGetConstMappedRange);
-  HOPSIZE_FUNCTION(wgpuBufferMapAsync);
-  HOPSIZE_FUNCTION(wgpuBufferRelease);
-  HOPSIZE_FUNCTION(wgpuBufferUnmap);
-  HOPSIZE_FUNCTION(wgpuCommandBufferRelease);
-  HOPSIZE_FUNCTION(wgpuCommandEncoderBeginComputePass);
-  HOPSIZE_FUNCTION(wgpuCommandEncoderClearBuffer);
-  HOPSIZE_FUNCTION(wgpuCommandEncoderCopyBufferToBuffer);
-  HOPSIZE_FUNCTION(wgpuCommandEncoderFinish);
-  HOPSIZE_FUNCTION(wgpuCommandEncoderRelease);
-  HOPSIZE_FUNCTION(wgpuComputePassEncoderDispatchWorkgroups);
-  HOPSIZE_FUNCTION(wgpuComputePassEncoderEnd);
-  HOPSIZE_FUNCTION(wgpuComputePassEncoderRelease);
-  HOPSIZE_FUNCTION(wgpuComputePassEncoderSetBindGroup);
-  HOPSIZE_FUNCTION(wgpuComputePassEncoderSetPipeline);
-  HOPSIZE_FUNCTION(wgpuComputePipelineRelease);
-  HOPSIZE_FUNCTION(wgpuCreateInstance);
-  HOPSIZE_FUNCTION(wgpuDeviceCreateBindGroup);
-  HOPSIZE_FUNCTION(wgpuDeviceCreateBindGroupLayout);
-  HOPSIZE_FUNCTION(wgpuDeviceCreateBuffer);
-  HOPSIZE_FUNCTION(wgpuDeviceCreateCommandEncoder);
-  HOPSIZE_FUNCTION(wgpuDeviceCreateComputePipeline);
-  HOPSIZE_FUNCTION(wgpuDeviceCreatePipelineLayout);
-  HOPSIZE_FUNCTION(wgpuDeviceCreateShaderModule);
-  HOPSIZE_FUNCTION(wgpuDeviceGetQueue);
-  HOPSIZE_FUNCTION(wgpuDevicePoll);
-  HOPSIZE_FUNCTION(wgpuDeviceRelease);
-  HOPSIZE_FUNCTION(wgpuInstanceEnumerateAdapters);
-  HOPSIZE_FUNCTION(wgpuPipelineLayoutRelease);
-  HOPSIZE_FUNCTION(wgpuQueueRelease);
-  HOPSIZE_FUNCTION(wgpuQueueSubmit);
-  HOPSIZE_FUNCTION(wgpuQueueWriteBuffer);
-  HOPSIZE_FUNCTION(wgpuShaderModuleRelease);
-#undef HOPSIZE_FUNCTION
+  HOPSIZE_IMPORT(wgpuAdapterGetInfo);
+  HOPSIZE_IMPORT(wgpuAdapterGetLimits);
+  HOPSIZE_IMPORT(wgpuAdapterInfoFreeMembers);
+  HOPSIZE_IMPORT(wgpuAdapterRelease);
+  HOPSIZE_IMPORT(wgpuAdapterRequestDevice);
+  HOPSIZE_IMPORT(wgpuBindGroupLayoutRelease);
+  HOPSIZE_IMPORT(wgpuBindGroupRelease);
+  HOPSIZE_IMPORT(wgpuBufferGetConstMappedRange);
+  HOPSIZE_IMPORT(wgpuBufferMapAsync);
+  HOPSIZE_IMPORT(wgpuBufferRelease);
+  HOPSIZE_IMPORT(wgpuBufferUnmap);
+  HOPSIZE_IMPORT(wgpuCommandBufferRelease);
+  HOPSIZE_IMPORT(wgpuCommandEncoderBeginComputePass);
+  HOPSIZE_IMPORT(wgpuCommandEncoderClearBuffer);
+  HOPSIZE_IMPORT(wgpuCommandEncoderCopyBufferToBuffer);
+  HOPSIZE_IMPORT(wgpuCommandEncoderFinish);
+  HOPSIZE_IMPORT(wgpuCommandEncoderRelease);
+  HOPSIZE_IMPORT(wgpuComputePassEncoderDispatchWorkgroups);
+  HOPSIZE_IMPORT(wgpuComputePassEncoderEnd);
+  HOPSIZE_IMPORT(wgpuComputePassEncoderRelease);
+  HOPSIZE_IMPORT(wgpuComputePassEncoderSetBindGroup);
+  HOPSIZE_IMPORT(wgpuComputePassEncoderSetPipeline);
+  HOPSIZE_IMPORT(wgpuComputePipelineRelease);
+  HOPSIZE_IMPORT(wgpuCreateInstance);
+  HOPSIZE_IMPORT(wgpuDeviceCreateBindGroup);
+  HOPSIZE_IMPORT(wgpuDeviceCreateBindGroupLayout);
+  HOPSIZE_IMPORT(wgpuDeviceCreateBuffer);
+  HOPSIZE_IMPORT(wgpuDeviceCreateCommandEncoder);
+  HOPSIZE_IMPORT(wgpuDeviceCreateComputePipeline);
+  HOPSIZE_IMPORT(wgpuDeviceCreatePipelineLayout);
+  HOPSIZE_IMPORT(wgpuDeviceCreateShaderModule);
+  HOPSIZE_IMPORT(wgpuDeviceGetQueue);
+  HOPSIZE_IMPORT(wgpuDevicePoll);
+  HOPSIZE_IMPORT(wgpuDeviceRelease);
+  HOPSIZE_IMPORT(wgpuInstanceEnumerateAdapters);
+  HOPSIZE_IMPORT(wgpuPipelineLayoutRelease);
+  HOPSIZE_IMPORT(wgpuQueueRelease);
+  HOPSIZE_IMPORT(wgpuQueueSubmit);
+  HOPSIZE_IMPORT(wgpuQueueWriteBuffer);
+  HOPSIZE_IMPORT(wgpuShaderModuleRelease);
 };
 
 /// Loads wgpu-native at the first call. Throws in a forked child.

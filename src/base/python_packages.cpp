@@ -1,14 +1,13 @@
-#include "gpu/drivers/python_packages.hpp"
+#include "base/python_packages.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <sstream>
 #include <string>
 #include <string_view>
 
-#include "gpu/drivers/library.hpp"
+#include "base/library.hpp"
+#include "base/process.hpp"
 
-namespace hopsize::gpu {
+namespace hopsize::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -18,19 +17,6 @@ void add_once(Paths& folders, const fs::path& folder) {
   if (std::ranges::find(folders, folder) == folders.end()) {
     folders.push_back(folder);
   }
-}
-
-/// Only absolute ones: no library is loaded from wherever the program happens to run.
-Paths folders_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  std::istringstream list(value != nullptr ? value : "");
-  Paths folders;
-  for (std::string folder; std::getline(list, folder, ':');) {
-    if (folder.starts_with('/')) {
-      folders.emplace_back(folder);
-    }
-  }
-  return folders;
 }
 
 Paths entries(const fs::path& folder, std::string_view prefix) {
@@ -89,4 +75,4 @@ Paths packages_of_pip() {
   return folders;
 }
 
-}  // namespace hopsize::gpu
+}  // namespace hopsize::detail

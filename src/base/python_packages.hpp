@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace hopsize::gpu {
+namespace hopsize::detail {
 
 /// The site-packages folders from which this process has loaded a library.
 std::vector<std::filesystem::path> packages_in_use();
@@ -14,4 +14,4 @@ std::vector<std::filesystem::path> packages_in_use();
 /// Python on PATH, then the user's own. No program is run to ask.
 std::vector<std::filesystem::path> packages_of_pip();
 
-}  // namespace hopsize::gpu
+}  // namespace hopsize::detail
