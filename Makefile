@@ -1,6 +1,7 @@
 # make                   build the library and build/bin/hopsize
 # make demo [FILE=PATH]  compute Whisper's features of a recording, and draw it
-# make test | lint | sanitize | test-arm | bench | dist | test-packages
+# make test | lint | sanitize | bench | dist
+# make test-all          the slow checks, which .ci/run leaves out
 # All but plain `make` first install what they are missing. See docs/building.md.
 
 BUILD ?= build
@@ -16,7 +17,11 @@ export DEMO_FILE := $(value FILE)
 CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
 COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo configure-all stub test lint sanitize test-arm bench dist test-packages clean
+SUITES = test-thorough test-huge test-cluster
+SLOW = lint-alone sanitize-thread $(SUITES) test-arm test-packages
+
+.PHONY: all demo configure-all stub test $(SUITES) test-all lint lint-alone sanitize test-arm \
+  bench dist test-packages clean
 
 all:
 	$(CONFIGURE)
@@ -28,7 +33,7 @@ demo:
 	$(COMPILE) --target hopsize_cli
 	@scripts/demo.sh "$$DEMO_FILE"
 
-configure-all test bench: export HOPSIZE_WGPU_LIBRARY ?= $(CURDIR)/.venv/wgpu/libwgpu_native-release.so
+configure-all test $(SUITES) bench: export HOPSIZE_WGPU_LIBRARY ?= $(CURDIR)/.venv/wgpu/libwgpu_native-release.so
 
 # One build folder serves the C++ tests, the Python tests and the linters.
 configure-all:
@@ -37,9 +42,13 @@ configure-all:
 	$(CONFIGURE) -DHOPSIZE_CLI=ON -DHOPSIZE_TESTS=ON -DHOPSIZE_PYTHON=ON \
 	  -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
 
-test: configure-all
+test $(SUITES): configure-all
 	$(COMPILE)
-	@scripts/test.sh $(JOBS)
+	@scripts/test.sh $(or $(patsubst test-%,%,$(filter test-%,$@)),quick) $(JOBS)
+
+# One at a time, since Ray gives up on a node that is slow to start.
+test-all:
+	$(MAKE) --jobs 1 --keep-going $(SLOW)
 
 # mypy needs the extension's stub, which is generated from the built extension.
 stub: configure-all
@@ -48,6 +57,12 @@ stub: configure-all
 lint: stub
 	@scripts/install-packages.sh lint
 	@scripts/lint.sh $(JOBS)
+
+# Only a file that is read alone shows that it lacks an include.
+lint-alone: stub
+	@scripts/install-packages.sh lint
+	$(MAKE) configure-all BUILD="$(BUILD)/alone" CMAKE_FLAGS="$(CMAKE_FLAGS) -DHOPSIZE_UNITY=OFF"
+	@scripts/lint.sh $(JOBS) "$(BUILD)/alone"
 
 sanitize: sanitize-address sanitize-thread
 

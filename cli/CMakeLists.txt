@@ -12,10 +12,9 @@ target_link_libraries(hopsize_cli
 target_compile_definitions(hopsize_cli PRIVATE HOPSIZE_VERSION="${PROJECT_VERSION}")
 # The work is done in the libraries, and CLI11 is slow to optimise.
 target_compile_options(hopsize_cli PRIVATE -O1)
-set_source_files_properties(command.cpp export.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(files/fingerprint.cpp PROPERTIES
-  COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
-target_precompile_headers(hopsize_cli PRIVATE ${standard_headers} <fmt/format.h>)
+set_source_files_properties(command.cpp export.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(files/fingerprint.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# GCC inlines its operators into files compiled with it, and then warns of a mismatch.
+set_source_files_properties(huge_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(hopsize_cli PROPERTIES OUTPUT_NAME hopsize INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS hopsize_cli)

@@ -20,7 +20,7 @@ using std::int64_t;
 constexpr int64_t kMostChannels = 64;
 constexpr int64_t kValuesAtOnce = 1 << 20;
 
-struct Arguments {
+struct InvertArguments {
   FileArguments files;
   SynthesisOptions options;
   std::optional<int> n_fft;
@@ -114,7 +114,7 @@ void synthesize(const SynthesisOptions& options, const Device& device, io::NpyRe
   }
 }
 
-void invert(const Arguments& arguments, const Device& device, bool writes_wav, Job& job) {
+void invert(const InvertArguments& arguments, const Device& device, bool writes_wav, Job& job) {
   io::NpyReader array(job.input);
   const std::vector<int64_t>& shape = array.shape();
   if (array.type() < io::NpyType::complex64 || shape.size() < 2 || shape.size() > 3 ||
@@ -143,7 +143,7 @@ void invert(const Arguments& arguments, const Device& device, bool writes_wav, J
   }
 }
 
-void run_invert(const Arguments& arguments) {
+void run_invert(const InvertArguments& arguments) {
   const TaskList list = list_tasks(arguments.files, Wanted::arrays);
   const Device device(arguments.files.device);
   const bool writes_wav = list.format == "wav";
@@ -156,7 +156,7 @@ void run_invert(const Arguments& arguments) {
 }  // namespace
 
 void add_invert(Command& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InvertArguments>();
   Command command = program.add_command(
       "invert", "Turn complex spectra in a .npy file back into audio",
       "Example:\n  hopsize invert talk.npy --sr 16000 --hop-length 256 -o talk.wav",

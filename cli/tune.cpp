@@ -16,7 +16,7 @@
 namespace hopsize::cli {
 namespace {
 
-struct Arguments {
+struct TuneArguments {
   std::vector<std::string> workloads;
   std::string device;
   std::int64_t clips = 256;
@@ -54,7 +54,7 @@ void report(const std::string& workload, const gpu::SearchResult& result,
   }
 }
 
-void tune(const Arguments& arguments) {
+void tune(const TuneArguments& arguments) {
   std::vector<gpu::Workload> workloads;
   workloads.reserve(arguments.workloads.size());
   for (const std::string& text : arguments.workloads) {
@@ -90,7 +90,7 @@ void tune(const Arguments& arguments) {
 }  // namespace
 
 void add_tune(Command& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   Command command = program.add_command(
       "tune", "Search the fastest kernel shapes for a GPU, and save them for later calls",
       "Example:\n  hopsize tune --device cuda whisper-128 mel/2048/512 istft/1024/256",

@@ -21,7 +21,7 @@ using std::int64_t;
 
 constexpr int kShownPeaks = 5;
 
-struct Arguments {
+struct WelchArguments {
   FileArguments files;
   SignalArguments signal;
   PictureArguments picture;
@@ -47,7 +47,7 @@ struct Estimate {
 
 /// Computed in T and given in Result.
 template <class T, class Result>
-Estimate<Result> estimate(const Arguments& arguments, const Device& device, Job& job,
+Estimate<Result> estimate(const WelchArguments& arguments, const Device& device, Job& job,
                           Signal& signal) {
   WelchOptions options = arguments.options;
   options.fs = signal.rate();
@@ -171,8 +171,8 @@ void write_array(io::OutputFile& file, const Estimate<T>& estimate, bool of_peak
 }
 
 template <class T>
-void write_output(const Arguments& arguments, const TaskList& list, Job& job, const Signal& signal,
-                  const Estimate<T>& result) {
+void write_output(const WelchArguments& arguments, const TaskList& list, Job& job,
+                  const Signal& signal, const Estimate<T>& result) {
   const bool of_peaks = arguments.peaks.has_value();
   if (list.format.empty()) {
     job.print((list.is_batch ? job.input.name() + "\n" : "") + peak_table(result) +
@@ -198,7 +198,7 @@ void write_output(const Arguments& arguments, const TaskList& list, Job& job, co
   }
 }
 
-void run_welch(const Arguments& arguments) {
+void run_welch(const WelchArguments& arguments) {
   const TaskList list = list_tasks(arguments.files, arguments.signal.wanted());
   require_unused(arguments.picture, list.format);
   const Device device(arguments.files.device);
@@ -222,7 +222,7 @@ void run_welch(const Arguments& arguments) {
 }  // namespace
 
 void add_welch(Command& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<WelchArguments>();
   arguments->signal.at_face_value = true;
   Command command = program.add_command(
       "welch", "Estimate the power spectral density, or find its peaks",

@@ -1,8 +1,11 @@
 #!/usr/bin/env bash
-# lint.sh JOBS: runs every linter, and fails if any of them does.
+# lint.sh JOBS [FOLDER]: runs every linter, and fails if any of them does. clang-tidy takes its
+# compile commands from that build folder.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
+jobs=$1
+build=${2:-$HOPSIZE_BUILD}
 failed=()
 check() {
   echo "== $1"
@@ -21,11 +24,19 @@ check shellcheck on_files '*.sh .ci/run' shellcheck
 check 'ruff format' .venv/bin/ruff format --check .
 check 'ruff check' .venv/bin/ruff check .
 check mypy env MYPYPATH="$HOPSIZE_BUILD/python" .venv/bin/mypy
-# Clang cannot read GCC's precompiled headers, and without them a missing include shows.
-mkdir -p "$HOPSIZE_BUILD/lint"
-sed -E 's/ -include [^ ]*cmake_pch.hxx//' "$HOPSIZE_BUILD/compile_commands.json" \
-  >"$HOPSIZE_BUILD/lint/compile_commands.json"
-check clang-tidy on_files '*.cpp *.c' -n 1 -P "$1" "${CLANG_TIDY:-clang-tidy-22}" --quiet -p "$HOPSIZE_BUILD/lint"
+
+# Clang cannot read GCC's precompiled headers.
+commands=$build/lint/compile_commands.json
+mkdir -p "$build/lint"
+sed -E 's/ -include [^ ]*cmake_pch.hxx//' "$build/compile_commands.json" >"$commands"
+tidy() {
+  xargs -r -d '\n' -n 1 -P "$jobs" "${CLANG_TIDY:-clang-tidy-22}" --quiet -p "$build/lint" "$@"
+}
+# Files that are compiled as one are checked as one, and every other alone.
+folders() { sed -nE 's|^ *"file": "(.*/Unity/.*)",?$|\1|p' "$commands"; }
+in_folders() { folders | xargs -r -d '\n' sed -nE 's|^#include "(.*)"|\1|p'; }
+check 'clang-tidy on folders' tidy --config-file .clang-tidy --checks -bugprone-suspicious-include < <(folders)
+check 'clang-tidy on files' tidy < <(on_files '*.cpp *.c' realpath | grep -vxFf <(in_folders))
 
 if ((${#failed[@]} > 0)); then
   printf 'FAILED: %s\n' "${failed[@]}" >&2

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# test.sh JOBS: runs CTest and pytest side by side, and ends with what each of them skipped.
+# test.sh quick|thorough|huge|cluster JOBS: the first two run CTest and pytest side by side, and end
+# with what each of them skipped.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
@@ -14,7 +15,20 @@ export GALLIVM_PERF=nopt
 echo "== Devices"
 "$HOPSIZE_BUILD/bin/hopsize" devices
 
-ctest --test-dir "$HOPSIZE_BUILD" --parallel "$1" --output-on-failure --no-tests=error >"$log" 2>&1 &
+chosen=()
+case $1 in
+  quick) chosen=(--label-exclude thorough) ;;
+  thorough) export HOPSIZE_TEST_THOROUGH=1 ;;
+  huge) HOPSIZE_TEST_HUGE=1 exec "$HOPSIZE_BUILD/bin/api_test" --gtest_filter='Huge*' ;;
+  cluster) exec .venv/bin/python -m pytest -q -ra tests/cluster ;;
+  *)
+    echo "$0: unknown suite: $1" >&2
+    exit 2
+    ;;
+esac
+
+ctest --test-dir "$HOPSIZE_BUILD" "${chosen[@]}" --parallel "$2" --output-on-failure --no-tests=error \
+  >"$log" 2>&1 &
 ctest=$!
 trap 'kill "$ctest" 2>/dev/null; exit 130' INT TERM
 
@@ -30,10 +44,6 @@ ctest_status=$?
 sed -n '/: Skipped$/{n;p}' "$HOPSIZE_BUILD/Testing/Temporary/LastTest.log" | sort | uniq -c |
   sed -E 's/^ *([0-9]+)/SKIPPED [\1]/'
 cat "$log"
-
-# Alone, since Ray gives up on a node that is slow to start.
-echo "== A Ray cluster"
-.venv/bin/python -m pytest -q -ra tests/cluster || pytest_status=$?
 
 if ((pytest_status != 0 || ctest_status != 0)); then
   echo "FAILED: pytest ended with status $pytest_status, CTest with $ctest_status" >&2

@@ -7,11 +7,6 @@ function(hopsize_test_program name)
   target_link_libraries(${name} PRIVATE hopsize_core GTest::gmock_main)
   # Test bodies take longer to optimise than to run.
   target_compile_options(${name} PRIVATE -O0)
-  if(name STREQUAL cpu_tests)
-    target_precompile_headers(${name} PRIVATE ${standard_headers} <gmock/gmock.h>)
-  else()
-    target_precompile_headers(${name} REUSE_FROM cpu_tests)
-  endif()
 endfunction()
 
 function(hopsize_test name)
@@ -19,7 +14,6 @@ function(hopsize_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# The smallest program comes first, since every other needs its precompiled header.
 add_subdirectory(cpu)
 add_subdirectory(api)
 add_subdirectory(capi)

@@ -2,5 +2,4 @@
 add_library(hopsize_base STATIC
   file.cpp library.cpp pages.cpp process.cpp python_packages.cpp temporary.cpp)
 target_include_directories(hopsize_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_precompile_headers(hopsize_base PRIVATE ${standard_headers})
 target_link_libraries(hopsize_base PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})

@@ -37,5 +37,7 @@ endforeach()
 set_tests_properties(api_hopper PROPERTIES ENVIRONMENT HOPSIZE_TEST_NVRTC=1)
 hopsize_vulkan_test(api_vulkan_subgroup_16 api_test */vulkan 16)
 hopsize_vulkan_test(api_vulkan_subgroup_8 api_test */vulkan 8)
+# The same tests as with 16, and WebGPU's run with 8 already.
+set_tests_properties(api_vulkan_subgroup_8 PROPERTIES LABELS thorough)
 hopsize_vulkan_test(api_vulkan_tight_subgroup_4 api_test */tight 4)
 hopsize_oclgrind_test(api_oclgrind api_test FamiliesTest.*/hopper:FamiliesTest.*/tight)

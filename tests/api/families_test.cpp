@@ -93,6 +93,17 @@ TEST_P(FamiliesTest, OverlapAddByPhase) { expect_synthesis({.n_fft = 256}, 70); 
 
 TEST_P(FamiliesTest, OverlapAddBySample) { expect_synthesis({.n_fft = 20, .hop_length = 5}, 80); }
 
+TEST_P(FamiliesTest, PolarSpectra) {
+  const SynthesisOptions options = {.n_fft = 64};
+  const Array values = noise({1, 20, 33});
+  const Array spectra = mapped(values, [](Complex x) { return std::exp(x * Complex(1, 1)); });
+  const Array expected = reference::synthesize(options, spectra);
+  const Staged in(device(), DataType::float32, values);
+  const Staged out(device(), DataType::float32, expected.shape);
+  Synthesis(options, recording()).run_polar(in.view(), in.view(), out.view(), MagnitudeScale::log);
+  EXPECT_TRUE(near(out.read(), expected));
+}
+
 TEST_P(FamiliesTest, WelchAndPeaks) {
   const WelchOptions options = {.nperseg = 64, .detrend = Detrend::linear};
   const Welch plan(options, recording());

@@ -27,8 +27,6 @@ HOPSIZE_SUITE_ON_EVERY_BACKEND(LongFramesTest);
 constexpr std::array kSizes = {800, 1024, 1536};
 constexpr int kHop = 203;
 
-Window hamming() { return {.shape = WindowShape::hamming}; }
-
 std::vector<AnalysisOptions> pipelines(const Framing& framing) {
   return {{.framing = framing},
           {.framing = framing, .spectrum = Spectrum::power},

@@ -12,8 +12,6 @@
 namespace hopsize::test {
 namespace {
 
-Window hamming() { return {.shape = WindowShape::hamming}; }
-
 class SynthesisTest : public BackendTest {
  protected:
   [[nodiscard]] ::testing::AssertionResult matches(const SynthesisOptions& options,

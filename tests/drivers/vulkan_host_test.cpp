@@ -9,8 +9,6 @@
 namespace hopsize::gpu::test {
 namespace {
 
-using vulkan::api;
-
 class VulkanHostDevice : public testing::Test {
  protected:
   void SetUp() override {
@@ -22,7 +20,7 @@ class VulkanHostDevice : public testing::Test {
   // The validation layers report here whatever the library has not released.
   void TearDown() override {
     if (host_.device != nullptr) {
-      api().vkDestroyDevice(host_.device, nullptr);
+      vulkan::api().vkDestroyDevice(host_.device, nullptr);
     }
   }
 
@@ -43,7 +41,7 @@ TEST_F(VulkanHostDevice, RunsOnTheHostsQueueAndBuffers) {
   plain.queue_mutex = &mutex;
   const Device device = vulkan_device(plain);
   convert_in_host_buffer(device, memory.buffer);
-  const PFN_vkQueueWaitIdle wait = api().library["vkQueueWaitIdle"];
+  const PFN_vkQueueWaitIdle wait = vulkan::api().library["vkQueueWaitIdle"];
   ASSERT_EQ(wait(plain.queue), VK_SUCCESS);
   std::memcpy(got.data(), memory.mapped, sizeof got);
   expect_host_decibels(got);

@@ -17,7 +17,6 @@ add_library(hopsize_test_support STATIC
   staged.cpp)
 target_include_directories(hopsize_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(hopsize_test_support PUBLIC hopsize_core GTest::gtest)
-target_precompile_headers(hopsize_test_support PRIVATE ${standard_headers} <gtest/gtest.h>)
 target_compile_options(hopsize_test_support PRIVATE -O2 -fno-sanitize=all -ffp-contract=off)
 set_property(SOURCE signals.cpp PROPERTY COMPILE_DEFINITIONS
   HOPSIZE_USUAL_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")

@@ -38,6 +38,8 @@ struct Call {
 
 inline constexpr Placement kInBuffer = {.in_buffer = true};
 
+inline Window hamming() { return {.shape = WindowShape::hamming}; }
+
 /// The real and the complex type that input of this type is computed in.
 DataType real_type(DataType input);
 DataType complex_type(DataType input);

@@ -5,7 +5,7 @@
 namespace hopsize::gpu::cuda {
 namespace {
 
-void check(const Api& driver, Status status, const char* action) {
+void check_with(const Api& driver, Status status, const char* action) {
   if (status == kSuccess) {
     return;
   }
@@ -23,13 +23,13 @@ void check(const Api& driver, Status status, const char* action) {
 const Api& api() {
   const Api& driver = detail::loaded<Api>();
   static const Status kStarted = driver.init(0);
-  check(driver, kStarted, "start");
+  check_with(driver, kStarted, "start");
   return driver;
 }
 
 void check(Status status, const char* action) {
   if (status != kSuccess) {
-    check(api(), status, action);
+    check_with(api(), status, action);
   }
 }
 
