@@ -13,6 +13,7 @@
 #include "options.hpp"
 #include "picture_options.hpp"
 #include "plan/framing.hpp"
+#include "plan/plans.hpp"
 #include "values.hpp"
 
 namespace hopsize::cli {
@@ -86,9 +87,13 @@ io::HeatMap heat_map_of(const Arguments& arguments, const Analyzer& analyzer) {
   }
   const auto values = static_cast<double>(analyzer.values());
   const double bin_hertz = options.sr / options.framing.n_fft;
-  const bool has_no_hertz = options.cepstrum || !options.filters.empty();
+  const std::string_view rows = detail::make_plan(options).output().name;
+  const bool has_no_hertz = rows != "mels" && rows != "bins";
   if (has_no_hertz) {
-    map.rows = {options.cepstrum ? "Coefficient" : "Filter", -0.5, values - 0.5, io::Unit::count};
+    const char* label = rows == "coefficients" ? "Coefficient"
+                        : rows == "bands"      ? "Filter"
+                                               : "Value";
+    map.rows = {label, -0.5, values - 0.5, io::Unit::count};
   } else if (options.mel) {
     const bool is_slaney = options.mel->scale == MelScale::slaney;
     map.rows = {"Frequency (Hz)", options.mel->fmin, options.mel->fmax.value_or(options.sr / 2),
@@ -141,8 +146,8 @@ void analyze(const Arguments& arguments) {
   if (fixed_rate) {
     detail::make_plan(options_at(arguments, *fixed_rate, draws));
   } else {
-    detail::make_framing(arguments.kind == Kind::bands ? arguments.bands.framing
-                                                       : options_at(arguments, 1, draws).framing);
+    detail::make_frame(arguments.kind == Kind::bands ? arguments.bands.framing
+                                                     : options_at(arguments, 1, draws).framing);
   }
 
   std::mutex mutex;

@@ -21,7 +21,7 @@
 namespace hopsize::cli {
 namespace {
 
-using detail::SpectraForm;
+using detail::InputForm;
 using exporting::Program;
 
 /// The options of all operations; each command declares those that it uses.
@@ -37,7 +37,7 @@ struct Arguments {
   BandOptions bands;
   int size = 0;
   SynthesisOptions synthesis;
-  SpectraForm form = SpectraForm::interleaved;
+  InputForm form = InputForm::interleaved;
   std::optional<Layout> layout;
   exporting::WelchExport welch;
   Col2ImOptions col2im;
@@ -265,11 +265,11 @@ void add_inverses(Command& parent) {
       add_inverse(parent, "istft-polar", "Samples from magnitudes and phases",
                   "--n-fft 1280 --hop-length 320 --padding same --log-magnitude --language metal",
                   Types::floats_in);
-  SpectraForm& form = polar.arguments.form;
-  form = SpectraForm::polar;
+  InputForm& form = polar.arguments.form;
+  form = InputForm::polar;
   polar.command.heading("Spectra");
   polar.command.add_flag("--log-magnitude", "The magnitudes are natural logarithms",
-                         [&form] { form = SpectraForm::log_polar; });
+                         [&form] { form = InputForm::log_polar; });
 }
 
 void add_welch_export(Command& parent) {
@@ -282,7 +282,7 @@ void add_welch_export(Command& parent) {
   add_flags(operation.command, welch.options, "fs=--fs,--sr");
   operation.command.add({"--spectra", "F", "Take spectra in place of samples: interleaved or split",
                          [&welch](const std::string& text) {
-                           welch.spectra = static_cast<SpectraForm>(
+                           welch.spectra = static_cast<InputForm>(
                                parse_choice(text, detail::name_list("interleaved", "split")));
                          }});
   add_peak_options(operation.command, welch.peak_options, welch.peaks);

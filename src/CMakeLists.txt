@@ -4,6 +4,15 @@ target_include_directories(hopsize_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${C
 target_link_libraries(hopsize_core PUBLIC hopsize_base)
 target_precompile_headers(hopsize_core PRIVATE ${standard_headers})
 
+# Makes "ENGINE/stage_list.hpp", which includes every header in ENGINE/stages.
+target_include_directories(hopsize_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+function(hopsize_stage_list engine)
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src stages/*.hpp)
+  list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+  string(JOIN "" text ${headers})
+  file(CONFIGURE OUTPUT stage_list.hpp CONTENT "${text}")
+endfunction()
+
 add_subdirectory(plan)
 add_subdirectory(api)
 add_subdirectory(stream)

@@ -4,7 +4,7 @@
 
 #include "analysis/spool.hpp"
 #include "hopsize/stream.hpp"
-#include "plan/framing.hpp"
+#include "plan/plans.hpp"
 
 namespace hopsize::cli {
 namespace {
@@ -28,7 +28,7 @@ Analyzer::Analyzer(const AnalysisOptions& options, const Device& device)
       device_(device),
       plan_(options, device),
       values_(plan_.output_shape(1, 0)[options.layout == Layout::frames_last ? 1 : 2]),
-      hop_(detail::make_frame_shape(options.framing).hop),
+      hop_(detail::make_plan(options).hop()),
       batcher_(plan_) {}
 
 int64_t Analyzer::samples_for(int64_t values, const Signal& signal) const {
@@ -95,16 +95,21 @@ void Analyzer::run_twice(Job& job, Signal& signal, const Sink& sink) const {
 
   int64_t first = 0;
   Block result = empty_block(signal);
+  const auto results_of = [&](int64_t frames) {
+    return normalizers.empty() ? frames : normalizers[0].frames(frames);
+  };
   spool.replay([&](Block& block) {
+    const int64_t done = results_of(first);
     if (!normalizers.empty()) {
       Shape shape = block.shape;
+      shape[block.frame_axis()] = results_of(first + block.frames()) - done;
       shape[3 - block.frame_axis()] = values_;
       result.resize(shape);
     }
     for (int64_t channel = 0; channel < std::ssize(normalizers); ++channel) {
       normalizers[channel].apply(block.channel(channel), result.channel(channel), first);
     }
-    hand_over(normalizers.empty() ? block : result, first, total, sink);
+    hand_over(normalizers.empty() ? block : result, done, results_of(total), sink);
     first += block.frames();
   });
 }

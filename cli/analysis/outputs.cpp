@@ -16,9 +16,9 @@ using std::int64_t;
 
 /// The time of frame 0's middle, in samples.
 double first_center(const AnalysisOptions& options) {
-  const detail::FramingPlan framing = detail::make_framing(options.framing);
+  const stage::Frame framing = detail::make_frame(options.framing);
   const int half = framing.win_length() / 2;
-  return static_cast<double>(framing.first_start + half);
+  return static_cast<double>(framing.reach.first + half);
 }
 
 void warn_if_empty(const Work& work, int64_t frames) {

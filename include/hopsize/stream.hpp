@@ -111,6 +111,9 @@ class HOPSIZE_API Normalizer {
   /// Adds the clip's next frames to the statistics. They are {1, frames, values} or
   /// {1, values, frames}, as the layout says, float32 or float64, with any strides.
   void measure(const ConstView& frames);
+  /// The frames of the result that the first `measured` of the measured frames complete.
+  [[nodiscard]] std::int64_t frames(std::int64_t measured) const;
+
   /// The whole result for the frames measured so far. `fixed_frames` makes its frames differ in
   /// number from those, and a cepstrum after `top` its values.
   [[nodiscard]] Shape output_shape() const;

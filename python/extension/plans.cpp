@@ -5,6 +5,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "api/gradient.hpp"
@@ -21,28 +22,75 @@ nb::bytes bytes_of(const std::vector<double>& values) {
 
 /// Row-major [filters][bins].
 nb::bytes filter_matrix(const BoundAnalysis& analysis) {
-  const detail::AnalysisPlan plan = detail::make_plan(analysis.options);
-  std::vector<double> matrix(plan.filters.size() * plan.framing.bins());
+  const detail::Plan plan = detail::make_plan(analysis.options).from<stage::Filterbank>();
+  const std::vector<Filter>& filters = plan.find<stage::Filterbank>()->filters;
+  std::vector<double> matrix(filters.size() * plan.input().count);
   auto row = matrix.begin();
-  for (const Filter& filter : plan.filters) {
+  for (const Filter& filter : filters) {
     std::ranges::copy(filter.weights, row + filter.first_bin);
-    row += plan.framing.bins();
+    row += plan.input().count;
   }
   return bytes_of(matrix);
 }
 
-void bind_gradient(nb::module_& module) {
-  nb::class_<detail::Gradient>(module, "Gradient")
-      .def_static("of_options",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return detail::Gradient(read_options<AnalysisOptions>(keywords), device);
-                  })
-      .def("run", [](const detail::Gradient& plan, const nb::tuple& signal,
-                     const nb::tuple& gradient, const nb::tuple& spectra, const nb::tuple& out,
-                     std::int64_t first, const nb::tuple& how) {
-        run_unlocked(&detail::Gradient::run, plan, to_view(signal), to_view(gradient),
-                     to_view(spectra), to_view(out), first, to_run_options(how));
+/// The part of an analysis from its filterbank or its DCT on.
+void bind_from_frames(nb::module_& module) {
+  nb::class_<detail::Prepared>(module, "FromFrames")
+      .def_static(
+          "of_plan",
+          [](const Device& device, const nb::dict& /*keywords*/, const BoundAnalysis& plan) {
+            detail::Plan whole = detail::make_plan(plan.options);
+            whole.layout = Layout::frames_last;
+            return new detail::Prepared(whole.find<stage::Filterbank>() != nullptr
+                                            ? whole.from<stage::Filterbank>()
+                                            : whole.from<stage::Dct>(),
+                                        device);
+          })
+      .def_prop_ro("values", [](const detail::Prepared& plan) { return plan.plan.output().count; })
+      .def("run", [](const detail::Prepared& plan, const nb::tuple& frames, const nb::tuple& out,
+                     const nb::tuple& how) {
+        run_unlocked(&detail::Prepared::run_on_frames, plan, to_view(frames), to_view(out),
+                     to_run_options(how));
       });
+}
+
+void bind_gradient(nb::module_& module) {
+  using detail::Gradient;
+  using detail::make_plan;
+  nb::class_<Gradient>(module, "Gradient")
+      .def_static("of_analysis",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return new Gradient(make_plan(read_options<AnalysisOptions>(keywords)), device);
+                  })
+      .def_static("of_synthesis",
+                  [](const Device& device, const nb::dict& keywords) {
+                    return new Gradient(make_plan(read_options<SynthesisOptions>(keywords)),
+                                        device);
+                  })
+      .def_static("of_col2im",
+                  [](const Device& device, const nb::dict& keywords, int channels) {
+                    return new Gradient(make_plan(read_options<Col2ImOptions>(keywords), channels),
+                                        device);
+                  })
+      .def("scratch",
+           [](const Gradient& plan, std::int64_t items) {
+             std::vector<std::tuple<bool, std::int64_t, std::int64_t>> rooms;
+             for (const Gradient::Room& room : plan.scratch(items)) {
+               rooms.emplace_back(room.is_complex, room.items, room.values);
+             }
+             return rooms;
+           })
+      .def(
+          "run",
+          [](const Gradient& plan, const std::optional<nb::tuple>& input, const nb::tuple& gradient,
+             const std::vector<nb::tuple>& rooms, const nb::tuple& out, const nb::tuple& how) {
+            std::vector<View> scratch(rooms.size());
+            std::ranges::transform(rooms, scratch.begin(), to_view);
+            run_unlocked(&Gradient::run, plan,
+                         input ? std::optional<ConstView>(to_view(*input)) : std::nullopt,
+                         to_view(gradient), scratch, to_view(out), to_run_options(how));
+          },
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
 }
 
 void bind_analysis(nb::module_& module) {
@@ -80,7 +128,10 @@ void bind_analysis(nb::module_& module) {
       .def_prop_ro("sr", [](const BoundAnalysis& plan) { return plan.options.sr; })
       .def("filter_matrix", &filter_matrix)
       .def("dct_matrix",
-           [](const BoundAnalysis& plan) { return bytes_of(detail::make_plan(plan.options).dct); })
+           [](const BoundAnalysis& plan) {
+             return bytes_of(
+                 detail::make_plan(plan.options).from<stage::Dct>().find<stage::Dct>()->matrix);
+           })
       .def("warnings", &Analysis::warnings)
       .def("frames", &Analysis::frames)
       .def("clip_shape",
@@ -193,6 +244,7 @@ void run_decibels(const Device& device, const nb::dict& keywords, const nb::tupl
 
 void bind_plans(nb::module_& module) {
   bind_analysis(module);
+  bind_from_frames(module);
   bind_gradient(module);
   bind_synthesis(module);
   bind_real_fft(module);

@@ -72,10 +72,6 @@ class Array(ABC):
         """arange(size) * step in float64, of this kind on this device."""
         return self.from_numpy(np.arange(size) * step)
 
-    def weighted(self, matrix: Any) -> Tensor:
-        """A NumPy matrix times this array, by the array's own framework."""
-        return self.from_numpy(matrix.astype(self.real_dtype)) @ self.native
-
     def clear(self, result: Tensor) -> None:
         result[...] = 0
 

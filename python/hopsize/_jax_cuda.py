@@ -86,10 +86,6 @@ class JaxCudaArray(Array):
     def from_numpy(self, values: Any) -> Tensor:
         return sys.modules["jax"].device_put(values, self.native.device)
 
-    def weighted(self, matrix: Any) -> Tensor:
-        with sys.modules["jax"].default_matmul_precision("highest"):
-            return super().weighted(matrix)
-
     def export(self, result: Tensor) -> Tensor:
         if not isinstance(result, _Unwritten):
             return result

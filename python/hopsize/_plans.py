@@ -112,7 +112,7 @@ open_device = lru_cache(maxsize=32)(_core.Device)
 
 # Typed, so that n_fft=400.0 is refused whether or not n_fft=400 came first.
 @lru_cache(maxsize=_CACHED_PLANS, typed=True)
-def cached(make: Callable[..., Any], device: str, /, *preset: str, **options: Any) -> Any:
+def cached(make: Callable[..., Any], device: str, /, *preset: Any, **options: Any) -> Any:
     if "window" in options:
         options["window"] = window = window_key(options["window"], None)
         if type(window) is tuple:
@@ -128,7 +128,7 @@ def cached(make: Callable[..., Any], device: str, /, *preset: str, **options: An
     return made
 
 
-def plan(make: Callable[..., _Plan], device: str, /, *preset: str, **options: Any) -> _Plan:
+def plan(make: Callable[..., _Plan], device: str, /, *preset: Any, **options: Any) -> _Plan:
     """The plan that `make` builds from these options, built once."""
     if not _IMMUTABLE.issuperset(map(type, options.values())):
         if callable(window := options.get("window")):

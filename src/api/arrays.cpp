@@ -67,8 +67,8 @@ void require_type(const char* name, DataType type, TypeList allowed) {
                                       names.size() > 1 ? "one of: " : "", joined(names)));
 }
 
-void require_result_type(Spectrum spectrum, DataType input, DataType out) {
-  if (spectrum == Spectrum::complex) {
+void require_result_type(bool is_complex, DataType input, DataType out) {
+  if (is_complex) {
     require_type("out", out, {complex_type(input)});
   } else if (is_double(input)) {
     require_type("out", out, kFloatTypes);

@@ -7,6 +7,7 @@
 #include <ostream>
 
 #include "engine/engine.hpp"
+#include "engine/types.hpp"
 #include "hopsize/view.hpp"
 
 namespace hopsize::detail {
@@ -17,23 +18,6 @@ struct Axes {
 };
 std::ostream& operator<<(std::ostream& stream, const Axes& axes);
 
-constexpr bool is_complex(DataType type) {
-  return type == DataType::complex64 || type == DataType::complex128;
-}
-
-constexpr bool is_double(DataType type) {
-  return type == DataType::float64 || type == DataType::complex128;
-}
-
-/// The real type that input of this type is computed in.
-constexpr DataType computed_type(DataType input) {
-  return is_double(input) ? DataType::float64 : DataType::float32;
-}
-
-constexpr DataType complex_type(DataType input) {
-  return is_double(input) ? DataType::complex128 : DataType::complex64;
-}
-
 using TypeList = std::initializer_list<DataType>;
 inline constexpr TypeList kFloatTypes = {DataType::float32, DataType::float64, DataType::float16,
                                          DataType::bfloat16};
@@ -43,7 +27,7 @@ inline constexpr TypeList kComplexTypes = {DataType::complex64, DataType::comple
 
 void require_type(const char* name, DataType type, TypeList allowed);
 /// Of an analysis of this input.
-void require_result_type(Spectrum spectrum, DataType input, DataType out);
+void require_result_type(bool is_complex, DataType input, DataType out);
 void require_shape(const char* name, const Shape& shape, const Shape& expected);
 /// No negative axis, and no more elements than the limit.
 void require_countable(const char* name, const Shape& shape);

@@ -5,7 +5,7 @@
 
 namespace hopsize {
 
-struct Col2Im::State : detail::Prepared<detail::Col2ImPlan, detail::Col2ImJob> {
+struct Col2Im::State : detail::Prepared {
   using Prepared::Prepared;
 };
 
@@ -13,21 +13,20 @@ Col2Im::Col2Im(const Col2ImOptions& options, const Device& device)
     : state_(std::make_shared<State>(detail::make_plan(options), device)) {}
 
 std::int64_t Col2Im::samples(std::int64_t steps) const {
-  const detail::Col2ImPlan& plan = state_->plan;
+  const stage::Col2Im& plan = *state_->plan.find<stage::Col2Im>();
   detail::require_between("steps", steps, 0, detail::kMaxElements / plan.stride);
   if (steps == 0) {
     return 0;
   }
-  const int kernel_span = (plan.kernel_size - 1) * plan.dilation + 1;
-  const std::int64_t unpadded = (steps - 1) * plan.stride + kernel_span + plan.output_padding;
   const int padding = plan.padding_left + plan.padding_right;
+  const std::int64_t unpadded = steps * plan.stride + plan.reach().bias + padding;
   detail::require(padding <= unpadded, "padding=(", plan.padding_left, ", ", plan.padding_right,
                   ") must remove at most the ", unpadded, " samples that ", steps, " steps give");
   return unpadded - padding;
 }
 
 void Col2Im::run(const ConstView& columns, const View& out, const RunOptions& how) const {
-  const detail::Col2ImPlan& plan = state_->plan;
+  const stage::Col2Im& plan = *state_->plan.find<stage::Col2Im>();
   const detail::ArrayRules& arrays = state_->arrays;
   detail::check(how);
   detail::require_type("columns", columns.type, detail::kFloatTypes);
@@ -39,7 +38,7 @@ void Col2Im::run(const ConstView& columns, const View& out, const RunOptions& ho
   const View result = arrays.output("out", out, {batch, width / plan.kernel_size, samples(steps)});
   arrays.require_apart("out", result, "columns", input);
   if (element_count(result.shape) > 0) {
-    state_->run({.columns = input, .out = result, .first_position = plan.padding_left, .how = how});
+    state_->run({.input = input, .out = detail::swap_axes(result, 1, 2), .how = how});
   }
 }
 

@@ -1,28 +1,58 @@
 #pragma once
 
-#include <memory>
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "api/prepared.hpp"
-#include "hopsize/analysis.hpp"
 
 namespace hopsize::detail {
 
-/// The backward pass of an Analysis, for the torch operators.
+/// The backward pass of a plan. All arrays are {clips, items, values}. The caller brings the
+/// scratch memory, so that a framework's own allocator can keep it in step with its streams.
 class Gradient {
  public:
-  Gradient(const AnalysisOptions& options, const Device& device);
+  struct Room {
+    bool is_complex = false;
+    std::int64_t items = 0;
+    std::int64_t values = 0;
+  };
 
-  /// From the `gradient` of the result for `signal`, {clips, frames, values}, to that of the padded
-  /// signal from sample `first` on, which is negative inside the padding.
-  /// `spectra` is scratch space for as many clips as it holds, at least one. A complex result
-  /// needs none.
-  void run(const ConstView& signal, const ConstView& gradient, const View& spectra, const View& out,
-           std::int64_t first, const RunOptions& how) const;
+  Gradient(Plan forward, const Device& device);
+  Gradient(const Gradient&) = delete;
+  Gradient& operator=(const Gradient&) = delete;
+
+  /// The arrays that one clip of this many items needs, in the precision of its gradient.
+  [[nodiscard]] std::vector<Room> scratch(std::int64_t items) const;
+
+  /// From the `gradient` of the result to that of the input, `out`. A linear plan needs no `input`.
+  /// The arrays of `scratch` have room for the same number of clips, which may be few.
+  void run(const std::optional<ConstView>& input, const ConstView& gradient,
+           std::span<const View> scratch, const View& out, const RunOptions& how) const;
 
  private:
-  Analysis transform_;
-  int values_ = 0;
-  std::shared_ptr<const Prepared<SynthesisPlan, SynthesisJob>> adjoint_;
+  /// Numbers of arrays. Those of the scratch memory follow.
+  enum : std::size_t { kInput, kGradient, kOut, kFirstRoom };
+
+  struct Step {
+    Step(Plan plan, const Device& device) : prepared(std::move(plan), device) {}
+
+    Prepared prepared;
+    std::size_t input = kInput;
+    std::optional<std::size_t> second;
+    std::size_t out = kOut;
+    /// Its result has the items that go into this forward stage, or that its frames cover.
+    std::size_t stage = 0;
+    bool covers = false;
+  };
+
+  [[nodiscard]] std::int64_t items_before(std::size_t stage, std::int64_t items) const;
+
+  Plan forward_;
+  ArrayRules arrays_;
+  /// Each but the last fills the next room.
+  std::deque<Step> steps_;
 };
 
 }  // namespace hopsize::detail

@@ -2,6 +2,7 @@
 
 #include "api/arrays.hpp"
 #include "plan/checks.hpp"
+#include "plan/plans.hpp"
 
 namespace hopsize {
 namespace {
@@ -9,14 +10,6 @@ namespace {
 int checked_size(int size) {
   detail::require_between("the FFT size", size, 2, detail::kMaxFftSize);
   return size;
-}
-
-AnalysisOptions plain_transform(int size, DataType signal) {
-  return {.framing = {.n_fft = size,
-                      .hop_length = size,
-                      .window = {.shape = WindowShape::boxcar},
-                      .input_scale = detail::face_value(signal),
-                      .padding = Padding::none}};
 }
 
 void check_shapes(const ConstView& signal, const ConstView& spectra, int size) {
@@ -49,13 +42,9 @@ Array as_clips_of_one_frame(Array spectra) {
 
 RealFft::RealFft(int size, const Device& device)
     : size_(checked_size(size)),
-      of_floats_(plain_transform(size, DataType::float32), device),
-      of_integers_(plain_transform(size, DataType::int16), device),
-      synthesis_({.n_fft = size,
-                  .hop_length = size,
-                  .window = {.shape = WindowShape::boxcar},
-                  .padding = Padding::none},
-                 device) {}
+      of_floats_(detail::plain_transform(size, DataType::float32), device),
+      of_integers_(detail::plain_transform(size, DataType::int16), device),
+      synthesis_(detail::plain_inverse(size), device) {}
 
 void RealFft::forward(const ConstView& signal, const View& spectra, const RunOptions& how) const {
   check_shapes(signal, spectra, size_);

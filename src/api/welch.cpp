@@ -1,72 +1,65 @@
 #include "hopsize/welch.hpp"
 
-#include "api/prepared.hpp"
+#include <deque>
+
+#include "api/welch_results.hpp"
 #include "plan/checks.hpp"
-#include "plan/framing.hpp"
 
 namespace hopsize {
 
-struct Welch::State : detail::Prepared<detail::WelchPlan, detail::WelchJob> {
-  State(const WelchOptions& options, const Device& opened)
-      : Prepared(detail::make_plan(options), opened),
-        of_integers(detail::make_plan(options, DataType::int16), opened) {}
+using detail::Job;
+using detail::WelchResult;
 
-  Prepared of_integers;
+struct Welch::State {
+  State(const WelchOptions& given, const Device& device) : options(given) {
+    for (const WelchResult result : {WelchResult::psd, WelchResult::peaks}) {
+      plans.emplace_back(detail::make_plan(options, DataType::float32, result), device);
+      plans.emplace_back(plans.back().plan.from<stage::Power>(), device);
+      plans.emplace_back(detail::make_plan(options, DataType::int16, result), device);
+    }
+  }
 
   [[nodiscard]] ConstView spectra(const char* name, const ConstView& array) const {
-    detail::require(array.shape[2] == plan.framing.bins(), name, " has ", array.shape[2],
-                    " bins; nfft=", plan.framing.n_fft, " needs ", plan.framing.bins());
+    const auto& frame = *plans[0].plan.find<stage::Transform>();
+    detail::require(array.shape[2] == frame.bins(), name, " has ", array.shape[2],
+                    " bins; nfft=", frame.n_fft, " needs ", frame.bins());
     detail::require(array.shape[1] != 0, name, " has no frames; a mean needs at least one");
-    return arrays.input(name, array);
+    return plans[0].arrays.input(name, array);
   }
 
-  /// A job that lacks only its results.
-  [[nodiscard]] detail::WelchJob start_job(const ConstView& input) const {
-    detail::WelchJob job;
+  [[nodiscard]] ConstView checked(const ConstView& input) const {
     if (detail::is_complex(input.type)) {
-      job.spectra = {.first = spectra("spectra", input), .second = {}};
-      job.frames = input.shape[1];
-      return job;
+      return spectra("spectra", input);
     }
-    job.signal = arrays.input("signal", input);
+    const ConstView signal = plans[0].arrays.input("signal", input);
     detail::require_shape("signal", input.shape, {1, input.shape[1], input.shape[2]});
-    detail::require(input.shape[2] >= plan.framing.win_length(), "signal has ", input.shape[2],
-                    " samples; it must have at least nperseg=", plan.framing.win_length());
-    job.frames = detail::count_frames(plan.framing, input.shape[2]);
-    return job;
+    detail::require(input.shape[2] >= plans[0].reach().span, "signal has ", input.shape[2],
+                    " samples; it must have at least nperseg=", plans[0].reach().span);
+    return detail::samples_as_items(signal);
   }
 
-  /// Checks a result of `columns` values for each clip against the job's input.
-  [[nodiscard]] View result(const char* name, const View& out, std::int64_t columns,
-                            const detail::WelchJob& job) const {
-    const ConstView& input = job.spectra ? job.spectra->first : job.signal;
-    detail::require_type(name, out.type, {detail::computed_type(input.type)});
-    const View checked = arrays.output(name, out, {1, input.shape[job.spectra ? 0 : 1], columns});
-    arrays.require_apart(name, checked, "the input", input);
-    if (job.spectra) {
-      arrays.require_apart(name, checked, "the input", job.spectra->second);
+  void run(const Job& job) const {
+    const bool from_spectra = job.second || detail::is_complex(job.input.type);
+    const int input = from_spectra ? 1 : job.input.type == DataType::int16 ? 2 : 0;
+    if (element_count(job.out->shape) > 0) {
+      plans[(job.second_out ? 3 : 0) + input].run(job);
     }
-    return checked;
   }
 
-  void finish_job(detail::WelchJob& job, const Shape& result, const RunOptions& how) const {
-    detail::check(how);
-    job.how = how;
-    if (element_count(result) > 0) {
-      (job.signal.type == DataType::int16 ? of_integers.run : run)(job);
-    }
-  }
+  WelchOptions options;
+  /// For each result: from floats, from spectra and from integers.
+  std::deque<detail::Prepared> plans;
 };
 
 Welch::Welch(const WelchOptions& options, const Device& device)
     : state_(std::make_shared<State>(options, device)) {}
 
-std::vector<double> Welch::frequencies() const { return state_->plan.frequencies(); }
+std::vector<double> Welch::frequencies() const {
+  return detail::welch_frequencies(state_->options);
+}
 
 void Welch::run(const ConstView& input, const View& psd, const RunOptions& how) const {
-  detail::WelchJob job = state_->start_job(input);
-  job.psd = state_->result("psd", psd, state_->plan.framing.bins(), job);
-  state_->finish_job(job, psd.shape, how);
+  state_->run(with_psd(state_->plans[0], {.input = state_->checked(input), .how = how}, psd));
 }
 
 void Welch::run_split(const ConstView& real, const ConstView& imaginary, const View& psd,
@@ -74,26 +67,19 @@ void Welch::run_split(const ConstView& real, const ConstView& imaginary, const V
   detail::require_type("real", real.type, detail::kFloatTypes);
   detail::require_type("imaginary", imaginary.type, {real.type});
   detail::require_shape("imaginary", imaginary.shape, real.shape);
-  detail::WelchJob job;
-  job.spectra = {.form = detail::SpectraForm::split,
-                 .first = state_->spectra("real", real),
-                 .second = state_->spectra("imaginary", imaginary)};
-  job.frames = real.shape[1];
-  job.psd = state_->result("psd", psd, state_->plan.framing.bins(), job);
-  state_->finish_job(job, psd.shape, how);
+  state_->run(with_psd(state_->plans[0],
+                       {.input = state_->spectra("real", real),
+                        .form = detail::InputForm::split,
+                        .second = state_->spectra("imaginary", imaginary),
+                        .how = how},
+                       psd));
 }
 
 void Welch::run_peaks(const ConstView& input, const Peaks& peaks, const PeakOptions& options,
                       const RunOptions& how) const {
-  detail::check(options);
-  detail::WelchJob job = state_->start_job(input);
-  const std::int64_t k = peaks.frequencies.shape[2];
-  const Peaks checked = {.frequencies = state_->result("frequencies", peaks.frequencies, k, job),
-                         .powers = state_->result("powers", peaks.powers, k, job)};
-  state_->arrays.require_apart("powers", checked.powers, "frequencies", checked.frequencies);
-  job.peaks = checked;
-  job.peak_options = options;
-  state_->finish_job(job, checked.powers.shape, how);
+  state_->run(with_peaks(state_->plans[0],
+                         {.input = state_->checked(input), .peak_options = options, .how = how},
+                         peaks));
 }
 
 }  // namespace hopsize

@@ -57,7 +57,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
 endif()
 
 target_sources(hopsize_core PRIVATE
-  analysis.cpp clip_statistics.cpp col2im.cpp cpu_engine.cpp decibels.cpp features.cpp framer.cpp
-  frame_fft.cpp in_frame_fft.cpp overlap_adder.cpp peaks.cpp row_fft.cpp scratch.cpp synthesis.cpp
-  thread_pool.cpp tile_io.cpp welch.cpp)
+  cpu_engine.cpp framer.cpp frame_fft.cpp in_frame_fft.cpp overlap_adder.cpp pipeline.cpp row_fft.cpp
+  scratch.cpp stages.cpp thread_pool.cpp tile_reader.cpp tile_writer.cpp)
+hopsize_stage_list(cpu)
 target_link_libraries(hopsize_core PRIVATE ${highway} Threads::Threads)

@@ -6,16 +6,13 @@
 #include <type_traits>
 
 #include "cpu/kernels.hpp"
+#include "engine/types.hpp"
 #include "hopsize/view.hpp"
 
 namespace hopsize::cpu {
 
 /// The scalars in an element.
-constexpr int parts_of(DataType type) {
-  return type == DataType::complex64 || type == DataType::complex128 ? 2 : 1;
-}
-
-constexpr bool is_double(DataType type) { return size_of(type) == 8 * parts_of(type); }
+constexpr int parts_of(DataType type) { return detail::is_complex(type) ? 2 : 1; }
 
 /// Whether an array's scalars are T, so that kernels can use it in place.
 template <class T>

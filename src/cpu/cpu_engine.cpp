@@ -6,9 +6,7 @@
 #include <atomic>
 #include <new>
 
-#include "cpu/arrays.hpp"
-#include "cpu/operations.hpp"
-#include "cpu/schedule.hpp"
+#include "cpu/pipeline.hpp"
 #include "engine/views.hpp"
 #include "plan/message.hpp"
 
@@ -29,8 +27,6 @@ Target make_target();
 }
 
 namespace {
-
-using detail::Runner;
 
 /// Best first. A target's own code runs only after the processor is known to have it.
 std::vector<Target> usable_targets() {
@@ -54,34 +50,26 @@ std::vector<Target> usable_targets() {
   return targets;
 }
 
-DataType input_type(const detail::AnalysisJob& job) { return job.signal.type; }
-DataType input_type(const detail::SynthesisJob& job) { return job.out.type; }
-DataType input_type(const detail::Col2ImJob& job) { return job.columns.type; }
-DataType input_type(const detail::WelchJob& job) {
-  return job.spectra ? job.spectra->first.type : job.signal.type;
-}
-
 /// Makes its tables on first use. Racing threads each make them and one wins: a lock could be left
 /// held by a fork.
-template <class Job>
-class LazyRunner {
+template <class T>
+class LazyPipeline {
  public:
-  ~LazyRunner() { delete runner_.load(); }
+  ~LazyPipeline() { delete pipeline_.load(); }
 
-  template <class T, class Plan>
-  void run(const Kernels<T>& kernels, const Plan& plan, const Job& job) {
-    if (runner_ == nullptr) {
-      const auto* fresh = new Runner<Job>(make_runner(kernels, plan));
-      const Runner<Job>* none = nullptr;
-      if (!runner_.compare_exchange_strong(none, fresh)) {
+  void run(const Kernels<T>& kernels, const detail::Plan& plan, const Job& job) {
+    if (pipeline_ == nullptr) {
+      const auto* fresh = new Pipeline<T>(kernels, plan);
+      const Pipeline<T>* none = nullptr;
+      if (!pipeline_.compare_exchange_strong(none, fresh)) {
         delete fresh;
       }
     }
-    (*runner_)(job);
+    pipeline_.load()->run(job);
   }
 
  private:
-  std::atomic<const Runner<Job>*> runner_ = nullptr;
+  std::atomic<const Pipeline<T>*> pipeline_ = nullptr;
 };
 
 class CpuEngine final : public detail::Engine {
@@ -91,28 +79,19 @@ class CpuEngine final : public detail::Engine {
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] bool is_gpu() const override { return false; }
 
-  Runner<detail::AnalysisJob> prepare(const detail::AnalysisPlan& plan) override {
-    return in_either_precision<detail::AnalysisJob>(plan);
-  }
-  Runner<detail::SynthesisJob> prepare(const detail::SynthesisPlan& plan) override {
-    return in_either_precision<detail::SynthesisJob>(plan);
-  }
-  Runner<detail::WelchJob> prepare(const detail::WelchPlan& plan) override {
-    return in_either_precision<detail::WelchJob>(plan);
-  }
-  Runner<detail::Col2ImJob> prepare(const detail::Col2ImPlan& plan) override {
-    return in_either_precision<detail::Col2ImJob>(plan);
+  detail::Runner prepare(const detail::Plan& plan) override {
+    return [this, &plan, narrow = std::make_shared<LazyPipeline<float>>(),
+            wide = std::make_shared<LazyPipeline<double>>()](const Job& job) {
+      detail::is_double(job.input.type) ? wide->run(target_.float64, plan, job)
+                                        : narrow->run(target_.float32, plan, job);
+    };
   }
 
-  void run(const detail::DecibelJob& job) override {
-    is_double(job.out.type) ? run_decibels(target_.float64, job)
-                            : run_decibels(target_.float32, job);
-  }
-
-  detail::WelchRuns welch_runs(const detail::WelchPlan& plan, DataType signal) override {
-    const int lanes = is_double(signal) ? target_.float64.lanes : target_.float32.lanes;
-    return {Runs::for_frames_of(plan.framing.n_fft, lanes).length,
-            2 * Runs::kSlots * plan.framing.bins()};
+  detail::MeanRuns mean_runs(const detail::Plan& plan, DataType input) override {
+    const int lanes = detail::is_double(input) ? target_.float64.lanes : target_.float32.lanes;
+    const stage::Mean& mean = *plan.find<stage::Mean>();
+    return {Runs::for_frames_of(mean.n_fft, lanes).length,
+            2 * Runs::kSlots * std::ssize(mean.scale)};
   }
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
@@ -131,15 +110,6 @@ class CpuEngine final : public detail::Engine {
   }
 
  private:
-  template <class Job, class Plan>
-  [[nodiscard]] Runner<Job> in_either_precision(const Plan& plan) const {
-    return [this, &plan, narrow = std::make_shared<LazyRunner<Job>>(),
-            wide = std::make_shared<LazyRunner<Job>>()](const Job& job) {
-      is_double(input_type(job)) ? wide->run(target_.float64, plan, job)
-                                 : narrow->run(target_.float32, plan, job);
-    };
-  }
-
   Target target_;
 };
 

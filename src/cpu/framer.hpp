@@ -8,28 +8,29 @@
 #include "cpu/frame_fft.hpp"
 #include "cpu/in_frame_fft.hpp"
 #include "cpu/schedule.hpp"
-#include "engine/jobs.hpp"
-#include "plan/plans.hpp"
+#include "engine/job.hpp"
+#include "plan/stages/frame.hpp"
 
 namespace hopsize::cpu {
 
-/// The clips that frames are cut from.
-struct Signal {
-  ConstView samples;
-  /// One for each clip, or one for all of them.
-  std::span<const detail::ClipExtent> extents;
-  std::int64_t first_start = 0;
+using detail::Job;
 
-  [[nodiscard]] const detail::ClipExtent& extent(std::int64_t clip) const {
-    return extents[extents.size() == 1 ? 0 : clip];
+/// The sample that a position in the padding repeats.
+inline std::int64_t repeated_sample(std::int64_t position, std::int64_t length, PadMode mode) {
+  if (mode == PadMode::edge || length == 1) {
+    return std::clamp<std::int64_t>(position, 0, length - 1);
   }
-};
+  const int doubled_end = mode == PadMode::symmetric ? 1 : 0;
+  const std::int64_t period = 2 * (length - 1 + doubled_end);
+  const std::int64_t phase = position - detail::floor_div(position, period) * period;
+  return phase < length ? phase : period - doubled_end - phase;
+}
 
 /// The transform of a plan's frames: one of the two. The plan alone picks it, since they round
 /// differently.
 template <class T>
 struct ForwardFft {
-  ForwardFft(const Kernels<T>& kernels, const detail::FramingPlan& plan, BinForm bin_form,
+  ForwardFft(const Kernels<T>& kernels, const stage::Frame& plan, BinForm bin_form,
              bool needs_tile);
 
   BinForm form;
@@ -43,33 +44,33 @@ template <class T>
 class Framer {
  public:
   /// `fft` is null if only frames are wanted.
-  Framer(const Kernels<T>& kernels, const detail::FramingPlan& plan, const ForwardFft<T>* fft,
-         Scratch& scratch);
+  Framer(const Kernels<T>& kernels, const stage::Frame& plan, const ForwardFft<T>* fft,
+         const Job& job, Scratch& scratch);
 
   /// Whether the tile lies wholly in the zeros that extend its clip.
-  [[nodiscard]] bool is_silent(const Signal& signal, const Tile& tile) const;
+  [[nodiscard]] bool is_silent(const Tile& tile) const;
 
   /// In both, spare lanes repeat a frame, and the result is the caller's to change.
   /// The frames are not yet windowed.
-  [[nodiscard]] T* frames(const Signal& signal, const Tile& tile);
-  [[nodiscard]] T* spectra(const Signal& signal, const Tile& tile);
+  [[nodiscard]] T* frames(const Tile& tile);
+  [[nodiscard]] T* spectra(const Tile& tile);
 
   /// For a transform `in_frame`: each frame's bins go to its target, after Kernels::raise.
-  void spectra(const Signal& signal, const Tile& tile, T* const* targets, T epsilon = 0,
-               double exponent = 1);
+  void spectra(const Tile& tile, T* const* targets, T epsilon = 0, double exponent = 1);
 
   /// Works through its queue during the next transform.
   Prefetcher& prefetcher() { return workspace_.upcoming; }
 
  private:
-  void locate(const Signal& signal, const Tile& tile);
-  void transform_in_frame(const Signal& signal, const Tile& tile);
-  void stage(const Signal& signal, std::int64_t clip, const Range& wanted, T* to) const;
-  void stage_inside(const Signal& signal, std::int64_t clip, const Range& wanted, T* to) const;
+  void locate(const Tile& tile);
+  void transform_in_frame(const Tile& tile);
+  void copy_padded(std::int64_t clip, const Range& wanted, T* to) const;
+  void copy_inside(std::int64_t clip, const Range& wanted, T* to) const;
 
   const Kernels<T>& kernels_;
-  const detail::FramingPlan& plan_;
+  const stage::Frame& plan_;
   const ForwardFft<T>* fft_;
+  const Job& job_;
   typename FrameFft<T>::Workspace workspace_;
   typename InFrameFft<T>::Workspace in_frame_;
   int spectra_size_ = 0;

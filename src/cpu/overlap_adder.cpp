@@ -8,31 +8,30 @@
 namespace hopsize::cpu {
 
 template <class T>
-InverseTables<T>::InverseTables(const Kernels<T>& simd, const detail::SynthesisPlan& synthesis,
-                                std::span<const double> window)
-    : kernels(simd), plan(synthesis) {
-  if (InFrameFft<T>::suits(kernels, plan.n_fft, plan.gradient.has_value())) {
-    in_frame.emplace(kernels, plan.n_fft, window, plan.window_offset, Direction::inverse,
+InverseTables<T>::InverseTables(const Kernels<T>& simd, const stage::FrameShape& frame_shape,
+                                std::span<const double> window, bool needs_tile)
+    : kernels(simd), shape(frame_shape) {
+  if (InFrameFft<T>::suits(kernels, shape.n_fft, needs_tile)) {
+    in_frame.emplace(kernels, shape.n_fft, window, shape.window_offset, Direction::inverse,
                      BinForm::complex);
   } else {
-    of_tile.emplace(kernels, plan.n_fft, window, plan.window_offset, Direction::inverse,
+    of_tile.emplace(kernels, shape.n_fft, window, shape.window_offset, Direction::inverse,
                     BinForm::complex);
-  }
-  if (plan.gradient) {
-    gradient.emplace(kernels, plan);
   }
 }
 
 template <class T>
-OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const detail::Spectra& spectra,
-                              Scratch& scratch)
+OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const Pipeline<T>& pipeline,
+                              const Job& job, Scratch& scratch)
     : tables_(tables),
-      spectra_(spectra),
+      job_(job),
       lanes_(tables.kernels.lanes),
-      hop_(tables.plan.hop),
-      overhang_(tables.plan.win_length() - hop_),
-      reader_(tables.kernels, spectra, scratch),
-      frames_(scratch.take<T>(2 * tables.plan.bins() * lanes_)),
+      hop_(tables.shape.hop),
+      overhang_(tables.shape.win_length() - hop_),
+      spectra_(pipeline.worker({0, 1}, job, scratch)),
+      has_whole_frames_(pipeline.passes[0].steps.empty() && !job.second &&
+                        job.input.strides[2] == 1),
+      frames_(scratch.take<T>(2 * tables.shape.bins() * lanes_)),
       carry_(scratch.take<T>(overhang_)) {
   if (tables.in_frame) {
     in_frame_ = tables.in_frame->take_workspace(scratch);
@@ -44,23 +43,19 @@ OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const detail::Spec
 
 template <class T>
 void OverlapAdder<T>::add(const Tile& tile, T* sums) {
-  reader_.prefetch_after(tile, prefetcher());
+  const Range next = Range{0, job_.extent(tile.clip).stored}.within(
+      {tile.first + tile.frames, tile.first + 2 * tile.frames});
+  prefetch_frames(job_.input, tile.clip, next, prefetcher());
+  if (job_.second) {
+    prefetch_frames(*job_.second, tile.clip, next, prefetcher());
+  }
   tables_.in_frame ? add_frames(tile, sums) : add_tile(tile, sums);
 }
 
 template <class T>
-T* OverlapAdder<T>::bins(const Tile& tile) const {
-  T* values = reader_.read(tile);
-  if (tables_.gradient) {
-    tables_.gradient->apply(reader_, tile, values);
-  }
-  return values;
-}
-
-template <class T>
 void OverlapAdder<T>::add_tile(const Tile& tile, T* sums) {
-  tables_.of_tile->inverse(bins(tile), workspace_, frames_);
-  T* window = frames_ + tables_.plan.window_offset * lanes_;
+  tables_.of_tile->inverse(spectra_.compute(tile).values.data, workspace_, frames_);
+  T* window = frames_ + tables_.shape.window_offset * lanes_;
   if (overhang_ > 0) {
     tables_.kernels.overlap_add(window, hop_ + overhang_, hop_, tile.frames, carry_);
   }
@@ -69,13 +64,14 @@ void OverlapAdder<T>::add_tile(const Tile& tile, T* sums) {
 
 template <class T>
 void OverlapAdder<T>::add_frames(const Tile& tile, T* sums) {
-  const int width = 2 * tables_.plan.bins();
+  const int width = 2 * tables_.shape.bins();
   std::array<const T*, kMaxLanes> spectra = {};
-  if (reader_.has_whole_frames()) {
-    spectra = runs_from(element<T>(spectra_.first, tile.clip, tile.first, 0),
-                        2 * spectra_.first.strides[1], tile.frames);
+  if (has_whole_frames_) {
+    spectra = runs_from(element<T>(job_.input, tile.clip, tile.first, 0), 2 * job_.input.strides[1],
+                        tile.frames);
   } else {
-    tables_.kernels.scatter(bins(tile), width, runs_from(frames_, width, lanes_).data());
+    tables_.kernels.scatter(spectra_.compute(tile).values.data, width,
+                            runs_from(frames_, width, lanes_).data());
     spectra = runs_from<const T>(frames_, width, lanes_);
   }
   const int finished = lanes_ * hop_;

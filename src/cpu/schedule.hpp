@@ -11,17 +11,7 @@
 
 namespace hopsize::cpu {
 
-struct Range {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-
-  [[nodiscard]] std::int64_t size() const { return std::max<std::int64_t>(0, end - begin); }
-  /// Stays inside this range even if the two do not meet.
-  [[nodiscard]] Range within(const Range& other) const {
-    const std::int64_t first = std::clamp(other.begin, begin, std::max(begin, end));
-    return {first, std::clamp(other.end, first, std::max(first, end))};
-  }
-};
+using detail::Range;
 
 /// One of `pieces` parts of [0, count), cut at multiples of `unit`.
 inline Range piece_of(std::int64_t count, std::int64_t piece, std::int64_t pieces,
@@ -70,13 +60,13 @@ struct Runs {
     return static_cast<int>(std::clamp<std::int64_t>(detail::ceil_div(frames, length), 1, kSlots));
   }
 
-  /// `earlier` frames, which are whole runs, came before these.
+  /// The frames start with a run.
   template <class Visit>
-  void for_each(std::int64_t slot, std::int64_t frames, const Visit& visit,
-                std::int64_t earlier = 0) const {
-    const std::int64_t first_run = (slot + kSlots - earlier / length % kSlots) % kSlots;
-    for (std::int64_t first = first_run * length; first < frames; first += kSlots * length) {
-      visit(Range{first, std::min(frames, first + length)});
+  void for_each(std::int64_t slot, const Range& frames, const Visit& visit) const {
+    const std::int64_t skipped = (slot + kSlots - frames.begin / length % kSlots) % kSlots;
+    for (std::int64_t first = frames.begin + skipped * length; first < frames.end;
+         first += kSlots * length) {
+      visit(Range{first, std::min(frames.end, first + length)});
     }
   }
 };

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace hopsize::cpu {
@@ -61,6 +63,13 @@ class Scratch {
   template <class T>
   T* take(std::int64_t count) {
     return static_cast<T*>(arena_.take(count * sizeof(T)));
+  }
+
+  /// The object is never destroyed.
+  template <class T, class... Arguments>
+  T& make(Arguments&&... arguments) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    return *new (take<T>(1)) T(std::forward<Arguments>(arguments)...);
   }
 
  private:

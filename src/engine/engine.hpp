@@ -6,13 +6,12 @@
 #include <span>
 #include <string>
 
-#include "engine/jobs.hpp"
-#include "plan/plans.hpp"
+#include "engine/job.hpp"
+#include "plan/plan.hpp"
 
 namespace hopsize::detail {
 
 /// A plan made ready for one device. Safe to call from many threads at once.
-template <class Job>
 using Runner = std::function<void(const Job&)>;
 
 /// What a device does. The caller keeps the engine and the plan alive as long as the runner.
@@ -24,13 +23,10 @@ class Engine {
   /// Whether arrays may be in Memory::device.
   [[nodiscard]] virtual bool is_gpu() const = 0;
 
-  /// These are cheap: tables and kernels are made by the first job that needs them.
-  virtual Runner<AnalysisJob> prepare(const AnalysisPlan& plan) = 0;
-  virtual Runner<SynthesisJob> prepare(const SynthesisPlan& plan) = 0;
-  virtual Runner<WelchJob> prepare(const WelchPlan& plan) = 0;
-  virtual Runner<Col2ImJob> prepare(const Col2ImPlan& plan) = 0;
-  virtual void run(const DecibelJob& job) = 0;
-  virtual WelchRuns welch_runs(const WelchPlan& plan, DataType signal) = 0;
+  /// Cheap: tables and kernels are made by the first job that needs them.
+  virtual Runner prepare(const Plan& plan) = 0;
+
+  virtual MeanRuns mean_runs(const Plan& plan, DataType input) = 0;
 
   /// The pointer's value is what View::data takes.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;

@@ -32,6 +32,12 @@ BasicView<Pointer> rows_as_clips(const BasicView<Pointer>& view) {
   return swap_axes(view, 0, 1);
 }
 
+/// From {1, clips, samples} to {clips, samples, 1}.
+template <class Pointer>
+BasicView<Pointer> samples_as_items(const BasicView<Pointer>& signal) {
+  return swap_axes(rows_as_clips(signal), 1, 2);
+}
+
 inline bool is_contiguous(const ConstView& view, int axis) {
   return view.shape[axis] == 1 || view.strides[axis] == 1;
 }

@@ -1,7 +1,6 @@
 # Stand-alone kernels for other engines. The core never includes this library, so it needs no JSON.
 add_library(hopsize_export STATIC
-  analysis.cpp arrays.cpp col2im.cpp decibels.cpp files.cpp formula.cpp metal.cpp program.cpp
-  specialise.cpp synthesis.cpp target.cpp welch.cpp)
+  files.cpp metal.cpp operations.cpp program.cpp specialise.cpp target.cpp)
 target_link_libraries(hopsize_export
   PUBLIC hopsize_core
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

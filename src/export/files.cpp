@@ -22,10 +22,11 @@ constexpr int kVersion = 1;
 static_assert(std::endian::native == std::endian::little, "tables are stored little-endian");
 
 Json json_of(const Formula& formula) {
-  if (formula.operands.empty()) {
-    return formula.is_number() ? Json(formula.number) : Json(formula.symbol);
+  if (!formula.is_operation()) {
+    return formula.is_number() ? Json(formula.number()) : Json(formula.symbol());
   }
-  return Json::array({formula.symbol, json_of(formula.operands[0]), json_of(formula.operands[1])});
+  return Json::array(
+      {formula.symbol(), json_of(formula.operands()[0]), json_of(formula.operands()[1])});
 }
 
 Json json_of(double number) {

@@ -1,12 +1,12 @@
 #pragma once
 
-// Each fills an empty program with one operation, as the runners in gpu/run launch it when the
-// work fits in one piece. Each throws std::invalid_argument for options that it refuses.
+// Each declares an operation's sizes and arrays in an empty program, and launches its plan there.
+// Each throws std::invalid_argument for options that it refuses.
 
 #include <cstdint>
 #include <optional>
 
-#include "engine/jobs.hpp"
+#include "engine/job.hpp"
 #include "export/program.hpp"
 #include "hopsize/analysis.hpp"
 #include "hopsize/col2im.hpp"
@@ -21,14 +21,14 @@ void add_analysis(Program& program, const AnalysisOptions& options,
 void add_rfft(Program& program, int size);
 
 /// `layout` is that of the spectra.
-void add_synthesis(Program& program, const SynthesisOptions& options, detail::SpectraForm form,
+void add_synthesis(Program& program, const SynthesisOptions& options, detail::InputForm form,
                    Layout layout);
 void add_irfft(Program& program, int size);
 
 struct WelchExport {
   WelchOptions options;
   /// Empty for a signal.
-  std::optional<detail::SpectraForm> spectra;
+  std::optional<detail::InputForm> spectra;
   /// Empty for the PSD.
   std::optional<int> peaks;
   PeakOptions peak_options;

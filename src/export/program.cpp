@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <stdexcept>
 
+#include "export/specialise.hpp"
 #include "gpu/kernels/clip.hpp"
-#include "gpu/run/launch_rules.hpp"
+#include "plan/message.hpp"
 
 namespace hopsize::exporting {
 namespace {
@@ -35,22 +35,51 @@ std::string unique_name(const std::string& wish, const std::vector<Item>& items)
   return name;
 }
 
-}  // namespace
-
-Array Array::dense(std::string buffer, const Formula& rows, const Formula& columns, int unit_axis) {
-  return {std::move(buffer),
-          {rows * columns, unit_axis == 1 ? 1 : columns, unit_axis == 1 ? rows : 1}};
+/// Parameters with one value become one parameter, which takes the name of a size that it equals.
+void specialize_into(Step& step, const gpu::Launch& launch) {
+  using Given = gpu::Launch::Setting::Kind;
+  std::vector<Substitute> substitutes;
+  std::vector<ir::Parameter> parameters;
+  std::vector<Formula> values;
+  for (const std::string& name : launch.kernel.parameters) {
+    const auto& [value, given] = launch.settings[substitutes.size()];
+    const auto bits = static_cast<std::uint32_t>(value.number());
+    // Shader compilers may assume that no constant is a NaN, so that one stays a parameter.
+    const bool is_nan = given == Given::float_bits && std::isnan(std::bit_cast<float>(bits));
+    if (value.is_number() && given != Given::reciprocal && !is_nan) {
+      substitutes.push_back({Kind::constant, bits});
+      continue;
+    }
+    const auto index = std::ranges::find(values, value) - values.begin();
+    if (index == std::ssize(values)) {
+      values.push_back(value);
+      parameters.push_back({unique_name(value.is_name() ? value.symbol() : name, parameters)});
+    }
+    const Kind kind = is_nan                       ? Kind::float_bits
+                      : given == Given::reciprocal ? Kind::reciprocal
+                                                   : Kind::parameter;
+    substitutes.push_back({kind, static_cast<std::uint32_t>(index)});
+  }
+  step.kernel = specialise(launch.kernel.source, substitutes, parameters);
+  for (const ir::Parameter& kept : step.kernel.parameters) {
+    step.parameters.push_back(
+        values[std::ranges::find(parameters, kept.name, &ir::Parameter::name) -
+               parameters.begin()]);
+  }
 }
 
+}  // namespace
+
 Program::Program(std::string operation, std::string name, const Target& target)
-    : operation(std::move(operation)),
+    : Launcher(device_),
+      operation(std::move(operation)),
       name(std::move(name)),
       target(target),
-      context{{}, target.limits(), {}, {}} {}
+      device_{{}, target.limits(), {}, {}} {}
 
 Formula Program::ask(std::string name, std::int64_t least, const Formula& most,
                      std::optional<Formula> fallback) {
-  detail::require(!most.is_number() || least <= most.number,
+  detail::require(!most.is_number() || least <= most.number(),
                   "these options need buffers of more than ", gpu::kMaxBoundElements,
                   " elements, even for the smallest input");
   sizes.push_back({.name = name, .min = least, .max = most, .fallback = std::move(fallback)});
@@ -65,152 +94,63 @@ Formula Program::ask_clips(std::initializer_list<Formula> elements) {
   return ask("clips", 1, gpu::kMaxBoundElements / most);
 }
 
-Formula Program::derive(std::string name, const Formula& value) {
-  if (value.operands.empty()) {
-    return value;
+Formula Program::named(std::string_view name, const Formula& size) {
+  if (!size.is_operation()) {
+    return size;
   }
-  sizes.push_back({name, value});
-  return Formula(std::move(name));
+  sizes.push_back({unique_name(std::string(name), sizes), size});
+  return Formula(sizes.back().name);
 }
 
-std::string Program::add_array(std::string name, Role role, DataType type, std::vector<Axis> axes) {
+gpu::Storage Program::add_array(std::string name, Role role, DataType type,
+                                std::vector<Axis> axes) {
   Formula elements = 1;
   for (const Axis& axis : axes) {
     elements = elements * axis.length;
   }
   // Kernels may read 16-bit elements in pairs.
   const Formula bytes = size_of(type) == 2 ? ceil_div(elements, 2) * 4 : elements * size_of(type);
-  buffers.push_back({name, role, bytes, type, std::move(axes)});
-  return name;
+  buffers.push_back({std::move(name), role, bytes, type, std::move(axes)});
+  return {.buffer = static_cast<int>(buffers.size()) - 1};
 }
 
-std::string Program::add_scratch(std::string name, const Formula& words) {
-  buffers.push_back({name, Role::scratch, words * 4});
-  return name;
+gpu::Storage Program::scratch(std::string_view name, const Formula& words, int /*number*/) {
+  buffers.push_back({unique_name(std::string(name), buffers), Role::scratch, words * 4});
+  return {.buffer = static_cast<int>(buffers.size()) - 1};
 }
 
-std::string Program::add_zeros(const std::string& name, const Formula& words) {
-  Launch(*this, clear_kernel(name))
-      .bind(name, add_scratch(name, words))
+gpu::Storage Program::zeros(std::string_view name, const Formula& words) {
+  const gpu::Storage storage = scratch(name, words, 0);
+  const gpu::LoadedKernel kernel(nullptr, context.limits, clear_kernel(std::string(name)));
+  gpu::Launch(*this, kernel)
+      .bind(name, storage)
       .set("words", words)
       .run(ceil_div(words, kThreadsThatClear));
-  return name;
+  return storage;
 }
 
-Launch::Launch(Program& program, ir::Kernel kernel)
-    : program_(program), kernel_(std::move(kernel)) {}
-
-Launch::Launch(Program& program, const gpu::TileKernel& tiled) : Launch(program, tiled.kernel) {
-  workspace_words_ = tiled.shape.in_shared ? 0 : tiled.workspace_words;
-}
-
-bool Launch::has_parameter(const std::string& name) const {
-  return std::ranges::count(kernel_.parameters, name, &ir::Parameter::name) > 0;
-}
-
-void Launch::fail(const std::string& fault) const {
-  throw std::logic_error("the exporter is out of step with the kernel " + kernel_.name + ": " +
-                         fault);
-}
-
-Launch& Launch::bind(const std::string& name, const Array& array) {
-  if (std::ranges::count(kernel_.arrays, name, &ir::Array::name) == 0) {
-    fail("there is no binding " + name);
-  }
-  buffers_[name] = array.buffer;
-  if (has_parameter(name + "_offset")) {
-    set(name + "_offset", 0);
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    if (const std::string stride = name + "_stride" + std::to_string(axis); has_parameter(stride)) {
-      set(stride, array.strides[axis]);
-    }
-  }
-  return *this;
-}
-
-Launch& Launch::set(const std::string& name, const Formula& value) {
-  if (!has_parameter(name)) {
-    fail("there is no parameter " + name);
-  }
-  settings_[name] = {value, value.is_number() ? Kind::constant : Kind::parameter};
-  return *this;
-}
-
-Launch& Launch::set_float(const std::string& name, double value) {
-  set(name, std::bit_cast<int>(static_cast<float>(value)));
-  // Shader compilers may assume that no constant is a NaN, so that one stays a parameter.
-  settings_[name].kind = std::isnan(value) ? Kind::float_bits : Kind::constant;
-  return *this;
-}
-
-Launch& Launch::set_reciprocal(const std::string& name, const Formula& count) {
-  set(name, count).settings_[name].kind = Kind::reciprocal;
-  return *this;
-}
-
-/// Parameters with one value become one parameter, which takes the name of a size that it equals.
-void Launch::specialise_into(Step& step) {
-  std::vector<Substitute> substitutes;
-  std::vector<ir::Parameter> parameters;
-  std::vector<Formula> values;
-  for (const ir::Parameter& parameter : kernel_.parameters) {
-    if (!settings_.contains(parameter.name)) {
-      fail("nothing sets the parameter " + parameter.name);
-    }
-    const auto& [value, kind] = settings_.at(parameter.name);
-    if (kind == Kind::constant) {
-      substitutes.push_back({kind, static_cast<std::uint32_t>(value.number)});
-      continue;
-    }
-    const auto index = std::ranges::find(values, value) - values.begin();
-    if (index == std::ssize(values)) {
-      values.push_back(value);
-      parameters.push_back(
-          {unique_name(value.is_name() ? value.symbol : parameter.name, parameters)});
-    }
-    substitutes.push_back({kind, static_cast<std::uint32_t>(index)});
-  }
-  step.kernel = specialise(kernel_, substitutes, parameters);
-  for (const ir::Parameter& kept : step.kernel.parameters) {
-    step.parameters.push_back(
-        values[std::ranges::find(parameters, kept.name, &ir::Parameter::name) -
-               parameters.begin()]);
-  }
-}
-
-void Launch::run(const Formula& groups) {
-  const gpu::Context& context = program_.context;
+void Program::launch(gpu::Launch& launch, const Formula& groups, std::int64_t most_at_once) {
   Step step;
-  step.name = unique_name(kernel_.name, program_.steps);
+  step.name = unique_name(launch.kernel.source.name, steps);
   step.groups = groups;
-  step.max_groups = context.limits.max_groups;
-  if (workspace_words_ > 0) {
-    step.max_groups =
-        std::clamp<std::int64_t>(context.piece_bytes() / 4 / workspace_words_, 1, step.max_groups);
-    bind("workspace", program_.add_scratch(step.name + "_workspace",
-                                           min(groups, step.max_groups) * workspace_words_));
-    set("workspace_words", workspace_words_);
-  }
-  set("first_group", Formula("first_group"));
-  specialise_into(step);
+  step.max_groups = most_at_once;
+  specialize_into(step, launch.set("first_group", Formula("first_group")));
   // Kernels of several exports can then be linked into one program.
-  step.kernel.name = program_.name + "_" + step.name;
-
+  step.kernel.name = name + "_" + step.name;
   for (const ir::Array& array : step.kernel.arrays) {
     if (array.space == ir::Space::table) {
       step.buffers.push_back(step.name + "_" + array.name);
-      program_.buffers.push_back({.name = step.buffers.back(),
-                                  .role = Role::table,
-                                  .bytes = 4 * std::ssize(array.contents),
-                                  .contents = array.contents});
-    } else if (buffers_.contains(array.name)) {
-      step.buffers.push_back(buffers_.at(array.name));
+      buffers.push_back({.name = step.buffers.back(),
+                         .role = Role::table,
+                         .bytes = 4 * std::ssize(array.contents),
+                         .contents = array.contents});
     } else if (array.space != ir::Space::shared) {
-      fail("nothing is bound to " + array.name);
+      const auto& slots = launch.kernel.slots;
+      const auto slot = std::ranges::find(slots, array.name, &gpu::LoadedKernel::Slot::name);
+      step.buffers.push_back(buffers.at(launch.storages[slot - slots.begin()].buffer).name);
     }
   }
-  program_.steps.push_back(std::move(step));
+  steps.push_back(std::move(step));
 }
 
 }  // namespace hopsize::exporting

@@ -3,37 +3,40 @@ target_sources(hopsize_core PRIVATE
   ir/builder.cpp
   ir/prune.cpp
   kernels/analysis.cpp
-  kernels/bin_gradient.cpp
+  kernels/array_kernel.cpp
+  kernels/clamp.cpp
   kernels/col2im.cpp
-  kernels/elementwise.cpp
+  kernels/copy.cpp
   kernels/feature_store.cpp
   kernels/filterbank.cpp
+  kernels/flow.cpp
   kernels/forward_transform.cpp
   kernels/frame_reader.cpp
   kernels/inverse_transform.cpp
   kernels/loops.cpp
   kernels/math.cpp
-  kernels/normalise.cpp
   kernels/peaks.cpp
   kernels/row_pass.cpp
   kernels/running_maximum.cpp
   kernels/small_dft.cpp
+  kernels/standardize.cpp
   kernels/synthesis.cpp
   kernels/tensor.cpp
   kernels/tile.cpp
   kernels/tile_shape.cpp
   kernels/tuned_shapes.cpp
   kernels/welch.cpp
-  run/analysis_runner.cpp
+  launch/formula.cpp
+  launch/launcher.cpp
+  launch/loaded_kernel.cpp
+  launch/piece.cpp
   run/call.cpp
-  run/col2im_runner.cpp
-  run/decibel_runner.cpp
-  run/loaded_kernel.cpp
   run/operands.cpp
-  run/synthesis_runner.cpp
-  run/welch_runner.cpp
+  run/pieces.cpp
+  stages.cpp
   tuning/saved_shapes.cpp
 )
+hopsize_stage_list(gpu)
 
 add_subdirectory(print)
 add_subdirectory(drivers)

@@ -3,8 +3,9 @@
 #include <array>
 #include <utility>
 
-#include "gpu/run/lanes.hpp"
-#include "gpu/run/runners.hpp"
+#include "engine/types.hpp"
+#include "gpu/run/pieces.hpp"
+#include "gpu/run/slices.hpp"
 #include "plan/arithmetic.hpp"
 #include "plan/message.hpp"
 #include "plan/names.hpp"
@@ -18,24 +19,21 @@ class GpuEngine final : public detail::Engine {
       : context_{driver, limits, std::move(choose_shapes),
                  driver->allocate(16, std::array<std::byte, 16>{})} {}
 
-  [[nodiscard]] std::string name() const override { return context_.driver->name(); }
+  [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] bool is_gpu() const override { return true; }
 
-  detail::Runner<detail::AnalysisJob> prepare(const detail::AnalysisPlan& plan) override {
-    return in_lanes(context_, make_runner(context_, plan));
+  detail::Runner prepare(const detail::Plan& plan) override {
+    return [this, &plan, kernels = std::make_shared<PassKernels>()](const detail::Job& job) {
+      require_single_precision(job.input.type);
+      for_each_slice(context_, job, [&](const detail::Job& slice) {
+        run_in_pieces(context_, plan, *kernels, slice);
+      });
+    };
   }
-  detail::Runner<detail::SynthesisJob> prepare(const detail::SynthesisPlan& plan) override {
-    return in_lanes(context_, make_runner(context_, plan));
-  }
-  detail::Runner<detail::WelchJob> prepare(const detail::WelchPlan& plan) override {
-    return in_lanes(context_, make_runner(context_, plan));
-  }
-  detail::Runner<detail::Col2ImJob> prepare(const detail::Col2ImPlan& plan) override {
-    return in_lanes(context_, make_runner(context_, plan));
-  }
-  void run(const detail::DecibelJob& job) override { run_decibels(context_, job); }
-  detail::WelchRuns welch_runs(const detail::WelchPlan& plan, DataType signal) override {
-    return runs_of(context_, plan, signal);
+
+  detail::MeanRuns mean_runs(const detail::Plan& plan, DataType input) override {
+    require_single_precision(input);
+    return gpu::mean_runs(context_, plan, input);
   }
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
@@ -58,18 +56,17 @@ class GpuEngine final : public detail::Engine {
   }
 
  private:
+  void require_single_precision(DataType type) const {
+    detail::require(!detail::is_double(type), name_,
+                    " cannot compute in double precision, but the input is ", detail::name_of(type),
+                    ": convert it to single precision, or use the device \"cpu\"");
+  }
+
   Context context_;
+  std::string name_ = context_.driver->name();
 };
 
 }  // namespace
-
-void require_single_precision(const Context& context, DataType type) {
-  if (type == DataType::float64 || type == DataType::complex128) {
-    throw std::invalid_argument(detail::message(
-        context.driver->name(), " cannot compute in double precision, but the input is ",
-        detail::name_of(type), ": convert it to single precision, or use the device \"cpu\""));
-  }
-}
 
 std::shared_ptr<detail::Engine> make_engine(const std::shared_ptr<Driver>& driver,
                                             const Limits& limits, ShapeChooser choose_shapes) {

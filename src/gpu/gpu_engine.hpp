@@ -4,7 +4,7 @@
 
 #include "engine/engine.hpp"
 #include "gpu/drivers/driver.hpp"
-#include "gpu/run/context.hpp"
+#include "gpu/launch/context.hpp"
 
 namespace hopsize::gpu {
 

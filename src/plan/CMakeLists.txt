@@ -1,15 +1,19 @@
 target_sources(hopsize_core PRIVATE
-  adjoint_plan.cpp
+  adjoint.cpp
   analysis_plan.cpp
   band_levels.cpp
   col2im_plan.cpp
   dct.cpp
+  decibel_plan.cpp
   factorization.cpp
   filterbanks.cpp
   framing.cpp
   keywords.cpp
+  plan.cpp
   presets.cpp
   recipes.cpp
+  stages/inverse_transform.cpp
+  stages/transform.cpp
   synthesis_plan.cpp
   welch_plan.cpp
   windows.cpp)

@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "hopsize/stream.hpp"
 #include "plan/checks.hpp"
 #include "plan/dct.hpp"
 #include "plan/filterbanks.hpp"
@@ -25,7 +26,7 @@ void check_combination(const AnalysisOptions& options) {
           "standardize and the logarithm's top must not both be set");
 }
 
-void check(const Standardization& standardize) {
+stage::Standardize make_standardize(const Standardization& standardize) {
   require(standardize.ddof == 0 || standardize.ddof == 1, "ddof=", standardize.ddof,
           " must be 0 or 1");
   require_not_negative("variance_epsilon", standardize.variance_epsilon);
@@ -34,9 +35,10 @@ void check(const Standardization& standardize) {
           "variance_epsilon=", standardize.variance_epsilon,
           " or deviation_epsilon=", standardize.deviation_epsilon, " must be at least ",
           1 / kMaxReal, ", so that a constant row stays finite");
+  return {standardize};
 }
 
-LogPlan make_log(const Logarithm& log) {
+void add_logarithm(std::vector<Stage>& stages, const Logarithm& log) {
   require_known(log.base, "the logarithm's base");
   require_positive("the logarithm's multiplier", log.multiplier);
   require_not_negative("the logarithm's epsilon", log.epsilon);
@@ -44,70 +46,113 @@ LogPlan make_log(const Logarithm& log) {
   require_finite("the logarithm's shift", log.shift);
   require_positive("the logarithm's divisor", log.divisor);
   const double log_of_two = std::numbers::ln2 / (log.base == LogBase::e ? 1 : std::numbers::ln10);
-  LogPlan plan = {.epsilon = log.epsilon,
-                  .floor = log.floor,
-                  .scale = log.multiplier * log_of_two / log.divisor,
-                  .offset = log.shift / log.divisor,
-                  .range = std::nullopt};
   require_positive("the logarithm's multiplier / divisor", log.multiplier / log.divisor);
-  require_finite("the logarithm's shift / divisor", plan.offset);
+  require_finite("the logarithm's shift / divisor", log.shift / log.divisor);
+  stages.emplace_back(stage::Logarithm{.epsilon = log.epsilon,
+                                       .floor = log.floor,
+                                       .scale = log.multiplier * log_of_two / log.divisor,
+                                       .offset = log.shift / log.divisor});
   if (log.top) {
     require_not_negative("the logarithm's top (top_db)", *log.top);
-    plan.range = *log.top / log.divisor;
-    require_finite("the logarithm's top / divisor", *plan.range);
+    require_finite("the logarithm's top / divisor", *log.top / log.divisor);
+    stages.emplace_back(stage::Clamp{*log.top / log.divisor});
   }
-  return plan;
 }
 
-void add_filters(AnalysisPlan& plan, const AnalysisOptions& options) {
-  if (!options.mel) {
-    plan.filters = make_custom_filters(options.filters, plan.framing.bins());
-    return;
+stage::Dct make_cepstrum(const AnalysisOptions& options, int bands) {
+  Cepstrum cepstrum = *options.cepstrum;
+  const bool is_kaldi = options.mel && options.mel->scale == MelScale::kaldi;
+  cepstrum.lifter_offset = cepstrum.lifter_offset.value_or(is_kaldi ? 0 : 1);
+  return {cepstrum.n_mfcc, make_dct(cepstrum, bands)};
+}
+
+Values values_after(std::span<const Stage> stages) {
+  Values values;
+  for (const Stage& stage : stages) {
+    values = facts_of(stage, values).values;
   }
-  plan.filters = make_mel_filters(*options.mel, options.sr, plan.framing.n_fft);
-  const auto warning = empty_mel_warning(plan.filters, plan.framing.n_fft);
-  if (warning && !options.mel->allow_empty) {
-    plan.warnings.push_back(*warning);
-  }
+  return values;
 }
 
 }  // namespace
 
-AnalysisPlan make_plan(const AnalysisOptions& options) {
+Plan make_plan(const AnalysisOptions& options) {
   require_positive("sr", options.sr);
   require_known(options.spectrum, "spectrum");
   require_positive("power", options.power);
   require_not_negative("power_epsilon", options.power_epsilon);
   require_known(options.layout, "layout");
   check_combination(options);
-  if (options.standardize) {
-    check(*options.standardize);
+  require_between("fixed_frames", options.fixed_frames.value_or(1), 1, kMaxFixedFrames);
+
+  stage::Frame frame = make_frame(options.framing);
+  frame.reach.fixed = options.fixed_frames;
+  std::vector<Stage> stages;
+  std::optional<std::string> warning;
+  if (options.spectrum == Spectrum::none) {
+    stages.emplace_back(std::move(frame));
+  } else {
+    stages.emplace_back(stage::Transform{std::move(frame)});
   }
-  if (options.fixed_frames) {
-    require_between("fixed_frames", *options.fixed_frames, 1, kMaxFixedFrames);
+  if (options.spectrum == Spectrum::power) {
+    stages.emplace_back(stage::Power{options.power, options.power_epsilon});
+  }
+  if (options.mel) {
+    std::vector<Filter> filters = make_mel_filters(*options.mel, options.sr, options.framing.n_fft);
+    if (!options.mel->allow_empty) {
+      warning = empty_mel_warning(filters, options.framing.n_fft);
+    }
+    stages.emplace_back(stage::Filterbank{std::move(filters), "mels"});
+  } else if (!options.filters.empty()) {
+    stages.emplace_back(
+        stage::Filterbank{make_custom_filters(options.filters, values_after(stages).count)});
+  }
+  if (options.log) {
+    add_logarithm(stages, *options.log);
+  }
+  if (options.cepstrum) {
+    stages.emplace_back(make_cepstrum(options, values_after(stages).count));
+  }
+  if (options.standardize) {
+    stages.emplace_back(make_standardize(*options.standardize));
   }
 
-  AnalysisPlan plan;
-  plan.framing = make_framing(options.framing);
-  plan.spectrum = options.spectrum;
-  plan.power = options.power;
-  plan.power_epsilon = options.power_epsilon;
-  if (options.log) {
-    plan.log = make_log(*options.log);
+  const double fill =
+      options.fixed_frames && options.log ? options.log->shift / options.log->divisor : 0;
+  Plan plan({1, "samples"}, std::move(stages), {options.layout, fill});
+  if (warning) {
+    plan.warnings.push_back(*warning);
   }
-  add_filters(plan, options);
-  if (options.cepstrum) {
-    Cepstrum cepstrum = *options.cepstrum;
-    const bool is_kaldi = options.mel && options.mel->scale == MelScale::kaldi;
-    cepstrum.lifter_offset = cepstrum.lifter_offset.value_or(is_kaldi ? 0 : 1);
-    plan.dct = make_dct(cepstrum, plan.bands());
-  }
-  plan.standardize = options.standardize;
-  plan.fill = options.fixed_frames && plan.log ? plan.log->offset : 0;
-  plan.zero_last_frame = options.framing.last_frame == LastFrame::zero;
-  plan.fixed_frames = options.fixed_frames;
-  plan.layout = options.layout;
   return plan;
 }
 
+AnalysisOptions plain_transform(int size, DataType signal) {
+  return {.framing = {.n_fft = size,
+                      .hop_length = size,
+                      .window = {.shape = WindowShape::boxcar},
+                      .input_scale = face_value(signal),
+                      .padding = Padding::none}};
+}
+
 }  // namespace hopsize::detail
+
+namespace hopsize {
+
+bool needs_whole_clip(const AnalysisOptions& options) {
+  return options.standardize || (options.log && options.log->top);
+}
+
+AnalysisOptions unnormalized(const AnalysisOptions& options) {
+  AnalysisOptions earlier = options;
+  if (needs_whole_clip(options)) {
+    earlier.fixed_frames.reset();
+    earlier.standardize.reset();
+  }
+  if (options.log && options.log->top) {
+    earlier.log->top.reset();
+    earlier.cepstrum.reset();
+  }
+  return earlier;
+}
+
+}  // namespace hopsize

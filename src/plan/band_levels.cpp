@@ -80,7 +80,7 @@ AnalysisOptions band_levels(const BandOptions& options) {
   detail::require_between("floor_db", options.floor_db, -detail::kMaxDecibels,
                           detail::kMaxDecibels);
   detail::check_edges(options.edges, options.sr);
-  const detail::FrameShape shape = detail::make_frame_shape(options.framing);
+  const stage::FrameShape shape = detail::make_frame_shape(options.framing);
   const double window_energy = detail::energy(shape.window);
   const bool of_power = options.measure == BandMeasure::dbfs;
   detail::require(!of_power || window_energy > 0, "the window must not be all zeros for dbfs");

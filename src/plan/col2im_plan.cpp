@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 
 #include "plan/checks.hpp"
 #include "plan/plans.hpp"
 
 namespace hopsize::detail {
 
-Col2ImPlan make_plan(const Col2ImOptions& options) {
+Plan make_plan(const Col2ImOptions& options, int channels) {
   require_between("kernel_size", options.kernel_size, 1, kMaxKernelSize);
   require_between("stride", options.stride, 1, kMaxStep);
   require_between("dilation", options.dilation, 1, kMaxStep);
@@ -19,7 +20,9 @@ Col2ImPlan make_plan(const Col2ImOptions& options) {
   require(options.output_padding < std::max(options.stride, options.dilation),
           "output_padding=", options.output_padding, " must be less than stride=", options.stride,
           " or dilation=", options.dilation);
-  return options;
+  require_between("channels", channels, 1,
+                  std::min(kMaxStep, std::numeric_limits<int>::max() / options.kernel_size));
+  return {{channels * options.kernel_size}, {stage::Col2Im{options}}, {Layout::frames_last}};
 }
 
 }  // namespace hopsize::detail

@@ -1,8 +1,8 @@
 #include "plan/framing.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "plan/arithmetic.hpp"
 #include "plan/checks.hpp"
 #include "plan/names.hpp"
 #include "plan/windows.hpp"
@@ -10,39 +10,46 @@
 namespace hopsize::detail {
 namespace {
 
-// Whole frames of n_fft samples in a clip with `pad` more samples on each side.
-void place_in_padded_clip(FramingPlan& plan, int pad) {
-  plan.first_start = plan.window_offset - pad;
-  plan.count_bias = 2 * pad - plan.n_fft + plan.hop;
-}
-
-void place_frames(FramingPlan& plan, Padding padding) {
+/// The first sample under frame 0's window, and Reach::bias.
+std::pair<int, int> place_frames(const stage::FrameShape& shape, Padding padding) {
+  // Whole frames of n_fft samples in a clip with `pad` more samples on each side.
+  const auto padded_by = [&](int pad) {
+    return std::pair(shape.window_offset - pad, 2 * pad - shape.n_fft + shape.hop);
+  };
   switch (padding) {
     case Padding::center:
-      place_in_padded_clip(plan, plan.n_fft / 2);
-      break;
-    case Padding::none:
-      place_in_padded_clip(plan, 0);
-      break;
+      return padded_by(shape.n_fft / 2);
     case Padding::same:
-      require(plan.hop <= plan.n_fft, "hop_length=", plan.hop,
-              " must be at most n_fft=", plan.n_fft, " with padding \"same\"");
-      place_in_padded_clip(plan, (plan.n_fft - plan.hop) / 2);
-      break;
+      require(shape.hop <= shape.n_fft, "hop_length=", shape.hop,
+              " must be at most n_fft=", shape.n_fft, " with padding \"same\"");
+      return padded_by((shape.n_fft - shape.hop) / 2);
     case Padding::kaldi_snip:
-      plan.first_start = 0;
-      plan.count_bias = plan.hop - plan.win_length();
-      break;
+      return {0, shape.hop - shape.win_length()};
     case Padding::kaldi_center:
-      plan.first_start = plan.hop / 2 - plan.win_length() / 2;
-      plan.count_bias = plan.hop / 2;
-      break;
+      return {shape.hop / 2 - shape.win_length() / 2, shape.hop / 2};
+    default:
+      return padded_by(0);
   }
+}
+
+Reach reach_of(const stage::FrameShape& shape, const Framing& framing) {
+  const auto [first, bias] = place_frames(shape, framing.padding);
+  Reach reach = {.hop = shape.hop,
+                 .span = shape.win_length(),
+                 .first = first,
+                 .bias = bias - (framing.last_frame == LastFrame::keep ? 0 : shape.hop),
+                 .fills_last = framing.last_frame == LastFrame::zero};
+  // Pre-emphasis reads one sample more than a reflection does.
+  reach.look_back = std::max<std::int64_t>(2 * reach.overhang() + 2 - reach.span, 1);
+  if (framing.pad_mode == PadMode::reflect || framing.pad_mode == PadMode::symmetric) {
+    reach.least = std::max((framing.pad_mode == PadMode::reflect ? 1 : 0) - first, 1);
+  }
+  return reach;
 }
 
 }  // namespace
 
-FrameShape make_frame_shape(const Framing& framing) {
+stage::FrameShape make_frame_shape(const Framing& framing) {
   const int n_fft = framing.n_fft;
   require_between("n_fft", n_fft, 2, kMaxFftSize);
   const int win_length = framing.win_length.value_or(n_fft);
@@ -58,7 +65,7 @@ FrameShape make_frame_shape(const Framing& framing) {
           .window = make_window(framing.window, win_length)};
 }
 
-FramingPlan make_framing(const Framing& framing) {
+stage::Frame make_frame(const Framing& framing) {
   require_finite("input_scale", framing.input_scale);
   require_finite("preemphasis", framing.preemphasis);
   require_finite("frame_preemphasis", framing.frame_preemphasis);
@@ -67,40 +74,19 @@ FramingPlan make_framing(const Framing& framing) {
   require_known(framing.detrend, "detrend");
   require_known(framing.last_frame, "last_frame");
 
-  FramingPlan plan{make_frame_shape(framing)};
-  for (double& value : plan.window) {
+  stage::Frame frame{make_frame_shape(framing)};
+  for (double& value : frame.window) {
     value *= framing.input_scale;
     require_finite("input_scale times a window value", value);
   }
-  place_frames(plan, framing.padding);
-  if (framing.last_frame != LastFrame::keep) {
-    plan.count_bias -= plan.hop;
-  }
-  plan.pad_mode = framing.pad_mode;
-  plan.preemphasis = framing.preemphasis;
-  plan.frame_preemphasis = framing.frame_preemphasis;
+  frame.reach = reach_of(frame, framing);
+  frame.pad_mode = framing.pad_mode;
+  frame.preemphasis = framing.preemphasis;
+  frame.frame_preemphasis = framing.frame_preemphasis;
   // One sample has no slope, and removing its mean already leaves nothing.
-  const bool has_no_slope = framing.detrend == Detrend::linear && plan.win_length() == 1;
-  plan.detrend = has_no_slope ? Detrend::constant : framing.detrend;
-  return plan;
-}
-
-std::int64_t count_frames(const FramingPlan& plan, std::int64_t samples) {
-  if (samples == 0) {
-    return 0;
-  }
-  return std::max<std::int64_t>(0, floor_div(samples + plan.count_bias, plan.hop));
-}
-
-std::int64_t computed_frames(const AnalysisPlan& plan, std::int64_t samples) {
-  const std::int64_t frames = count_frames(plan.framing, samples);
-  return plan.fixed_frames ? std::min<std::int64_t>(frames, *plan.fixed_frames) : frames;
-}
-
-std::int64_t result_frames(const AnalysisPlan& plan, std::int64_t samples) {
-  // The zeroed frame is there whenever the clip is long enough for it.
-  const int extra = plan.zero_last_frame && samples > 0 ? plan.framing.hop : 0;
-  return plan.fixed_frames ? *plan.fixed_frames : count_frames(plan.framing, samples + extra);
+  const bool has_no_slope = framing.detrend == Detrend::linear && frame.win_length() == 1;
+  frame.detrend = has_no_slope ? Detrend::constant : framing.detrend;
+  return frame;
 }
 
 }  // namespace hopsize::detail

@@ -3,6 +3,7 @@ target_sources(hopsize_core PRIVATE
   col2im.cpp
   history.cpp
   normalizer.cpp
+  plan_pump.cpp
   pump.cpp
   synthesis.cpp
   welch.cpp)

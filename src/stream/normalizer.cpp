@@ -1,188 +1,184 @@
 #include <algorithm>
-#include <limits>
-#include <numeric>
+#include <optional>
+#include <vector>
 
-#include "api/arrays.hpp"
-#include "engine/views.hpp"
-#include "hopsize/stream.hpp"
 #include "plan/checks.hpp"
-#include "plan/moments.hpp"
+#include "stream/plan_pump.hpp"
 
 namespace hopsize {
 
+using detail::Plan;
 using std::int64_t;
 
-bool needs_whole_clip(const AnalysisOptions& options) {
-  return options.standardize || (options.log && options.log->top);
+namespace {
+
+Plan from_statistic(const Plan& whole) {
+  detail::require(
+      whole.statistic_pass().has_value(),
+      "these options have nothing to normalize: neither standardize nor log_top is set");
+  const detail::Pass& pass = whole.passes()[*whole.statistic_pass()];
+  return whole.part(pass.stages.data() - whole.stages().data(), whole.stages().size());
 }
 
-AnalysisOptions unnormalized(const AnalysisOptions& options) {
-  AnalysisOptions earlier = options;
-  if (needs_whole_clip(options)) {
-    earlier.fixed_frames.reset();
-    earlier.standardize.reset();
-  }
-  if (options.log && options.log->top) {
-    earlier.log->top.reset();
-    earlier.cepstrum.reset();
-  }
-  return earlier;
-}
+}  // namespace
 
-/// Works on {1, frames, values}.
-class Normalizer::State {
+/// Frames join the totals in blocks, so that the bits do not depend on how they arrive.
+class Normalizer::State : public detail::Prepared {
  public:
-  explicit State(const AnalysisOptions& options)
-      : plan_(detail::make_plan(options)),
-        arrays_(Device().engine()),
-        frame_axis_(plan_.layout == Layout::frames_last ? 2 : 1),
-        width_(plan_.standardize ? plan_.values() : plan_.bands()),
-        moments_(width_),
-        scales_(width_),
-        pending_(width_),
-        frame_(width_) {
-    detail::require(
-        needs_whole_clip(options),
-        "these options have nothing to normalize: neither standardize nor log_top is set");
+  explicit State(const Plan& whole)
+      : Prepared(from_statistic(whole), {}),
+        framing_(whole.passes()[0].reach),
+        width_(plan.input().count),
+        waiting_((kBlock + 1) * width_),
+        of_blocks_(detail::kMostPartWords * width_ / 2),
+        of_all_(of_blocks_) {
+    // Makes the tables and the scratch memory that later calls need.
+    const cpu::Arena::Use use(arena_);
+    std::vector<double> room(plan.output().count);
+    for (const DataType type : {DataType::float32, DataType::float64}) {
+      run({.input = {waiting_.data(), type, {1, 1, width_}},
+           .out = View{room.data(), type, {1, 1, plan.output().count}},
+           .how = kOnThisThread});
+    }
+    arena_.settle();
   }
 
   void measure(const ConstView& frames) {
-    const ConstView checked = input(frames);
-    for (int64_t frame = 0; frame < checked.shape[1]; ++frame, ++seen_) {
-      // Only the next frame shows that this one is not the zeroed last one.
-      if (plan_.zero_last_frame && seen_ > 0) {
-        count(pending_);
+    const ConstView source = input(frames);
+    for (int64_t frame = 0; frame < source.shape[1]; ++frame, ++seen_) {
+      // One more waits, since only the next frame shows that it is not a last one of zeros.
+      if (seen_ - in_blocks_ > kBlock) {
+        add_waiting(of_blocks_, in_blocks_ + kBlock);
+        std::copy_n(waiting_.begin() + kBlock * width_, width_, waiting_.begin());
+        in_blocks_ += kBlock;
       }
-      read(checked, frame, pending_);
-      if (!plan_.zero_last_frame) {
-        count(pending_);
-      }
+      const auto widen = [&](const auto* first) {
+        for (int64_t value = 0; value < width_; ++value) {
+          waiting_[(seen_ - in_blocks_) * width_ + value] = first[value * source.strides[2]];
+        }
+      };
+      const void* first = detail::host_address(detail::part_of(source, {0, frame, 0}, {}));
+      source.type == DataType::float64 ? widen(static_cast<const double*>(first))
+                                       : widen(static_cast<const float*>(first));
     }
   }
 
-  [[nodiscard]] Shape output_shape() const {
-    return shape_of(plan_.fixed_frames ? *plan_.fixed_frames : seen_, plan_.values());
+  [[nodiscard]] int64_t results(int64_t frames) const {
+    return frames < seen_ ? plan.ready(frames) : plan.results(framing_.fixed.value_or(seen_));
   }
 
   void apply(const ConstView& frames, const View& out, int64_t first) {
     detail::require_between("first", first, 0, detail::kMaxElements);
     const ConstView source = input(frames);
     detail::require_type("out", out.type, {frames.type});
-    const View checked =
-        arrays_.output("out", out, shape_of(out.shape[frame_axis_], plan_.values()),
-                       detail::Contiguous::rows_or_columns);
-    const View target = detail::swap_axes(checked, 1, frame_axis_);
-    if (!arrays_.same_elements(target, source)) {
-      arrays_.require_apart("out", target, "frames", source);
+    const View target = result(out, frames.type, 1, out.shape[frame_axis()]);
+    const bool keeps_rate = plan.passes().back().needs_statistic;
+    if (!keeps_rate || !arrays.same_elements(target, source)) {
+      arrays.require_apart("out", target, "frames", source);
     }
-    if (plan_.standardize) {
-      std::ranges::transform(moments_, scales_.begin(), [&](const detail::Moments& row) {
-        return counted_ == 1 ? 0 : row.scale(*plan_.standardize);
-      });
+    const int64_t own = seen_ - (framing_.fills_last ? 1 : 0);
+    if (std::exchange(in_all_, seen_) != seen_) {
+      of_all_ = of_blocks_;
+      add_waiting(of_all_, own);
     }
-    for (int64_t frame = 0; frame < target.shape[1]; ++frame) {
-      const bool is_own = frame < source.shape[1] && first + frame < counted_;
-      if (is_own) {
-        read(source, frame, frame_);
-        normalize(frame_);
-      }
-      write(target, frame, [&](int64_t value) { return is_own ? result(value) : plan_.fill; });
+    const detail::Totals totals = {words(of_all_), seen_};
+    if (!keeps_rate) {
+      apply_in_order(source, target, first, totals);
+    } else if (target.shape[1] > 0) {
+      const detail::Extent extent = up_to(std::min(own, first + source.shape[1]));
+      const cpu::Arena::Use use(arena_);
+      run({.input = source,
+           .out = target,
+           .extents = {&extent, 1},
+           .origin = first,
+           .first = first,
+           .earlier = totals,
+           .how = kOnThisThread});
     }
   }
 
-  void reset() {
-    seen_ = counted_ = 0;
-    peak_ = -std::numeric_limits<double>::infinity();
-    std::ranges::fill(moments_, detail::Moments{});
-  }
+  void reset() { seen_ = in_blocks_ = in_all_ = 0; }
+
+  [[nodiscard]] int64_t seen() const { return seen_; }
 
  private:
-  [[nodiscard]] Shape shape_of(int64_t frames, int64_t values) const {
-    return frame_axis_ == 2 ? Shape{1, values, frames} : Shape{1, frames, values};
+  static constexpr int64_t kBlock = 256;
+
+  static View words(std::vector<double>& totals) {
+    return {totals.data(), DataType::float32, {1, 1, 2 * std::ssize(totals)}};
   }
 
   [[nodiscard]] ConstView input(const ConstView& frames) const {
     detail::require_type("frames", frames.type, {DataType::float32, DataType::float64});
-    detail::require_shape("frames", frames.shape, shape_of(frames.shape[frame_axis_], width_));
-    return detail::swap_axes(arrays_.input("frames", frames), 1, frame_axis_);
+    detail::require_shape("frames", frames.shape, shape_of(1, frames.shape[frame_axis()], width_));
+    return detail::swap_axes(arrays.input("frames", frames), 1, frame_axis());
   }
 
-  /// Calls visit(value's number, element) along a frame.
-  static void for_each_value(const ConstView& frames, int64_t frame, const auto& visit) {
-    const auto walk = [&]<class T>(T* element) {
-      for (int64_t value = 0; value < frames.shape[2]; ++value) {
-        visit(value, element[value * frames.strides[2]]);
-      }
-    };
-    void* first = detail::host_address(detail::part_of(frames, {0, frame, 0}, {}));
-    frames.type == DataType::float64 ? walk(static_cast<double*>(first))
-                                     : walk(static_cast<float*>(first));
+  [[nodiscard]] detail::Extent up_to(int64_t end) const {
+    end = std::clamp<int64_t>(end, 0, framing_.fixed.value_or(detail::kMaxElements));
+    return {end, end};
   }
 
-  static void read(const ConstView& frames, int64_t frame, std::vector<double>& values) {
-    for_each_value(frames, frame, [&](int64_t value, auto element) { values[value] = element; });
+  void add_waiting(std::vector<double>& totals, int64_t end) {
+    const detail::Extent extent = up_to(end);
+    const cpu::Arena::Use use(arena_);
+    run({.input = view(waiting_, {1, kBlock + 1, width_}),
+         .extents = {&extent, 1},
+         .origin = in_blocks_,
+         .earlier = detail::Totals{words(totals), in_blocks_},
+         .how = kOnThisThread});
   }
 
-  static void write(const View& frames, int64_t frame, const auto& value_at) {
-    for_each_value(frames, frame, [&]<class T>(int64_t value, T& element) {
-      element = static_cast<T>(value_at(value));
-    });
-  }
-
-  void count(const std::vector<double>& frame) {
-    if (counted_ == plan_.fixed_frames) {
-      return;
+  /// For results that need their neighbours' frames.
+  void apply_in_order(const ConstView& source, const View& target, int64_t first,
+                      const detail::Totals& totals) {
+    if (first == 0) {
+      pump_.emplace(plan.part(0, plan.stages().size()), device, StreamOptions{}, source.type,
+                    width_);
     }
-    ++counted_;
-    for (int value = 0; value < width_; ++value) {
-      if (plan_.standardize) {
-        moments_[value].merge({1, frame[value], 0});
-      } else {
-        peak_ = std::max(peak_, frame[value]);
-      }
+    const int64_t next = pump_ ? pump_->progress(0).pushed : 0;
+    detail::require(first == next, "first=", first, " must be 0 or ", next,
+                    ", since each result needs several frames");
+    pump_->totals = totals;
+    const int64_t done = pump_->push({pump_->chunk("frames", source)}, target, {}, kOnThisThread);
+    if (first + source.shape[1] >= seen_) {
+      pump_->finish(
+          detail::part_of(target, {0, done, 0}, {1, target.shape[1] - done, target.shape[2]}), {},
+          {}, kOnThisThread);
     }
   }
 
-  void normalize(std::vector<double>& frame) const {
-    for (int value = 0; value < width_; ++value) {
-      frame[value] = plan_.standardize ? (frame[value] - moments_[value].mean) * scales_[value]
-                                       : std::max(frame[value], peak_ - *plan_.log->range);
-    }
-  }
-
-  /// A cepstrum follows the clamp, but comes before standardising.
-  [[nodiscard]] double result(int64_t value) const {
-    if (plan_.standardize || plan_.dct.empty()) {
-      return frame_[value];
-    }
-    return std::inner_product(frame_.begin(), frame_.end(), plan_.dct.begin() + value * width_,
-                              0.0);
-  }
-
-  detail::AnalysisPlan plan_;
-  detail::ArrayRules arrays_;
-  int frame_axis_;
-  int width_;
+  detail::Reach framing_;
+  int64_t width_;
+  std::vector<double> waiting_;
+  /// Totals, and the frames that they were made from.
+  std::vector<double> of_blocks_;
+  std::vector<double> of_all_;
+  int64_t in_blocks_ = 0;
+  int64_t in_all_ = 0;
   int64_t seen_ = 0;
-  /// The clip's own frames among those.
-  int64_t counted_ = 0;
-  double peak_ = -std::numeric_limits<double>::infinity();
-  std::vector<detail::Moments> moments_;
-  std::vector<double> scales_;
-  std::vector<double> pending_;
-  std::vector<double> frame_;
+  cpu::Arena arena_;
+  std::optional<detail::PlanPump> pump_;
 };
 
-Normalizer::Normalizer(const AnalysisOptions& options) : state_(std::make_unique<State>(options)) {}
+Normalizer::Normalizer(const AnalysisOptions& options)
+    : state_(std::make_unique<State>(detail::make_plan(options))) {}
 Normalizer::Normalizer(Normalizer&& other) noexcept = default;
 Normalizer& Normalizer::operator=(Normalizer&& other) noexcept = default;
 Normalizer::~Normalizer() = default;
 
 void Normalizer::measure(const ConstView& frames) { state_->measure(frames); }
-Shape Normalizer::output_shape() const { return state_->output_shape(); }
+
+int64_t Normalizer::frames(int64_t measured) const { return state_->results(measured); }
+
+Shape Normalizer::output_shape() const {
+  return state_->shape_of(1, frames(state_->seen()), state_->plan.output().count);
+}
+
 void Normalizer::apply(const ConstView& frames, const View& out, int64_t first) {
   state_->apply(frames, out, first);
 }
+
 void Normalizer::reset() { state_->reset(); }
 
 }  // namespace hopsize

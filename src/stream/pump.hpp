@@ -43,14 +43,10 @@ struct Batch {
   RunOptions how;
 };
 
-/// From {1, streams, samples} to {streams, samples, 1}, and back.
-template <class Pointer>
-BasicView<Pointer> samples_as_items(const BasicView<Pointer>& signal) {
-  return swap_axes(swap_axes(signal, 0, 1), 1, 2);
-}
-template <class Pointer>
-BasicView<Pointer> items_as_samples(const BasicView<Pointer>& items) {
-  return swap_axes(swap_axes(items, 1, 2), 0, 1);
+inline DataType sample_type(const StreamOptions& chunks) {
+  const DataType type = chunks.type.value_or(DataType::float32);
+  require_type("a chunk", type, kSampleTypes);
+  return type;
 }
 
 class Pump {

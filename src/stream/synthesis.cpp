@@ -1,11 +1,10 @@
-#include "api/prepared.hpp"
 #include "plan/names.hpp"
-#include "stream/overlap_pump.hpp"
+#include "stream/plan_pump.hpp"
 
 namespace hopsize {
 namespace {
 
-using detail::SpectraForm;
+using detail::InputForm;
 using std::int64_t;
 
 DataType spectrum_type(const StreamOptions& chunks) {
@@ -16,55 +15,34 @@ DataType spectrum_type(const StreamOptions& chunks) {
   return type;
 }
 
-SpectraForm form_of(DataType type, MagnitudeScale scale) {
+InputForm form_of(DataType type, MagnitudeScale scale) {
   detail::require_known(scale, "the magnitude scale");
-  return detail::is_complex(type)       ? SpectraForm::interleaved
-         : scale == MagnitudeScale::log ? SpectraForm::log_polar
-                                        : SpectraForm::polar;
+  return detail::is_complex(type)       ? InputForm::interleaved
+         : scale == MagnitudeScale::log ? InputForm::log_polar
+                                        : InputForm::polar;
 }
 
 }  // namespace
 
-class SynthesisStream::State final
-    : public detail::Prepared<detail::SynthesisPlan, detail::SynthesisJob>,
-      public detail::OverlapPump {
+class SynthesisStream::State final : public detail::PlanPump {
  public:
   State(const SynthesisOptions& options, const Device& opened, const StreamOptions& chunks,
         MagnitudeScale scale)
-      : Prepared(detail::make_plan(options), opened),
-        OverlapPump(device.engine(), chunks, spectrum_type(chunks),
-                    (detail::is_complex(spectrum_type(chunks)) ? 1 : 2) * plan.bins(),
-                    {plan.hop, plan.win_length(), plan.first_position, plan.length_bias}),
-        form_(form_of(type(), scale)) {
-    rehearse(rehearsal(1), detail::computed_type(type()), 1);
-  }
+      : PlanPump(detail::make_plan(options), opened, chunks, spectrum_type(chunks),
+                 (detail::is_complex(spectrum_type(chunks)) ? 1 : 2) * (options.n_fft / 2 + 1),
+                 form_of(spectrum_type(chunks), scale)) {}
 
   [[nodiscard]] ConstView spectra(const char* name, const ConstView& array,
                                   detail::TypeList types) const {
     detail::require_type(name, array.type, types);
-    detail::require_shape(name, array.shape, {streams(), array.shape[1], plan.bins()});
+    detail::require_shape(name, array.shape, {streams(), array.shape[1], plan.input().count});
     return chunk(name, array);
   }
 
-  [[nodiscard]] View result(const View& out, int64_t rows) const {
+  [[nodiscard]] View samples(const View& out, int64_t rows) const {
     detail::require_type("out", out.type, {detail::computed_type(type())});
     return detail::samples_as_items(arrays.output("out", out, {1, rows, out.shape[2]}));
   }
-
- private:
-  void compute(const detail::Batch& batch) override {
-    const Shape shape = {batch.items.shape[0], batch.items.shape[1], plan.bins()};
-    detail::Spectra spectra = {form_, detail::part_of(batch.items, {}, shape), {}};
-    if (form_ != SpectraForm::interleaved) {
-      spectra.second = detail::part_of(batch.items, {0, 0, plan.bins()}, shape);
-    }
-    run({.spectra = spectra,
-         .out = detail::items_as_samples(batch.out),
-         .first_position = position(batch.streams[0]),
-         .how = batch.how});
-  }
-
-  SpectraForm form_;
 };
 
 SynthesisStream::SynthesisStream(const SynthesisOptions& options, const Device& device,
@@ -84,12 +62,12 @@ int64_t SynthesisStream::tail_samples(int64_t stream, std::optional<int64_t> len
   return state_->tail(stream, length);
 }
 
-int64_t SynthesisStream::max_samples(int64_t frames) const { return state_->max_samples(frames); }
+int64_t SynthesisStream::max_samples(int64_t frames) const { return state_->max_results(frames); }
 
 int64_t SynthesisStream::push(const ConstView& spectra, const View& out, const Ragged& ragged,
                               const RunOptions& how) {
   return state_->push({state_->spectra("spectra", spectra, detail::kComplexTypes)},
-                      state_->result(out, state_->streams()), ragged, how);
+                      state_->samples(out, state_->streams()), ragged, how);
 }
 
 int64_t SynthesisStream::push_polar(const ConstView& magnitude, const ConstView& phase,
@@ -97,12 +75,12 @@ int64_t SynthesisStream::push_polar(const ConstView& magnitude, const ConstView&
   detail::require_shape("phase", phase.shape, magnitude.shape);
   return state_->push({state_->spectra("magnitude", magnitude, detail::kFloatTypes),
                        state_->spectra("phase", phase, detail::kFloatTypes)},
-                      state_->result(out, state_->streams()), ragged, how);
+                      state_->samples(out, state_->streams()), ragged, how);
 }
 
 int64_t SynthesisStream::finish(const View& out, const Ending& ending,
                                 std::optional<int64_t> length, const RunOptions& how) {
-  const View result = state_->result(out, state_->rows_of(ending.stream).count);
+  const View result = state_->samples(out, state_->rows_of(ending.stream).count);
   return state_->finish(result, ending, length, how);
 }
 

@@ -2,97 +2,109 @@
 // or not, is summed anew for each estimate.
 
 #include <algorithm>
+#include <array>
 
-#include "api/prepared.hpp"
+#include "api/welch_results.hpp"
 #include "plan/checks.hpp"
-#include "plan/framing.hpp"
 #include "stream/pump.hpp"
 
 namespace hopsize {
 namespace {
 
+using detail::Job;
 using detail::Progress;
-using detail::WelchJob;
+using detail::sample_type;
 using std::int64_t;
-
-DataType signal_type(const StreamOptions& chunks) {
-  const DataType type = chunks.type.value_or(DataType::float32);
-  detail::require_type("a chunk", type, detail::kSampleTypes);
-  return type;
-}
 
 Shape totals_shape(int64_t streams, int64_t words) {
   detail::require(streams * words <= detail::kMaxHistory, "streams=", streams, " that each keep ",
                   words, " sums must keep at most ", detail::kMaxHistory, " in all");
-  return {1, streams, words};
+  return {streams, 1, words};
 }
 
 }  // namespace
 
 /// To the pump, a result is a run.
-class WelchStream::State final : public detail::Prepared<detail::WelchPlan, WelchJob>,
-                                 private detail::WelchRuns,
+class WelchStream::State final : public detail::Prepared,
+                                 private detail::MeanRuns,
                                  public detail::Pump {
  public:
   State(const WelchOptions& options, const Device& opened, const StreamOptions& chunks)
-      : Prepared(detail::make_plan(options, signal_type(chunks)), opened),
-        WelchRuns(device.engine().welch_runs(plan, signal_type(chunks))),
-        Pump(device.engine(), chunks, signal_type(chunks),
-             {.kept = frames * plan.framing.hop + plan.framing.win_length()}),
+      : Prepared(detail::make_plan(options, sample_type(chunks)), opened),
+        MeanRuns(device.engine().mean_runs(plan, sample_type(chunks))),
+        Pump(device.engine(), chunks, sample_type(chunks),
+             {.kept = frames * reach().hop + reach().span}),
+        hertz(detail::welch_frequencies(options)),
+        of_peaks_(detail::make_plan(options, type(), detail::WelchResult::peaks), opened),
         totals_(device, DataType::float32, totals_shape(streams(), words)) {
     rehearse({.pushed = samples_of(frames), .due = 1}, DataType::float32, 0);
-  }
-
-  [[nodiscard]] int64_t segments() const {
-    return detail::count_frames(plan.framing, progress(0).pushed);
-  }
-
-  [[nodiscard]] View result(const char* name, const View& out, int64_t columns) const {
-    detail::require_type(name, out.type, {detail::computed_type(type())});
-    return arrays.output(name, out, {1, streams(), columns});
-  }
-
-  /// `job` has only its results.
-  void estimate(WelchJob job, const RunOptions& how) {
-    detail::check(how);
-    const Progress& now = progress(0);
-    detail::require(segments() > 0, "the stream has ", now.pushed,
-                    " samples; an estimate needs at least nperseg=", plan.framing.win_length());
-    job.signal = detail::items_as_samples(history().items(rows_of({}), now.held()));
-    job.earlier = {totals_.view(), now.given * frames};
-    job.frames = segments() - job.earlier->frames;
-    job.how = how;
-    if (job.psd || job.peaks->powers.shape[2] > 0) {
-      const cpu::Arena::Use use(arena());
-      run(job);
+    if (!device.engine().is_gpu()) {
+      // Makes the tables, which no later call may allocate.
+      const std::vector<double> zeros(reach().span);
+      std::array<double, 2> peak = {};
+      const View one = {peak.data(), detail::computed_type(type()), {1, 1, 1}};
+      of_peaks_.run({.input = {zeros.data(), type(), {1, reach().span, 1}},
+                     .out = one,
+                     .second_out = detail::part_of(one, {0, 0, 1}, one.shape),
+                     .how = kOnThisThread});
     }
   }
 
+  [[nodiscard]] int64_t segments() const { return reach().own(progress(0).pushed); }
+
+  /// It lacks only its results.
+  [[nodiscard]] Job job_so_far(const PeakOptions& options, const RunOptions& how) const {
+    const Progress& now = progress(0);
+    detail::require(segments() > 0, "the stream has ", now.pushed,
+                    " samples; an estimate needs at least nperseg=", reach().span);
+    return {.input = history().items(rows_of({}), now.held()),
+            .origin = now.origin,
+            .earlier = detail::Totals{totals_.view(), now.given * frames},
+            .peak_options = options,
+            .how = how};
+  }
+
+  void estimate(const Job& job) {
+    if (job.out->shape[2] > 0) {
+      const cpu::Arena::Use use(arena());
+      (job.second_out ? of_peaks_.run : run)(job);
+    }
+  }
+
+  const std::vector<double> hertz;
+
  private:
   [[nodiscard]] int64_t samples_of(int64_t segments) const {
-    return (segments - 1) * plan.framing.hop + plan.framing.win_length();
+    return reach().needs({0, segments}).end;
   }
+
   [[nodiscard]] int64_t ready(int64_t pushed) const override {
-    return std::max<int64_t>(detail::count_frames(plan.framing, pushed) - 1, 0) / frames;
+    return std::max<int64_t>(reach().own(pushed) - 1, 0) / frames;
   }
+
   [[nodiscard]] int64_t total(int64_t pushed) const override { return ready(pushed); }
+
   [[nodiscard]] int64_t first_needed(int64_t run_number) const override {
-    return run_number * frames * plan.framing.hop;
+    return run_number * frames * reach().hop;
   }
+
   [[nodiscard]] bool alike(const Progress& /*a*/, const Progress& /*b*/) const override {
     return true;
   }
 
   void compute(const detail::Batch& batch) override {
-    WelchJob job;
-    job.signal = detail::items_as_samples(batch.items);
-    job.frames = batch.streams[0].due * frames;
-    job.earlier = {detail::part_of(totals_.view(), {}, {1, std::ssize(batch.streams), words}),
-                   batch.streams[0].given * frames};
-    job.how = batch.how;
-    run(job);
+    const Progress& now = batch.streams[0];
+    const int64_t end = samples_of((now.given + now.due) * frames);
+    const detail::Extent extent = {end, end};
+    const View sums = detail::part_of(totals_.view(), {}, {std::ssize(batch.streams), 1, words});
+    run({.input = batch.items,
+         .extents = {&extent, 1},
+         .origin = now.origin,
+         .earlier = detail::Totals{sums, now.given * frames},
+         .how = batch.how});
   }
 
+  Prepared of_peaks_;
   Buffer totals_;
 };
 
@@ -103,9 +115,9 @@ WelchStream::WelchStream(WelchStream&& other) noexcept = default;
 WelchStream& WelchStream::operator=(WelchStream&& other) noexcept = default;
 WelchStream::~WelchStream() = default;
 
-int64_t WelchStream::latency() const { return state_->plan.framing.win_length(); }
+int64_t WelchStream::latency() const { return state_->reach().span; }
 int64_t WelchStream::segments() const { return state_->segments(); }
-std::vector<double> WelchStream::frequencies() const { return state_->plan.frequencies(); }
+std::vector<double> WelchStream::frequencies() const { return state_->hertz; }
 
 void WelchStream::push(const ConstView& chunk, const RunOptions& how) {
   detail::require_shape("chunk", chunk.shape, {1, state_->streams(), chunk.shape[2]});
@@ -114,20 +126,11 @@ void WelchStream::push(const ConstView& chunk, const RunOptions& how) {
 }
 
 void WelchStream::psd(const View& out, const RunOptions& how) {
-  WelchJob job;
-  job.psd = state_->result("psd", out, state_->plan.framing.bins());
-  state_->estimate(job, how);
+  state_->estimate(with_psd(*state_, state_->job_so_far({}, how), out));
 }
 
 void WelchStream::peaks(const Peaks& out, const PeakOptions& options, const RunOptions& how) {
-  detail::check(options);
-  const int64_t k = out.frequencies.shape[2];
-  WelchJob job;
-  job.peaks = {state_->result("frequencies", out.frequencies, k),
-               state_->result("powers", out.powers, k)};
-  state_->arrays.require_apart("powers", job.peaks->powers, "frequencies", job.peaks->frequencies);
-  job.peak_options = options;
-  state_->estimate(job, how);
+  state_->estimate(with_peaks(*state_, state_->job_so_far(options, how), out));
 }
 
 void WelchStream::finish(const View& out, const RunOptions& how) {

@@ -1,6 +1,5 @@
 """The operators from samples to spectra, mels and cepstra, as [..., frames, values]."""
 
-import math
 from typing import Any
 
 import torch
@@ -37,11 +36,7 @@ def _describe(
 
 
 def _backward(gradient: Tensor, x: Tensor, *settings: Any) -> Tensor:
-    options = _kernels.analysis_options(*settings)
-    pad_mode = options.get("pad_mode", "constant")
-    pad = 0 if pad_mode == "constant" else options["n_fft"] // 2
-    padded = _kernels.padded_gradient(x, gradient, options, pad)
-    return _kernels.fold_padding(padded, pad, pad_mode).to(x.dtype)
+    return _kernels.analysis_gradient(x, gradient, _kernels.analysis_options(*settings)).to(x.dtype)
 
 
 analyze_backward = define(
@@ -63,9 +58,7 @@ def _product(left: Tensor, right: Tensor) -> Tensor:
         return left @ right.to(left)
 
 
-def _cepstra(
-    x: Tensor, dct: Tensor, top_db: float | None, log_mels: bool, *settings: Any
-) -> Tensor:
+def _log_mel_options(top_db: float | None, log_mels: bool, *settings: Any) -> dict[str, Any]:
     logarithm = (
         {"log_base": "e", "log_epsilon": _LOG_OFFSET}
         if log_mels
@@ -76,7 +69,11 @@ def _cepstra(
             "log_top": top_db,
         }
     )
-    return _product(_kernels.analyze(x, _kernels.analysis_options(*settings) | logarithm), dct)
+    return _kernels.analysis_options(*settings) | logarithm
+
+
+def _cepstra(x: Tensor, dct: Tensor, *settings: Any) -> Tensor:
+    return _product(_kernels.analyze(x, _log_mel_options(*settings)), dct)
 
 
 def _describe_cepstra(
@@ -86,32 +83,17 @@ def _describe_cepstra(
     return mels.new_empty((*mels.shape[:-1], dct.shape[1]))
 
 
-def _through_decibels(gradient: Tensor, mels: Tensor, top_db: float | None) -> Tensor:
-    """A value that the clip's range raised, and not the floor, follows the clip's maximum."""
-    clip = (-2, -1)
-    largest = mels.amax(clip, keepdim=True)
-    lowest = 0 if top_db is None else largest * 10 ** (-top_db / 10)
-    is_raised = mels.clamp(_DECIBEL_FLOOR) < lowest
-    is_largest = mels == largest
-    share = (gradient * is_raised).sum(clip, keepdim=True) / is_largest.sum(clip, keepdim=True)
-    gradient = gradient * ~is_raised + share * is_largest
-    return torch.where(mels >= _DECIBEL_FLOOR, gradient * (10 / math.log(10)) / mels, 0)
-
-
-def _differentiate_cepstra(
-    gradient: Tensor, x: Tensor, dct: Tensor, top_db: float | None, log_mels: bool, *settings: Any
-) -> Tensor:
-    mels = analyze(x, *settings)
+def _cepstra_backward(gradient: Tensor, x: Tensor, dct: Tensor, *settings: Any) -> Tensor:
     of_logs = _product(gradient, dct.T)
-    of_mels = (
-        of_logs / (mels + _LOG_OFFSET) if log_mels else _through_decibels(of_logs, mels, top_db)
-    )
-    return analyze_backward(of_mels, x, *settings)
+    return _kernels.analysis_gradient(x, of_logs, _log_mel_options(*settings)).to(x.dtype)
 
 
-cepstra = define(
-    f"cepstra(Tensor x, Tensor dct, float? top_db, bool log_mels, {_SETTINGS}) -> Tensor",
-    _cepstra,
-    _describe_cepstra,
-    _differentiate_cepstra,
+_CEPSTRA = f"Tensor x, Tensor dct, float? top_db, bool log_mels, {_SETTINGS}"
+
+cepstra_backward = define(
+    f"cepstra_backward(Tensor gradient, {_CEPSTRA}) -> Tensor",
+    _cepstra_backward,
+    lambda gradient, x, *settings: x.new_empty(x.shape),
 )
+
+cepstra = define(f"cepstra({_CEPSTRA}) -> Tensor", _cepstra, _describe_cepstra, cepstra_backward)

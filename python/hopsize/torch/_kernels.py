@@ -14,8 +14,8 @@ from .._plans import Table, plan, table
 from .._results import fresh
 from .._transposed import refuse_transposed
 
-# Recomputed spectra. Larger pieces cost memory, and smaller ones launches.
-_SPECTRA_BYTES = 64 << 20
+# A gradient's scratch arrays. Larger ones cost memory, and smaller ones launches.
+_SCRATCH_BYTES = 64 << 20
 
 
 class _Known(NamedTuple):
@@ -109,33 +109,28 @@ def analyze(x: Tensor, options: dict[str, Any]) -> Tensor:
     return result
 
 
-def padded_gradient(x: Tensor, gradient: Tensor, options: dict[str, Any], pad: int) -> Tensor:
-    """From the gradient of `analyze(x, options)` to that of x and of `pad` samples on each side."""
-    signal, given = TorchArray(x, "the input"), TorchArray(gradient, "the gradient")
-    *batch, samples = signal.shape
-    result, view = fresh(signal, (*batch, samples + 2 * pad), 1, signal.real_dtype)
-    frames, bins = given.shape[-2], options["n_fft"] // 2 + 1
-    fitting = max(_SPECTRA_BYTES // max(8 * frames * bins, 1), 1)
-    clips = 0 if gradient.is_complex() else min(fitting, math.prod(batch))
-    spectra = fresh(signal, (clips, frames, bins), 2, signal.complex_dtype)[1]
-    plan(Gradient.of_options, signal.device, **options).run(
-        signal.view(1), given.view(2), spectra, view, -pad, (threads(), signal.stream())
-    )
+def backward(
+    rule: Gradient, gradient: Tensor, like: tuple[int, int], is_complex: bool, x: Tensor | None
+) -> Tensor:
+    """From the gradient of a result to that of the input `x`, whose last axes are `like`. Each is
+    [..., items, values]. A linear operation needs no `x`."""
+    given = TorchArray(gradient, "the gradient")
+    dtypes = given.real_dtype, given.complex_dtype
+    batch = given.shape[:-2]
+    result, view = fresh(given, (*batch, *like), 2, dtypes[is_complex])
+    rooms = rule.scratch(like[0])
+    largest = max((4 * (1 + both) * items * values for both, items, values in rooms), default=0)
+    clips = max(min(_SCRATCH_BYTES // max(largest, 1), math.prod(batch)), 1)
+    scratch = [fresh(given, (clips, *shape), 2, dtypes[both])[1] for both, *shape in rooms]
+    source = None if x is None else TorchArray(x, "the input").view(2)
+    rule.run(source, given.view(2), scratch, view, (threads(), given.stream()))
     return result
 
 
-def fold_padding(padded: Tensor, pad: int, pad_mode: str) -> Tensor:
-    """Adds the padding's gradient, in place, to the samples that it repeats."""
-    if pad == 0:
-        return padded
-    left, inside, right = padded.split((pad, padded.shape[-1] - 2 * pad, pad), -1)
-    if pad_mode == "reflect":
-        inside[..., 1 : pad + 1].add_(left.flip(-1))
-        inside[..., -pad - 1 : -1].add_(right.flip(-1))
-    else:
-        inside[..., 0].add_(left.sum(-1))
-        inside[..., -1].add_(right.sum(-1))
-    return inside.clone(memory_format=torch.contiguous_format)
+def analysis_gradient(x: Tensor, gradient: Tensor, options: dict[str, Any]) -> Tensor:
+    """From the gradient of `analyze(x, options)` to that of x, in the precision computed in."""
+    rule = plan(Gradient.of_analysis, str(x.device), **options)
+    return backward(rule, gradient, (x.shape[-1], 1), False, x.unsqueeze(-1)).squeeze(-1)
 
 
 def real_dtype(x: Tensor) -> torch.dtype:

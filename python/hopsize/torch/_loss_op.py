@@ -60,18 +60,17 @@ def _add_resolution(
     weights: list[float],
     floor: float,
     wanted: list[int],
-    pad: int,
     sums: list[Tensor | None],
 ) -> Tensor:
-    """Returns its loss, and adds its gradients by the padded signals to `sums`."""
+    """Returns its loss, and adds its gradients by the signals to `sums`."""
     x, target = signals
     loss, gradients = _distance(
         _kernels.analyze(x, options), _kernels.analyze(target, options), weights, floor, wanted
     )
     for side, (gradient, earlier) in enumerate(zip(gradients, sums, strict=True)):
         if gradient is not None:
-            padded = _kernels.padded_gradient(signals[side], gradient, options, pad)
-            sums[side] = padded if earlier is None else earlier.add_(padded)
+            own = _kernels.analysis_gradient(signals[side], gradient, options)
+            sums[side] = own if earlier is None else earlier.add_(own)
     return loss
 
 
@@ -94,7 +93,6 @@ def _compute(
             f"hop_lengths={hop_lengths}, win_lengths={win_lengths} and any n_mels must have one "
             f"value for each of n_ffts={n_ffts}"
         )
-    pad = max(n_ffts) // 2
     shares = [weight / len(n_ffts) for weight in weights]
     losses = []
     sums: list[Tensor | None] = [None, None]
@@ -111,12 +109,9 @@ def _compute(
             options |= zip(("sr", "fmin", "fmax"), mel_hertz, strict=True)
             options |= zip(("mel_scale", "mel_norm"), mel_kind.split(","), strict=True)
             options["n_mels"] = n_mels[index]
-        losses.append(_add_resolution((x, target), options, shares, floor, wanted, pad, sums))
+        losses.append(_add_resolution((x, target), options, shares, floor, wanted, sums))
     total = torch.stack(losses).sum()
-    of_x, of_target = (
-        total.new_empty(0) if padded is None else _kernels.fold_padding(padded, pad, "reflect")
-        for padded in sums
-    )
+    of_x, of_target = (total.new_empty(0) if side is None else side for side in sums)
     return total, of_x, of_target
 
 

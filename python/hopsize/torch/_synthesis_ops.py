@@ -1,18 +1,15 @@
 """The overlap-add operators."""
 
 import numpy as np
-import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from .. import _synthesis
-from .._plans import Table
+from .._core import Gradient
+from .._plans import Table, plan
 from . import _kernels
 from ._registry import define
 
 _SETTINGS = "Tensor window, int n_fft, int hop_length, bool center, str normalized"
-# As in the plan.
-_VANISHING_ENVELOPE = 1e-30
 
 
 def _scaled(window: Tensor, n_fft: int, normalized: str) -> Table:
@@ -54,23 +51,16 @@ def _synthesize_backward(
     center: bool,
     normalized: str,
 ) -> Tensor:
-    """The STFT of the gradient over the window's envelope."""
-    options = _kernels.analysis_options(window, None, n_fft, hop, "none", normalized, None)
-    left = (n_fft - len(window)) // 2
-    scaled = window.to(gradient) * options["input_scale"]
-    squares = pad(scaled.square(), (left, n_fft - len(window) - left)).expand(frames, n_fft)
-    envelope = _synthesis.col2im_1d(squares, stride=hop, channels=1, threads=_kernels.threads())[0]
-    gain = torch.where(envelope > _VANISHING_ENVELOPE, (2 / n_fft) / envelope, 0)
-
-    start = n_fft // 2 if center else 0
-    kept = min(gradient.shape[-1], len(gain) - start)
-    weighted = gradient.new_zeros((*gradient.shape[:-1], len(gain)))
-    inside = slice(start, start + kept)
-    torch.mul(gradient[..., :kept], gain[inside], out=weighted[..., inside])
-    result = _kernels.analyze(weighted, options)
-    # DC and Nyquist have no mirror image.
-    result[..., :: n_fft // 2 if n_fft % 2 == 0 else n_fft].mul_(0.5)
-    return result
+    rule = plan(
+        Gradient.of_synthesis,
+        str(gradient.device),
+        n_fft=n_fft,
+        hop_length=hop,
+        win_length=len(window),
+        window=_scaled(window, n_fft, normalized),
+        padding="center" if center else "none",
+    )
+    return _kernels.backward(rule, gradient.unsqueeze(-1), (frames, n_fft // 2 + 1), True, None)
 
 
 synthesize_backward = define(
@@ -107,38 +97,36 @@ def _col2im(
     )
 
 
-def _span(columns: Tensor, channels: int, dilation: int) -> int:
-    span: int = (columns.shape[-1] // channels - 1) * dilation + 1
-    return span
-
-
 def _describe_col2im(
     columns: Tensor, channels: int, stride: int, left: int, right: int, extra: int, dilation: int
 ) -> Tensor:
-    unpadded = (columns.shape[-2] - 1) * stride + _span(columns, channels, dilation) + extra
+    span = (columns.shape[-1] // channels - 1) * dilation + 1
+    unpadded = (columns.shape[-2] - 1) * stride + span + extra
     return columns.new_empty((*columns.shape[:-2], channels, unpadded - left - right))
 
 
-def _differentiate_col2im(
-    gradient: Tensor,
-    columns: Tensor,
-    channels: int,
-    stride: int,
-    left: int,
-    right: int,
-    extra: int,
-    dilation: int,
+def _col2im_backward(
+    gradient: Tensor, steps: int, width: int, channels: int, stride: int, *placing: int
 ) -> Tensor:
-    """No arithmetic: one gather."""
-    unpadded = pad(gradient, (left, right)) if left or right else gradient
-    windows = unpadded.unfold(-1, _span(columns, channels, dilation), stride)
-    return windows[..., : columns.shape[-2], ::dilation].transpose(-3, -2).reshape(columns.shape)
+    names = "padding_left", "padding_right", "output_padding", "dilation"
+    options = dict(zip(names, placing, strict=True), kernel_size=width // channels, stride=stride)
+    rule = plan(Gradient.of_col2im, str(gradient.device), channels, **options)
+    samples = gradient.mT.to(_kernels.real_dtype(gradient))
+    return _kernels.backward(rule, samples, (steps, width), False, None).to(gradient.dtype)
 
+
+_LAYER = "int channels, int stride, int left, int right, int output_padding, int dilation"
+
+col2im_backward = define(
+    f"col2im_backward(Tensor gradient, SymInt steps, SymInt width, {_LAYER}) -> Tensor",
+    _col2im_backward,
+    lambda gradient, steps, width, *layer: gradient.new_empty((*gradient.shape[:-2], steps, width)),
+    lambda columns, gradient, steps, width, *layer: col2im(columns, *layer),
+)
 
 col2im = define(
-    "col2im(Tensor columns, int channels, int stride, int left, int right, int output_padding, "
-    "int dilation) -> Tensor",
+    f"col2im(Tensor columns, {_LAYER}) -> Tensor",
     _col2im,
     _describe_col2im,
-    _differentiate_col2im,
+    lambda gradient, columns, *layer: col2im_backward(gradient, *columns.shape[-2:], *layer),
 )

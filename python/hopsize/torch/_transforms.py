@@ -285,7 +285,7 @@ class MFCC(_Composed):
         self.MelSpectrogram = MelSpectrogram(sample_rate, **(melkwargs or {}))
         n_mels = self.MelSpectrogram.n_mels
         dct = dct_over(n_mels, n_mfcc=n_mfcc, orthonormal=norm == "ortho")
-        self.register_buffer("dct_mat", _matrix(dct, n_mels))
+        self.register_buffer("dct_mat", _matrix(dct.dct_matrix(), n_mels))
 
     def forward(self, waveform: Tensor) -> Tensor:
         signal, *settings = self.MelSpectrogram._operands(waveform)

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "gpu/kernels/tensor.hpp"
-#include "gpu/kernels/tile.hpp"
-#include "plan/plans.hpp"
+#include "gpu/kernels/flow.hpp"
+#include "gpu/kernels/forward_transform.hpp"
 
 namespace hopsize::gpu {
 
-/// Whether the DCT waits for the clamp, and so is not part of the main kernel.
-inline bool clamps(const detail::AnalysisPlan& plan) { return plan.log && plan.log->range; }
+/// For stages that start with a Frame or a Transform.
+const stage::Frame& frame_of(const Fusion& fusion);
+TileRequest tile_request(const Fusion& fusion);
 
-TileRequest tile_request(const detail::AnalysisPlan& plan, TensorType out);
+/// Makes the flow that of the transform's bins, through all the later stages.
+void flow_from(ForwardTransform& transform, Flow& flow);
 
-/// From `signal` to `out`, one group for each tile of each clip: every step that does not need a
-/// whole clip. A plan that clamps also keeps a RunningMaximum.
-TileKernel analysis_kernel(const detail::AnalysisPlan& plan, DataType signal, TensorType out,
-                           const TileShape& shape, const Limits& limits);
+/// From `signal` to `out`, one group for each tile of each clip. Before a clamp it also keeps a
+/// RunningMaximum.
+TileKernel analysis_kernel(const Fusion& fusion, const stage::Clamp* clamp, const TileShape& shape,
+                           const Limits& limits);
 
 }  // namespace hopsize::gpu

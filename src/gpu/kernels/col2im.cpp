@@ -10,13 +10,13 @@
 namespace hopsize::gpu {
 namespace {
 
-using detail::Col2ImPlan;
+using stage::Col2Im;
 
 constexpr int kUnstagedSamples = 1024;
 constexpr int kMaxUnrolled = 24;
 
 /// Consecutive samples read consecutive banks if steps lie one stride apart, modulo the banks.
-int staged_row_words(const Col2ImPlan& plan, int channels) {
+int staged_row_words(const Col2Im& plan, int channels) {
   const int words = channels * plan.kernel_size;
   return plan.stride >= kLanes || words < kLanes
              ? words | 1
@@ -24,10 +24,10 @@ int staged_row_words(const Col2ImPlan& plan, int channels) {
 }
 
 /// Sums tap(steps back, k) over the taps that reach a sample, the earliest step first.
-Float gather(Builder& builder, const Col2ImPlan& plan, Int phase,
+Float gather(Builder& builder, const Col2Im& plan, Int phase,
              const std::function<Float(Int, Int)>& tap) {
   const Mutable<float> sum = builder.variable<float>("sum", 0);
-  const int overlap = static_cast<int>(overlapping_steps(plan));
+  const int overlap = static_cast<int>(plan.reach().overlap());
   const bool by_step = overlap < plan.kernel_size;
   const int count = by_step ? overlap + 1 : plan.kernel_size;
   const bool all_reach = plan.dilation == 1 && plan.kernel_size % plan.stride == 0;
@@ -47,9 +47,9 @@ Float gather(Builder& builder, const Col2ImPlan& plan, Int phase,
 
 }  // namespace
 
-Col2ImTile col2im_tile(const Col2ImPlan& plan, std::int64_t channels, const Limits& limits) {
+Col2ImTile col2im_tile(const Col2Im& plan, std::int64_t channels, const Limits& limits) {
   const std::int64_t budget = std::min(limits.max_shared_bytes / 4, 6144);
-  const std::int64_t overlap = overlapping_steps(plan);
+  const std::int64_t overlap = plan.reach().overlap();
   const std::int64_t widest = std::clamp(plan.stride < 4 ? 64 : 128, plan.kernel_size, 1 << 30);
   const auto most = static_cast<unsigned>(std::min(widest / plan.kernel_size, channels));
   const int tile_channels = static_cast<int>(std::bit_floor(most));
@@ -62,12 +62,12 @@ Col2ImTile col2im_tile(const Col2ImPlan& plan, std::int64_t channels, const Limi
           static_cast<int>(std::bit_floor(static_cast<unsigned>(steps))) * plan.stride, true};
 }
 
-ir::Kernel col2im_kernel(const Col2ImPlan& plan, Col2ImTile tile, DataType columns_type,
+ir::Kernel col2im_kernel(const Col2Im& plan, Col2ImTile tile, TensorType columns_type,
                          DataType out_type, const Limits& limits) {
   const int threads = group_threads(limits);
   Builder builder("col2im", threads);
   const GroupPlace place(builder);
-  const Tensor columns(builder, "columns", ir::Space::input, {columns_type}, limits);
+  const Tensor columns(builder, "columns", ir::Space::input, columns_type, limits);
   const Tensor out(builder, "out", ir::Space::output, {out_type}, limits);
   const Int steps = builder.parameter("steps");
   const Int channels = builder.parameter("channels");
@@ -79,7 +79,7 @@ ir::Kernel col2im_kernel(const Col2ImPlan& plan, Col2ImTile tile, DataType colum
           .named("origin");
   const Int first_sample = origin - builder.parameter("first_position");
   const int kernel_size = plan.kernel_size;
-  const int overlap = static_cast<int>(overlapping_steps(plan));
+  const int overlap = static_cast<int>(plan.reach().overlap());
 
   const auto load_or_zero = [&](Int step, Int column) {
     const Mutable<float> value = builder.variable<float>("value", 0);

@@ -13,34 +13,6 @@ FeatureStore::FeatureStore(Builder& builder, TensorType type, const Limits& limi
       frames_(min(clip.frames - first_frame_, tile_frames).named("tile_frames")),
       out_frames_(builder.parameter("out_frames")) {}
 
-void FeatureStore::store(const Sheet& sheet, std::span<const double> dct) const {
-  if (dct.empty()) {
-    builder_.comment("Stores in the order of the result");
-    for_each_cell(builder_, grid(sheet.values),
-                  [&](Int frame, Int value) { store(frame, value, sheet.load(frame, value)); });
-    return;
-  }
-  builder_.comment("The DCT");
-  const Floats matrix = builder_.table(dct);
-  const int terms = static_cast<int>(dct.size()) / sheet.values;
-  for_each_cell(builder_, grid(terms), [&](Int frame, Int term) {
-    // Compensating whole blocks keeps a long sum accurate at little cost.
-    constexpr int kBlock = 8;
-    const auto block_sum = [&](Int first, int count) {
-      Float sum = 0;
-      for (int band = 0; band < count; ++band) {
-        const Float weight = matrix[term * sheet.values + first + band];
-        sum = fma(sheet.load(frame, first + band).re, weight, sum);
-      }
-      return sum;
-    };
-    const int whole = sheet.values / kBlock * kBlock;
-    const RunningSum sum(builder_);
-    builder_.loop("band", 0, whole, kBlock, [&](Int first) { sum.add(block_sum(first, kBlock)); });
-    store(frame, term, {sum.total() + block_sum(whole, sheet.values - whole), 0});
-  });
-}
-
 void FeatureStore::fill_rest(int values, double fill) const {
   builder_.comment("Frames past the clip's own");
   const Int first = max(frames_, 0);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "gpu/kernels/clip.hpp"
 #include "gpu/kernels/sheet.hpp"
 #include "gpu/kernels/tensor.hpp"
@@ -18,14 +16,8 @@ class FeatureStore {
   [[nodiscard]] Int first_frame() const { return first_frame_; }
   /// How many of the tile's frames belong to the clip.
   [[nodiscard]] Int frames() const { return frames_; }
-  [[nodiscard]] Grid grid(int values) const {
-    return {tile_frames_, frames_, values, frames_contiguous_};
-  }
-
   [[nodiscard]] Float load(Int frame, Int value) const { return out_.load(index(frame, value)); }
   void store(Int frame, Int value, const Complex& z) const { out_.store(index(frame, value), z); }
-  /// The sheet itself or, if there is one, its product with a row-major matrix.
-  void store(const Sheet& sheet, std::span<const double> dct) const;
   /// Sets the frames past the clip's own.
   void fill_rest(int values, double fill) const;
 

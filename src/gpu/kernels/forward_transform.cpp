@@ -108,8 +108,8 @@ class LastPass {
 
 }  // namespace
 
-ForwardTransform::ForwardTransform(Tile& tile, const detail::FramingPlan& plan,
-                                   const PaddedSignal& signal, Int first_frame, Int live_frames)
+ForwardTransform::ForwardTransform(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
+                                   Int first_frame, Int live_frames)
     : tile_(tile), plan_(plan), first_frame_(first_frame), live_frames_(live_frames) {
   if (tile.shape.is_convolution()) {
     convolve(signal);

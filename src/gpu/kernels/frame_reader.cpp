@@ -8,7 +8,7 @@
 
 namespace hopsize::gpu {
 
-PaddedSignal::PaddedSignal(Builder& builder, const detail::FramingPlan& plan, DataType type,
+PaddedSignal::PaddedSignal(Builder& builder, const stage::Frame& plan, DataType type,
                            const Limits& limits, Int clip_index, const Clip& clip)
     : plan_(plan),
       signal_(builder, "signal", ir::Space::input, {type}, limits),
@@ -58,8 +58,8 @@ using Columns = std::vector<std::vector<Float>>;
 /// One thread's column of a few consecutive frames.
 class ColumnReader {
  public:
-  ColumnReader(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
-               Int first_frame, Int item)
+  ColumnReader(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal, Int first_frame,
+               Int item)
       : tile_(tile),
         plan_(plan),
         signal_(signal),
@@ -181,7 +181,7 @@ class ColumnReader {
   }
 
   Tile& tile_;
-  const detail::FramingPlan& plan_;
+  const stage::Frame& plan_;
   const PaddedSignal& signal_;
   int columns_;
   int first_row_;
@@ -198,7 +198,7 @@ using ReaderLoop = std::function<void(const ReaderBody&)>;
 /// kept in two parts, so that a large offset costs no accuracy.
 class Trends {
  public:
-  Trends(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+  Trends(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
          const ReaderLoop& for_each_reader)
       : length_(plan.win_length()),
         is_linear_(plan.detrend == Detrend::linear && length_ > 1),
@@ -267,7 +267,7 @@ class Trends {
 
 /// The difference comes first: it is nearly exact, where the usual form would cancel. A frame's
 /// mean cancels in it, so `mean` need only be taken from the earlier sample.
-void emphasise(const ColumnReader& reader, const detail::FramingPlan& plan, const Trends* mean,
+void emphasise(const ColumnReader& reader, const stage::Frame& plan, const Trends* mean,
                Columns earlier, Columns& x) {
   const int first_row = plan.window_offset / (plan.n_fft / reader.rows());
   for (int own = 0; own < reader.frames(); ++own) {
@@ -288,7 +288,7 @@ void emphasise(const ColumnReader& reader, const detail::FramingPlan& plan, cons
 
 }  // namespace
 
-void for_each_column(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+void for_each_column(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
                      Int first_frame, Int live_frames, const ColumnBody& body) {
   const TileShape& shape = tile.shape;
   const int items = plan.n_fft / shape.column_radix * shape.frames / shape.frames_per_thread;

@@ -6,7 +6,7 @@
 #include "gpu/kernels/clip.hpp"
 #include "gpu/kernels/tensor.hpp"
 #include "gpu/kernels/tile.hpp"
-#include "plan/plans.hpp"
+#include "plan/plan.hpp"
 
 namespace hopsize::gpu {
 
@@ -14,8 +14,8 @@ namespace hopsize::gpu {
 class PaddedSignal {
  public:
   /// Declares the tensor `signal`, {clips, 1, samples}, and the parameter `first_start`.
-  PaddedSignal(Builder& builder, const detail::FramingPlan& plan, DataType type,
-               const Limits& limits, Int clip_index, const Clip& clip);
+  PaddedSignal(Builder& builder, const stage::Frame& plan, DataType type, const Limits& limits,
+               Int clip_index, const Clip& clip);
 
   /// The position under the first value of a frame's window.
   [[nodiscard]] Int window_start(Int frame) const { return first_start_ + frame * plan_.hop; }
@@ -28,7 +28,7 @@ class PaddedSignal {
   [[nodiscard]] Int fold_into_clip(Int position) const;
   [[nodiscard]] Float stored_or_zero(Int position) const;
 
-  const detail::FramingPlan& plan_;
+  const stage::Frame& plan_;
   Tensor signal_;
   Int first_start_;
   Int row_;
@@ -41,7 +41,7 @@ using ColumnBody = std::function<void(Int slot, Int column, std::span<const Floa
 
 /// Reads a tile's frames column by column, straight from the signal, for those of its frames
 /// below `live_frames`.
-void for_each_column(Tile& tile, const detail::FramingPlan& plan, const PaddedSignal& signal,
+void for_each_column(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
                      Int first_frame, Int live_frames, const ColumnBody& body);
 
 /// A thread's frames are consecutive, but lie in slots apart, so that a warp's stores run on

@@ -9,7 +9,7 @@ namespace hopsize::gpu {
 namespace {
 
 /// With the inverse transform's 1 / N.
-double scaled_window(const detail::SynthesisPlan& plan, int sample) {
+double scaled_window(const stage::InverseTransform& plan, int sample) {
   const int index = sample - plan.window_offset;
   return index >= 0 && index < plan.win_length() ? plan.window[index] / plan.n_fft : 0;
 }
@@ -34,7 +34,7 @@ void transform_bins(Tile& tile, int pass, int n_fft, const SlotFilter& is_live,
   tile.barrier();
 }
 
-void transform_columns(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live) {
+void transform_columns(Tile& tile, const stage::InverseTransform& plan, const SlotFilter& is_live) {
   const TileShape& shape = tile.shape;
   const int radix = shape.column_radix;
   const int columns = shape.row_length();
@@ -68,7 +68,7 @@ void transform_columns(Tile& tile, const detail::SynthesisPlan& plan, const Slot
 }
 
 /// The real part of the forward DFT of the conjugate bins, each mirrored one counting twice.
-void convolve(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live,
+void convolve(Tile& tile, const stage::InverseTransform& plan, const SlotFilter& is_live,
               const BinSource& source) {
   Builder& builder = tile.builder;
   const int n_fft = plan.n_fft;
@@ -102,7 +102,7 @@ void convolve(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& i
 
 }  // namespace
 
-void inverse_transform(Tile& tile, const detail::SynthesisPlan& plan, const SlotFilter& is_live,
+void inverse_transform(Tile& tile, const stage::InverseTransform& plan, const SlotFilter& is_live,
                        const BinSource& source) {
   if (tile.shape.is_convolution()) {
     convolve(tile, plan, is_live, source);
@@ -114,7 +114,7 @@ void inverse_transform(Tile& tile, const detail::SynthesisPlan& plan, const Slot
   transform_columns(tile, plan, is_live);
 }
 
-Floats windowed_cell(const Tile& tile, const detail::SynthesisPlan& plan, Int index) {
+Floats windowed_cell(const Tile& tile, const stage::InverseTransform& plan, Int index) {
   const Int sample = index + plan.window_offset;
   if (tile.shape.is_convolution()) {
     return tile.sample_row(0, 0) + sample;

@@ -11,6 +11,9 @@ namespace hopsize::gpu {
 /// Threads whose consecutive accesses make one memory transaction. Only speed depends on it.
 inline constexpr int kLanes = 32;
 
+/// Loads that one thread makes before it stores.
+inline constexpr int kLoadsInFlight = 8;
+
 using ItemBody = std::function<void(Int)>;
 
 /// first, first + step, ... below `end`, where 0 <= first < step. Unrolled if that takes at most

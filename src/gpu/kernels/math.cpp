@@ -34,10 +34,9 @@ Float horner(Float x, std::initializer_list<double> falling_coefficients) {
   return sum;
 }
 
-/// x, in a form that a shader compiler cannot simplify across: only one NaN's bits change.
-Float opaque(Float x) { return bitcast<float>(min(bitcast<std::uint32_t>(x), ~1U)); }
-
 }  // namespace
+
+Float opaque(Float x) { return bitcast<float>(min(bitcast<std::uint32_t>(x), ~1U)); }
 
 Bool is_nan(Float x) { return (bitcast<std::uint32_t>(x) & ~kSignBit) > kInfinityBits; }
 

@@ -28,6 +28,9 @@ inline Float squared_magnitude(const Complex& z, Float epsilon = 0) {
   return fma(z.re, z.re, fma(z.im, z.im, epsilon));
 }
 
+/// x, in a form that a shader compiler cannot simplify across: only one NaN's bits change.
+Float opaque(Float x);
+
 /// By the bits, since shader compilers may assume that floats are never NaN.
 Bool is_nan(Float x);
 /// max(x, floor) in which a NaN stays a NaN.

@@ -94,8 +94,8 @@ int ranks_in_launch(int bins, const Limits& limits) {
   return std::max(8192 / (bins / threads_for(bins, limits) + 1), 1);
 }
 
-ir::Kernel peaks_kernel(const detail::WelchPlan& plan, PeakOptions options, const Limits& limits) {
-  const int bins = plan.framing.bins();
+ir::Kernel peaks_kernel(const stage::Peaks& plan, int bins, PeakOptions options,
+                        const Limits& limits) {
   Builder builder("rank_peaks", threads_for(bins, limits));
   const Int clip = group_number(builder);
   const Tensor psd(builder, "psd", ir::Space::input, {}, limits);

@@ -2,7 +2,8 @@
 
 #include "gpu/ir/kernel.hpp"
 #include "gpu/limits.hpp"
-#include "plan/plans.hpp"
+#include "hopsize/welch.hpp"
+#include "plan/stages/peaks.hpp"
 
 namespace hopsize::gpu {
 
@@ -11,6 +12,7 @@ int ranks_in_launch(int bins, const Limits& limits);
 
 /// One group for each row of the tensor `psd`. Fills places `first_rank` to `end_rank` of the
 /// tensors `frequencies` and `powers`; `cursors` carries two words a row from launch to launch.
-ir::Kernel peaks_kernel(const detail::WelchPlan& plan, PeakOptions options, const Limits& limits);
+ir::Kernel peaks_kernel(const stage::Peaks& plan, int bins, PeakOptions options,
+                        const Limits& limits);
 
 }  // namespace hopsize::gpu

@@ -14,22 +14,26 @@ ir::Memory<std::uint32_t> declare_maxima(Builder& builder, ir::Space space, Int 
 
 Int strip_word(Int frame) { return frame / kStripFrames + 1; }
 
-Float lowest_level(UInt key, const detail::LogPlan& log) {
-  return (from_order_key(key) - literal(*log.range)).named("lowest");
+Float lowest_level(UInt key, const stage::Clamp& clamp) {
+  return (from_order_key(key) - literal(clamp.range)).named("lowest");
 }
 
 }  // namespace
 
-RunningMaximum::RunningMaximum(Tile& tile, const detail::LogPlan& log, const GroupPlace& place,
+MaximumMeter::MaximumMeter(Builder& builder, Int clip)
+    : builder_(builder),
+      maxima_(declare_maxima(builder, ir::Space::atomic, clip)),
+      largest_(builder.variable("largest", Float(kNoLevel))) {}
+
+void MaximumMeter::publish() const { builder_.atomic_max(maxima_, 0, order_key(largest_.get())); }
+
+RunningMaximum::RunningMaximum(Tile& tile, const stage::Clamp& clamp, const GroupPlace& place,
                                Int frames)
-    : builder_(tile.builder),
-      maxima_(declare_maxima(builder_, ir::Space::atomic, place.clip)),
-      lowest_(tile.allocate(1)),
-      largest_(builder_.variable("largest", Float(kNoLevel))) {
+    : MaximumMeter(tile.builder, place.clip), lowest_(tile.allocate(1)) {
   builder_.comment("The last thread, which has the least to do, reads the clip's maximum so far");
   builder_.when(equal(builder_.thread_id(), builder_.threads() - 1) && frames > 0, [&] {
     const UInt key = max(maxima_[0], order_key(kNoLevel)).named("key");
-    lowest_.store(0, lowest_level(key, log));
+    lowest_.store(0, lowest_level(key, clamp));
     const Int first_frame = place.part * tile.shape.frames;
     builder_.atomic_max(maxima_, strip_word(first_frame), key ^ ~0U);
     if (kStripFrames % tile.shape.frames != 0) {
@@ -38,12 +42,18 @@ RunningMaximum::RunningMaximum(Tile& tile, const detail::LogPlan& log, const Gro
   });
 }
 
-void RunningMaximum::publish() const { builder_.atomic_max(maxima_, 0, order_key(largest_.get())); }
+void RunningMaximum::raise(Flow& flow) const {
+  const Float lowest = lowest_[0].named("lowest");
+  flow.map([this, lowest, honours_nans = flow.limits.honours_nans](const Complex& z, Int, Int) {
+    count(z.re);
+    return Complex{honours_nans ? select(z.re < lowest, lowest, z.re) : at_least(z.re, lowest), 0};
+  });
+}
 
-FinalMaximum::FinalMaximum(Builder& builder, const detail::LogPlan& log, Int clip)
-    : maxima_(declare_maxima(builder, ir::Space::input, clip)),
-      key_(maxima_[0]),
-      lowest_(lowest_level(key_, log)) {}
+FinalMaximum::FinalMaximum(Builder& builder, Int clip)
+    : maxima_(declare_maxima(builder, ir::Space::input, clip)), key_(maxima_[0]) {}
+
+Float FinalMaximum::lowest(const stage::Clamp& clamp) const { return lowest_level(key_, clamp); }
 
 Bool FinalMaximum::is_pending(Int frame) const { return (maxima_[strip_word(frame)] ^ ~0U) < key_; }
 

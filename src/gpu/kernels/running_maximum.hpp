@@ -10,56 +10,55 @@
 
 #include <cstdint>
 
-#include "gpu/kernels/clip.hpp"
-#include "gpu/kernels/tile.hpp"
-#include "plan/arithmetic.hpp"
-#include "plan/plans.hpp"
+#include "gpu/kernels/flow.hpp"
 
 namespace hopsize::gpu {
 
 /// No tile has more frames.
 inline constexpr int kStripFrames = 256;
 
-/// A Count is an integer, or the exporter's formula for one.
-template <class Count>
-Count maxima_stride(const Count& frames) {
-  using detail::ceil_div;
-  return ceil_div(frames, std::int64_t{kStripFrames}) + 1;
-}
-
 /// Clips take turns with this many tiles, so that a tile finds its clip's earlier strips finished.
 inline int tiles_in_turn(const TileShape& shape) { return kStripFrames / shape.frames; }
 
-/// The main kernel's side. It must be made before a barrier, and used after it.
-class RunningMaximum {
+/// Takes a thread's levels into the clip's maximum.
+class MaximumMeter {
  public:
-  RunningMaximum(Tile& tile, const detail::LogPlan& log, const GroupPlace& place, Int frames);
+  MaximumMeter(Builder& builder, Int clip);
 
-  /// What the tile's levels may be raised to.
-  [[nodiscard]] Float lowest() const { return lowest_[0].named("lowest"); }
   void count(Float level) const { largest_.set(max(largest_.get(), level)); }
   void publish() const;
 
- private:
+ protected:
   Builder& builder_;
   ir::Memory<std::uint32_t> maxima_;
-  Floats lowest_;
   Mutable<float> largest_;
+};
+
+/// The main kernel's side. It must be made before a barrier, and used after it.
+class RunningMaximum : public MaximumMeter {
+ public:
+  RunningMaximum(Tile& tile, const stage::Clamp& clamp, const GroupPlace& place, Int frames);
+
+  /// Counts the flow's values, and raises them by the maximum so far.
+  void raise(Flow& flow) const;
+
+ private:
+  Floats lowest_;
 };
 
 /// The clamp kernel's side.
 class FinalMaximum {
  public:
-  FinalMaximum(Builder& builder, const detail::LogPlan& log, Int clip);
+  FinalMaximum(Builder& builder, Int clip);
 
-  [[nodiscard]] Float lowest() const { return lowest_; }
+  [[nodiscard]] Float largest() const { return from_order_key(key_); }
+  [[nodiscard]] Float lowest(const stage::Clamp& clamp) const;
   /// Whether the strip around this frame may still hold lower levels.
   [[nodiscard]] Bool is_pending(Int frame) const;
 
  private:
   ir::Memory<std::uint32_t> maxima_;
   UInt key_;
-  Float lowest_;
 };
 
 }  // namespace hopsize::gpu

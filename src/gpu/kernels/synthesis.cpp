@@ -1,19 +1,22 @@
 #include "gpu/kernels/synthesis.hpp"
 
-#include "gpu/kernels/bin_gradient.hpp"
-#include "gpu/kernels/clip.hpp"
+#include "gpu/kernels/flow.hpp"
 #include "gpu/kernels/inverse_transform.hpp"
 #include "gpu/kernels/loops.hpp"
 
 namespace hopsize::gpu {
 namespace {
 
-using detail::SynthesisPlan;
+using stage::InverseTransform;
+
+int overlapping_frames(const InverseTransform& plan) {
+  return static_cast<int>(plan.reach.overlap());
+}
 
 /// Divides finished sums by the window's envelope and stores those that the result includes.
 class SampleStore {
  public:
-  SampleStore(Builder& builder, const SynthesisPlan& plan, const Limits& limits, Int clip,
+  SampleStore(Builder& builder, const InverseTransform& plan, const Limits& limits, Int clip,
               Int frames, Int first_hop)
       : builder_(builder),
         plan_(plan),
@@ -30,7 +33,7 @@ class SampleStore {
       squares.push_back(value * value);
     }
     for (double& gain : gains) {
-      gain = gain > SynthesisPlan::kVanishingEnvelope ? 1 / gain : 0;
+      gain = gain > InverseTransform::kVanishingEnvelope ? 1 / gain : 0;
     }
     squares_ = builder.table(squares);
     gains_ = builder.table(gains);
@@ -60,7 +63,7 @@ class SampleStore {
     const Int sample = sample_at(hop_number, phase);
     builder_.when(sample >= begin_ && sample < end_, [&] {
       const Mutable<float> result = builder_.variable("result", sum * gain(phase));
-      if (!plan_.gradient) {
+      if (plan_.divides) {
         builder_.when(hop_number < overlapping_frames(plan_) || hop_number >= frames_,
                       [&] { result.set(divide_near_end(hop_number, phase, sum)); });
       }
@@ -75,7 +78,7 @@ class SampleStore {
 
   /// The reciprocal of the envelope where every overlapping frame exists.
   [[nodiscard]] Float gain(Int phase) const {
-    return plan_.gradient ? Float(1) : gains_[phase].named("gain");
+    return plan_.divides ? gains_[phase].named("gain") : Float(1);
   }
 
   [[nodiscard]] Float divide_near_end(Int hop_number, Int phase, Float sum) const {
@@ -84,11 +87,11 @@ class SampleStore {
     builder_.loop("index", max(hop_number + 1 - frames_, 0) * plan_.hop + phase, end, plan_.hop,
                   [&](Int index) { envelope.add(squares_[index]); });
     const Float total = envelope.total();
-    return select(total > literal(SynthesisPlan::kVanishingEnvelope), sum / total, 0);
+    return select(total > literal(InverseTransform::kVanishingEnvelope), sum / total, 0);
   }
 
   Builder& builder_;
-  const SynthesisPlan& plan_;
+  const InverseTransform& plan_;
   Tensor out_;
   Int first_position_;
   Int row_;
@@ -103,7 +106,7 @@ class SampleStore {
 /// on where tiles begin. Sums that later frames will add to are carried to the next tile.
 class OverlapAdd {
  public:
-  OverlapAdd(Tile& tile, const SynthesisPlan& plan, const SampleStore& out)
+  OverlapAdd(Tile& tile, const InverseTransform& plan, const SampleStore& out)
       : tile_(tile),
         plan_(plan),
         out_(out),
@@ -191,7 +194,7 @@ class OverlapAdd {
   }
 
   Tile& tile_;
-  const SynthesisPlan& plan_;
+  const InverseTransform& plan_;
   const SampleStore& out_;
   int overlap_;
   bool by_phase_;
@@ -200,16 +203,14 @@ class OverlapAdd {
 
 }  // namespace
 
-TileKernel synthesis_kernel(const SynthesisPlan& plan, SpectraType spectra_type,
-                            const TileShape& shape, const Limits& limits) {
-  Tile tile("synthesise", shape, limits);
+TileKernel synthesis_kernel(const Fusion& fusion, const TileShape& shape, const Limits& limits) {
+  const auto& plan = std::get<InverseTransform>(fusion.stages.back());
+  Tile tile("synthesize", shape, limits);
   Builder& builder = tile.builder;
   const GroupPlace place(builder);
-  const SpectraTensor spectra(builder, spectra_type, limits);
-  std::optional<BinGradient> gradient;
-  if (plan.gradient) {
-    gradient.emplace(builder, plan, limits);
-  }
+  Flow bins(builder, limits, fusion, place.clip);
+  bins.read_input("spectra");
+  bins.fuse(fusion.stages.first(fusion.stages.size() - 1));
   const Int frames = builder.parameter("frames");
   const Int tiles = builder.parameter("tiles");
   const int overlap = overlapping_frames(plan);
@@ -224,10 +225,7 @@ TileKernel synthesis_kernel(const SynthesisPlan& plan, SpectraType spectra_type,
     inverse_transform(
         tile, plan,
         [&](Int slot) { return first_frame + slot >= 0 && first_frame + slot < frames; },
-        [&](Int slot, Int bin) {
-          const Complex value = spectra.load(place.clip, first_frame + slot, bin);
-          return gradient ? gradient->of(value, place.clip, first_frame + slot, bin) : value;
-        });
+        [&](Int slot, Int bin) { return bins.at(first_frame + slot, bin); });
     overlap_add.add_tile(tile_number, first_frame);
   });
   return tile.finish();

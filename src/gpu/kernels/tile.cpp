@@ -15,7 +15,7 @@ Tile::Tile(const char* kernel_name, const TileShape& shape, const Limits& limits
       shape(shape),
       limits(limits),
       line_stride_(shape.line_stride(limits)),
-      allocated_(round_up(shape.words(limits), 4)) {
+      allocated_(std::max(round_up(shape.words(limits), 4), 4)) {
   if (shape.in_shared) {
     memory_ = builder.shared<float>("tile", 0);
   } else {

@@ -77,7 +77,7 @@ int TileShape::access_width(const Limits& limits) const {
 }
 
 int TileShape::line_stride(const Limits& limits) const {
-  return (row_length() / access_width(limits) | 1) * access_width(limits);
+  return row_radices.empty() ? 0 : (row_length() / access_width(limits) | 1) * access_width(limits);
 }
 
 std::vector<TileShape> radix_choices(int n_fft, const Limits& limits) {

@@ -13,7 +13,7 @@ namespace hopsize::gpu {
 struct TileShape {
   /// R; or 1 for Bluestein's convolution, whose length is then M.
   int column_radix = 1;
-  /// The passes along a row, whose product is M.
+  /// The passes along a row, whose product is M. None for a kernel without a transform.
   std::vector<int> row_radices;
   /// Rows 0 and R/2 are real, so one real DFT of size 2M can take both, in the place of one row.
   /// Only for a forward transform with an even R and one row pass.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gpu/kernels/forward_transform.hpp"
+#include "gpu/kernels/analysis.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -20,36 +20,34 @@ int frames_in_run(const TileShape& shape, int hop) {
   return shape.frames * std::clamp(std::min(128, (1 << 18) / hop) / shape.frames, 1, 16);
 }
 
-TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal_type, const TileShape& shape,
-                        const Limits& limits) {
+TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limits& limits) {
   Tile tile("sum_powers", shape, limits);
   Builder& builder = tile.builder;
-  const int bins = plan.framing.bins();
+  const stage::Frame& frame = frame_of(fusion);
+  const int bins = frame.bins();
   const GroupPlace place(builder);
   const Int stored = builder.parameter("stored");
   const Int frames = builder.parameter("frames");
-  const PaddedSignal signal(builder, plan.framing, signal_type, limits, place.clip,
+  const PaddedSignal signal(builder, frame, fusion.input.type, limits, place.clip,
                             {stored, stored, frames, frames});
   const Floats slot = own_slot(builder, bins, place);
   const Floats sums = tile.allocate(bins);
   for_each_item(builder, bins, [&](Int bin) { sums.store(bin, 0); });
 
-  const Int begin = place.part * frames_in_run(shape, plan.framing.hop);
-  const Int end = min(begin + frames_in_run(shape, plan.framing.hop), frames);
+  const Int begin = place.part * frames_in_run(shape, frame.hop);
+  const Int end = min(begin + frames_in_run(shape, frame.hop), frames);
   builder.repeat(
       "tile_number", (end - begin + (shape.frames - 1)) / shape.frames, [&](Int tile_number) {
         const Int first_frame = (begin + tile_number * shape.frames).named("first_frame");
-        const Sheet powers = ForwardTransform(tile, plan.framing, signal, first_frame, frames)
-                                 .finish_in_workspace(
-                                     [](const Complex& z) {
-                                       return Complex{squared_magnitude(z), 0};
-                                     },
-                                     1);
+        ForwardTransform transform(tile, frame, signal, first_frame, frames);
+        Flow flow(tile, fusion, place.clip, first_frame, shape.frames);
+        flow_from(transform, flow);
+        const Sheet powers = flow.gather();
         builder.comment("Each bin's sum over the tile");
         for_each_item(builder, bins, [&](Int bin) {
           std::vector<Float> terms(shape.frames);
-          for (int frame = 0; frame < shape.frames; ++frame) {
-            terms[frame] = powers.load(frame, bin).re;
+          for (int own = 0; own < shape.frames; ++own) {
+            terms[own] = powers.load(own, bin).re;
           }
           sums.store(bin, sums[bin] + sum_of(terms));
         });
@@ -59,26 +57,27 @@ TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal_type, con
   return tile.finish();
 }
 
-ir::Kernel power_sum_kernel(int bins, SpectraType spectra_type, const Limits& limits) {
+ir::Kernel power_sum_kernel(const Fusion& fusion, const Limits& limits) {
+  const int bins = fusion.values.count;
   Builder builder("sum_spectra", std::min(detail::round_up(bins, kLanes), group_threads(limits)));
   const GroupPlace place(builder);
-  const SpectraTensor spectra(builder, spectra_type, limits);
+  Flow flow(builder, limits, fusion, place.clip);
+  flow.read_input("spectra");
+  flow.fuse(fusion.stages);
   const Floats slot = own_slot(builder, bins, place);
   const Int begin = place.part * kSpectraInRun;
   const Int end = min(begin + kSpectraInRun, builder.parameter("frames"));
   for_each_item(builder, bins, [&](Int bin) {
     const RunningSum sum(builder);
-    builder.loop("frame", begin, end, 1, [&](Int frame) {
-      sum.add(squared_magnitude(spectra.load(place.clip, frame, bin)));
-    });
+    builder.loop("frame", begin, end, 1, [&](Int frame) { sum.add(flow.at(frame, bin).re); });
     slot.store(bin, sum.total());
   });
   return builder.finish();
 }
 
-ir::Kernel psd_kernel(const detail::WelchPlan& plan, Slots part, const Limits& limits) {
+ir::Kernel psd_kernel(const stage::Mean& mean, Slots part, const Limits& limits) {
   Builder builder("average_slots", group_threads(limits));
-  const int bins = plan.framing.bins();
+  const int bins = static_cast<int>(mean.scale.size());
   const GroupPlace place(builder);
   const Int count = builder.parameter("slots_per_clip");
   const Floats slots =
@@ -127,7 +126,7 @@ ir::Kernel psd_kernel(const detail::WelchPlan& plan, Slots part, const Limits& l
 
   const Tensor psd(builder, "psd", ir::Space::output, {}, limits);
   const Float reciprocal_frames = builder.parameter<float>("reciprocal_frames");
-  const Floats scale = builder.table(plan.bin_scale);
+  const Floats scale = builder.table(mean.scale);
   const Floats sums = builder.shared<float>("sums", kBinsInPsdGroup * (kLanes + 1));
   for_each_lane([&](Int own_bin, Int lane, Int bin) {
     const RunningSum sum = sum_lane(lane, bin);

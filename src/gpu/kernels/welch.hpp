@@ -4,23 +4,20 @@
 // `slots`, [clip][slot][bin]. A small kernel then adds run r to the compensated total r % kLanes,
 // in rising order, so the bits do not depend on how many runs one launch takes.
 
+#include "gpu/kernels/fusion.hpp"
 #include "gpu/kernels/loops.hpp"
-#include "gpu/kernels/spectra.hpp"
-#include "gpu/kernels/tile.hpp"
-#include "plan/plans.hpp"
 
 namespace hopsize::gpu {
 
 int frames_in_run(const TileShape& shape, int hop);
 
 /// One group for each run of `frames` frames of `signal`. Run i goes to slot i of `slots_per_clip`.
-TileKernel welch_kernel(const detail::WelchPlan& plan, DataType signal, const TileShape& shape,
-                        const Limits& limits);
+TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limits& limits);
 
 inline constexpr int kSpectraInRun = 64;
 
 /// The same from spectra.
-ir::Kernel power_sum_kernel(int bins, SpectraType spectra, const Limits& limits);
+ir::Kernel power_sum_kernel(const Fusion& fusion, const Limits& limits);
 
 inline constexpr int kBinsInPsdGroup = 8;
 
@@ -33,6 +30,6 @@ constexpr int total_words(int bins) { return 2 * kLanes * bins; }
 
 /// Sums `slots_per_clip` slots. Some go into `totals`. Otherwise the result is the tensor `psd`,
 /// {clips, 1, bins}, scaled by `reciprocal_frames`.
-ir::Kernel psd_kernel(const detail::WelchPlan& plan, Slots part, const Limits& limits);
+ir::Kernel psd_kernel(const stage::Mean& mean, Slots part, const Limits& limits);
 
 }  // namespace hopsize::gpu

@@ -1,11 +1,10 @@
 #include "gpu/run/call.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
-#include <stdexcept>
 
-#include "gpu/kernels/elementwise.hpp"
-#include "gpu/run/launch_rules.hpp"
+#include "gpu/kernels/copy.hpp"
 #include "plan/arithmetic.hpp"
 #include "plan/message.hpp"
 
@@ -64,24 +63,24 @@ std::int64_t Call::clips_in_binding(const ConstView& view) const {
   return view.strides[0] == 0 ? kMaxBoundElements : 1 + room / std::abs(view.strides[0]);
 }
 
-Placed Call::place(const ConstView& view) const {
+Array Call::place(const ConstView& view, int unit_axis) const {
+  Array placed = {{{{context.placeholder.get()}, 16}}, {view.type, unit_axis}};
   if (element_count(view.shape) == 0) {
-    return {{{context.placeholder.get()}, 16}};
+    return placed;
   }
   const int element_bytes = size_of(view.type);
-  Placed placed;
   std::int64_t lowest = view.byte_offset;
   std::int64_t end = view.byte_offset + element_bytes;
   for (int axis = 0; axis < 3; ++axis) {
-    placed.strides[axis] = view.shape[axis] > 1 ? static_cast<int>(view.strides[axis]) : 0;
+    placed.strides[axis] = view.shape[axis] > 1 ? view.strides[axis] : 0;
     (view.strides[axis] < 0 ? lowest : end) +=
         (view.shape[axis] - 1) * view.strides[axis] * element_bytes;
   }
   const std::int64_t address =
       context.driver->buffers_are_addresses() ? reinterpret_cast<std::intptr_t>(view.data) : 0;
   const std::int64_t start = ((address + lowest) & -context.limits.binding_alignment) - address;
-  placed.binding = {{const_cast<void*>(view.data), start},
-                    context.limits.narrow_stores ? end - start : round_up(end - start, 4)};
+  placed.storage.binding = {{const_cast<void*>(view.data), start},
+                            context.limits.narrow_stores ? end - start : round_up(end - start, 4)};
   placed.offset = static_cast<int>((view.byte_offset - start) / element_bytes);
   return placed;
 }
@@ -112,46 +111,31 @@ void Call::copy(const ConstView& source, const View& target) {
   }
 }
 
-Launch::Launch(Call& call, const LoadedKernel& kernel) : call_(call), kernel_(kernel) {
-  std::ranges::transform(kernel.slots, bindings_.begin(), [&](const LoadedKernel::Slot& slot) {
-    return slot.table ? Binding{{slot.table.get()}, slot.table_bytes}
-                      : Binding{{call.context.placeholder.get()}, 16};
+Staging& Call::staging(std::string_view name, int number) {
+  return scratch_.try_emplace({name, number}, *this).first->second;
+}
+
+void Call::launch(Launch& launch, const Formula& groups, std::int64_t most_at_once) {
+  const LoadedKernel& kernel = launch.kernel;
+  std::array<Binding, 8> bindings;
+  std::ranges::transform(
+      kernel.slots, launch.storages, bindings.begin(), [&](const auto& slot, const Storage& bound) {
+        return slot.table                ? Binding{{slot.table.get()}, slot.table_bytes}
+               : bound.binding.bytes > 0 ? bound.binding
+                                         : Binding{{context.placeholder.get()}, 16};
+      });
+  std::array<std::uint32_t, 32> words;
+  std::ranges::transform(launch.settings, words.begin(), [](const Launch::Setting& setting) {
+    const std::int64_t value = setting.value.number();
+    return setting.kind == Launch::Setting::Kind::reciprocal
+               ? std::bit_cast<std::uint32_t>(static_cast<float>(1 / static_cast<double>(value)))
+               : static_cast<std::uint32_t>(value);
   });
-}
-
-Launch& Launch::bind(std::string_view name, const Placed& tensor) {
-  const auto slot = std::ranges::find(kernel_.slots, name, &LoadedKernel::Slot::name);
-  bindings_.at(slot == kernel_.slots.end() ? bindings_.size() : slot - kernel_.slots.begin()) =
-      tensor.binding;
-  if (slot->offset_parameter >= 0) {
-    parameters_[slot->offset_parameter] = tensor.offset;
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    if (slot->stride_parameters[axis] >= 0) {
-      parameters_[slot->stride_parameters[axis]] = tensor.strides[axis];
-    }
-  }
-  return *this;
-}
-
-Launch& Launch::set_word(std::string_view name, std::uint32_t word) {
-  parameters_.at(kernel_.parameter_index(name)) = word;
-  return *this;
-}
-
-void Launch::run(std::int64_t groups) {
-  std::int64_t at_once = std::min(groups, call_.context.limits.max_groups);
-  if (kernel_.workspace_words > 0) {
-    const std::int64_t bytes = std::int64_t{4} * kernel_.workspace_words;
-    at_once = std::clamp<std::int64_t>(call_.context.piece_bytes() / bytes, 1, at_once);
-    bind("workspace", call_.workspace.reserve(at_once * bytes));
-    set("workspace_words", kernel_.workspace_words);
-  }
-  for (std::int64_t first = 0; first < groups; first += at_once) {
-    set("first_group", first);
-    call_.queue->launch(*kernel_.program, std::min(at_once, groups - first),
-                        std::span(bindings_).first(kernel_.slots.size()),
-                        std::span(parameters_).first(kernel_.parameters.size()));
+  for (std::int64_t first = 0; first < groups.number(); first += most_at_once) {
+    words.at(kernel.parameter_index("first_group")) = first;
+    queue->launch(*kernel.program, std::min(most_at_once, groups.number() - first),
+                  std::span(bindings).first(kernel.slots.size()),
+                  std::span(words).first(kernel.parameters.size()));
   }
 }
 

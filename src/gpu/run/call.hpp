@@ -1,24 +1,15 @@
 #pragma once
 
-#include <array>
-#include <bit>
+#include <map>
 #include <memory>
 #include <string_view>
 
 #include "engine/views.hpp"
-#include "gpu/run/context.hpp"
+#include "gpu/launch/launcher.hpp"
 
 namespace hopsize::gpu {
 
 using detail::part_of;
-using detail::rows_as_clips;
-
-/// An array as a kernel is given it.
-struct Placed {
-  Binding binding;
-  int offset = 0;
-  std::array<int, 3> strides = {};
-};
 
 class Call;
 
@@ -40,54 +31,34 @@ class Staging {
 };
 
 /// One job's commands.
-class Call {
+class Call final : public Launcher {
  public:
-  Call(Context& context, const RunOptions& how)
-      : context(context), queue(context.driver->open_queue(how.stream)), workspace(*this) {
+  Call(const Context& device, const RunOptions& how)
+      : Launcher(device), queue(context.driver->open_queue(how.stream)) {
     queue->limit_threads(how.threads);
   }
+
+  Storage scratch(std::string_view name, const Formula& words, int number) override {
+    return {staging(name, number).reserve(4 * words.number())};
+  }
+  Storage zeros(std::string_view name, const Formula& words) override {
+    return {staging(name, 0).reserve_zeros(4 * words.number())};
+  }
+  void launch(Launch& launch, const Formula& groups, std::int64_t most_at_once) override;
 
   /// The most consecutive clips of a device array that one binding and 32-bit indices can cover,
   /// when each has the view's last two extents.
   [[nodiscard]] std::int64_t clips_in_binding(const ConstView& view) const;
-  [[nodiscard]] Placed place(const ConstView& view) const;
+  [[nodiscard]] Array place(const ConstView& view, int unit_axis = 2) const;
   /// Between device arrays of one shape, with any strides.
   void copy(const ConstView& source, const View& target);
 
-  Context& context;
   const std::unique_ptr<Queue> queue;
-  Staging workspace;
-};
-
-/// A kernel's arguments, by name.
-class Launch {
- public:
-  Launch(Call& call, const LoadedKernel& kernel);
-
-  Launch& bind(std::string_view name, const Placed& tensor);
-  Launch& bind(std::string_view name, const Binding& binding) {
-    return bind(name, Placed{binding});
-  }
-  Launch& set(std::string_view name, std::int64_t value) {
-    return set_word(name, static_cast<std::uint32_t>(value));
-  }
-  Launch& set_float(std::string_view name, double value) {
-    return set_word(name, std::bit_cast<std::uint32_t>(static_cast<float>(value)));
-  }
-
-  /// In as many launches as the device and the workspace need.
-  void run(std::int64_t groups);
-  void run(std::int64_t clips, std::int64_t groups_per_clip) {
-    set("groups_per_clip", groups_per_clip).run(clips * groups_per_clip);
-  }
 
  private:
-  Launch& set_word(std::string_view name, std::uint32_t word);
+  Staging& staging(std::string_view name, int number);
 
-  Call& call_;
-  const LoadedKernel& kernel_;
-  std::array<Binding, 8> bindings_ = {};
-  std::array<std::uint32_t, 32> parameters_ = {};
+  std::map<std::pair<std::string_view, int>, Staging> scratch_;
 };
 
 }  // namespace hopsize::gpu

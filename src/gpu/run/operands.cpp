@@ -58,10 +58,10 @@ Input::Input(Call& call, const ConstView& whole, int unit_axis, const Shape& pie
   }
 }
 
-Placed Input::fetch(const Shape& origin, const Shape& shape) {
+Array Input::fetch(const Shape& origin, const Shape& shape) {
   const ConstView part = part_of(whole_, origin, shape);
   if (is_direct_ || element_count(shape) == 0) {
-    return call_.place(part);
+    return call_.place(part, unit_axis_);
   }
   const View staged = staging_.reserve(part.type, shape, unit_axis_);
   if (part.memory == Memory::device) {
@@ -73,30 +73,32 @@ Placed Input::fetch(const Shape& origin, const Shape& shape) {
     copy_on_host(part, mirror.view, unit_axis_);
     call_.queue->upload({staged.data, staged.byte_offset}, mirror.bytes);
   }
-  return call_.place(staged);
+  return call_.place(staged, unit_axis_);
 }
 
 Output::Output(Call& call, const View& whole, int unit_axis, const Shape& piece)
     : call_(call), whole_(whole), unit_axis_(unit_axis), staging_(call), narrowed_(call) {
-  const DataType type = kernel_type(call.context.limits, whole.type);
-  max_clips_ = type == whole.type ? direct_clips(call, whole, unit_axis, piece) : 0;
+  const DataType stored = kernel_type(call.context.limits, {whole.type}).type;
+  max_clips_ = stored == whole.type ? direct_clips(call, whole, unit_axis, piece) : 0;
   is_direct_ = max_clips_ > 0;
   if (!is_direct_) {
-    max_clips_ = staged_clips(call, type, piece);
+    max_clips_ = staged_clips(call, stored, piece);
   }
 }
 
-DataType Output::kernel_type(const Limits& limits, DataType type) {
-  return size_of(type) == 2 && !limits.narrow_stores ? DataType::float32 : type;
+TensorType Output::kernel_type(const Limits& limits, TensorType type) {
+  const bool is_widened = size_of(type.type) == 2 && !limits.narrow_stores;
+  return {is_widened ? DataType::float32 : type.type, type.unit_axis};
 }
 
-Placed Output::target(const Shape& origin, const Shape& shape) {
+Array Output::target(const Shape& origin, const Shape& shape) {
   part_ = part_of(whole_, origin, shape);
   if (is_direct_) {
-    return call_.place(part_);
+    return call_.place(part_, unit_axis_);
   }
-  staged_ = staging_.reserve(kernel_type(call_.context.limits, part_.type), shape, unit_axis_);
-  return call_.place(staged_);
+  staged_ =
+      staging_.reserve(kernel_type(call_.context.limits, {part_.type}).type, shape, unit_axis_);
+  return call_.place(staged_, unit_axis_);
 }
 
 void Output::commit() {

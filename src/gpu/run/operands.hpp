@@ -27,7 +27,7 @@ class Input {
         bool needs_copy = false);
 
   [[nodiscard]] std::int64_t max_clips() const { return max_clips_; }
-  Placed fetch(const Shape& origin, const Shape& shape);
+  Array fetch(const Shape& origin, const Shape& shape);
 
  private:
   Call& call_;
@@ -43,11 +43,11 @@ class Output {
   Output(Call& call, const View& whole, int unit_axis, const Shape& piece);
 
   /// What kernels store: float32 in place of a 16-bit type that the device cannot store.
-  static DataType kernel_type(const Limits& limits, DataType type);
+  static TensorType kernel_type(const Limits& limits, TensorType type);
 
   [[nodiscard]] std::int64_t max_clips() const { return max_clips_; }
   [[nodiscard]] bool is_direct() const { return is_direct_; }
-  Placed target(const Shape& origin, const Shape& shape);
+  Array target(const Shape& origin, const Shape& shape);
   /// Delivers the last target.
   void commit();
 

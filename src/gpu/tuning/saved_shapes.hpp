@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/run/context.hpp"
+#include "gpu/launch/context.hpp"
 
 namespace hopsize::gpu {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "gpu/run/context.hpp"
+#include "gpu/launch/context.hpp"
 #include "gpu/tuning/workload.hpp"
 
 namespace hopsize::gpu {

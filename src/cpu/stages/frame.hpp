@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/cells.hpp"
+#include "cpu/framer.hpp"
+
+namespace hopsize::cpu {
+
+template <class T>
+class FrameSource final : public Source<T> {
+ public:
+  FrameSource(const Kernels<T>& kernels, const stage::Frame& frame, const Job& job,
+              Scratch& scratch)
+      : framer_(kernels, frame, nullptr, job, scratch), n_fft_(frame.n_fft) {}
+
+  Vectors<T> read(const Tile& tile) override { return {framer_.frames(tile), n_fft_}; }
+
+ private:
+  Framer<T> framer_;
+  int n_fft_;
+};
+
+template <class T>
+void add(Pipeline<T>& pipeline, const stage::Frame& frame, const Values& /*input*/) {
+  const Kernels<T>& kernels = pipeline.kernels;
+  pipeline.frame_size = frame.n_fft;
+  pipeline.passes.back().open = [&](const Job& job, Worker<T>*, Scratch& scratch) -> Source<T>& {
+    return scratch.make<FrameSource<T>>(kernels, frame, job, scratch);
+  };
+  const std::vector<T> zeros(frame.n_fft);
+  std::vector<T> window = zeros;
+  std::ranges::copy(frame.window, window.begin() + frame.window_offset);
+  pipeline.then({[&kernels, zeros, window](Work<T>& work) {
+    kernels.standardize(work.values.data, {work.values.count, kernels.lanes, 0, kernels.lanes},
+                        true, zeros.data(), window.data());
+  }});
+}
+
+template <class T>
+void add(Pipeline<T>& pipeline, const stage::Unpad& unpad, const Values& input) {
+  add_by_clip(pipeline, [&unpad, input](Cells<const T> padded, auto, Cells<T> out) {
+    const Range all = {unpad.first, unpad.first + padded.items()};
+    const Range inside = all.within({0, out.items()});
+    out.fill([&](std::int64_t item, std::int64_t value) {
+      return item >= inside.begin && item < inside.end ? padded(item - unpad.first, value) : 0;
+    });
+    for (const Range& padding : {Range{all.begin, inside.begin}, Range{inside.end, all.end}}) {
+      for (std::int64_t position = padding.begin; position < padding.end; ++position) {
+        const std::int64_t item = repeated_sample(position, out.items(), unpad.pad_mode);
+        for (int value = 0; value < input.count; ++value) {
+          out(item, value) += padded(position - unpad.first, value);
+        }
+      }
+    }
+  });
+}
+
+}  // namespace hopsize::cpu

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cmath>
+
+#include "cpu/two_sweeps.hpp"
+
+namespace hopsize::cpu {
+
+/// Of one value.
+struct Moments {
+  double count = 0;
+  double mean = 0;
+  /// The sum of squared deviations from the mean.
+  double squares = 0;
+
+  void merge(const Moments& other) {
+    if (other.count > 0) {
+      const double gap = other.mean - mean;
+      const double share = other.count / (count + other.count);
+      mean += gap * share;
+      squares += other.squares + gap * gap * count * share;
+      count += other.count;
+    }
+  }
+
+  /// Of a run of frames, from those of its lanes.
+  template <class T>
+  static Moments of_lanes(const T* means, const T* squares, int lanes, int frames) {
+    const int whole_tiles = frames / lanes;
+    const int longer_lanes = frames % lanes;
+    double gaps = 0;
+    double sum = 0;
+    for (int lane = 0; lane < std::min(lanes, frames); ++lane) {
+      const double count = whole_tiles + (lane < longer_lanes ? 1 : 0);
+      const double gap = static_cast<double>(means[lane]) - means[0];
+      gaps += count * gap;
+      sum += squares[lane] + count * gap * gap;
+    }
+    const double shift = gaps / frames;
+    return {static_cast<double>(frames), means[0] + shift, std::max(sum - gaps * shift, 0.0)};
+  }
+};
+
+/// Its terms are the means, and then what each deviation is multiplied by.
+template <class T>
+struct StandardizeStatistic {
+  using Part = Moments;
+
+  const Kernels<T>& kernels;
+  Standardization options;
+  int width;
+
+  [[nodiscard]] int parts() const { return width; }
+
+  void measure(Moments* moments, std::int64_t frames, const auto& for_each_tile) const {
+    const int lanes = kernels.lanes;
+    Scratch scratch;
+    T* means = scratch.take<T>(width * lanes);
+    T* squares = scratch.take<T>(width * lanes);
+    int index = 0;
+    for_each_tile([&](const Work<T>& work) {
+      kernels.update_moments(work.values.data, width, work.tile.frames, index++, means, squares);
+    });
+    for (int value = 0; value < width; ++value) {
+      moments[value].merge(Moments::of_lanes(means + value * lanes, squares + value * lanes, lanes,
+                                             static_cast<int>(frames)));
+    }
+  }
+
+  void conclude(const Moments* moments, T* terms) const {
+    for (int value = 0; value < width; ++value) {
+      const double freedom = moments[value].count - options.ddof;
+      const double variance = freedom > 0 ? moments[value].squares / freedom : 0;
+      const double divisor =
+          std::sqrt(variance + options.variance_epsilon) + options.deviation_epsilon;
+      terms[value] = static_cast<T>(moments[value].mean);
+      terms[width + value] = static_cast<T>(freedom <= 0 || divisor == 0 ? 0 : 1 / divisor);
+    }
+  }
+
+  void apply(const T* terms, T* values, const Block& block, bool by_row) const {
+    kernels.standardize(values, block, by_row, terms, terms + width);
+  }
+};
+
+template <class T>
+void add(Pipeline<T>& pipeline, const stage::Standardize& standardize, const Values& input) {
+  add_statistic(pipeline, StandardizeStatistic<T>{pipeline.kernels, standardize, input.count});
+}
+
+}  // namespace hopsize::cpu

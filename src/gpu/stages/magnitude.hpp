@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gpu/kernels/flow.hpp"
+
+namespace hopsize::gpu {
+
+inline void fuse(Flow& flow, const stage::Magnitude& /*stage*/) {
+  flow.map([is_complex = flow.values.is_complex](const Complex& z, Int, Int) {
+    return Complex{is_complex ? sqrt(squared_magnitude(z)) : abs(z.re), 0};
+  });
+}
+
+}  // namespace hopsize::gpu

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plan/message.hpp"
+#include "plan/stages.hpp"
+
+namespace hopsize::detail {
+
+using stage::Stage;
+
+/// Null if there is no stage of this kind.
+template <class Kind>
+const Kind* find_stage(std::span<const Stage> stages) {
+  const auto found = std::ranges::find_if(
+      stages, [](const Stage& stage) { return std::holds_alternative<Kind>(stage); });
+  return found == stages.end() ? nullptr : &std::get<Kind>(*found);
+}
+
+/// Stages that stay fused between two trips through memory.
+struct Pass {
+  std::span<const Stage> stages;
+  Values input;
+  Values output;
+  Reach reach = {};
+  /// Its first stage does, so another pass comes before it.
+  bool needs_statistic = false;
+  bool has_channels = false;
+
+  template <class Kind>
+  [[nodiscard]] const Kind* find() const {
+    return find_stage<Kind>(stages);
+  }
+};
+
+/// Whether a pass ends between two stages.
+bool needs_memory_between(const Facts& earlier, const Facts& later);
+
+/// What a plan's result is like, beside its values.
+struct ResultRules {
+  /// Which axis is likely to be contiguous.
+  Layout layout = Layout::frames_first;
+  /// What it holds past a clip's own items.
+  double fill = 0;
+};
+
+/// Checked options as a list of stages, of which at most one needs a statistic. A plan knows no
+/// device and no clip length.
+class Plan : public ResultRules {
+ public:
+  Plan(const Values& input, std::vector<Stage> stages, const ResultRules& rules = {});
+  Plan(Plan&&) = default;
+  Plan& operator=(Plan&&) = default;
+
+  [[nodiscard]] std::span<const Stage> stages() const { return stages_; }
+  [[nodiscard]] std::span<const Pass> passes() const { return passes_; }
+  [[nodiscard]] const Values& input() const { return passes_.front().input; }
+  [[nodiscard]] const Values& output() const { return passes_.back().output; }
+  [[nodiscard]] Values input_of(std::size_t stage) const;
+
+  template <class Kind>
+  [[nodiscard]] const Kind* find() const {
+    return find_stage<Kind>(stages_);
+  }
+
+  /// The stages from number `begin` up to number `end`.
+  [[nodiscard]] Plan part(std::size_t begin, std::size_t end) const;
+  /// Those from the first of this kind on.
+  template <class Kind>
+  [[nodiscard]] Plan from() const {
+    require(find<Kind>() != nullptr, "the options lack the step that this starts at");
+    const auto is_kind = [](const Stage& stage) { return std::holds_alternative<Kind>(stage); };
+    return part(std::ranges::find_if(stages_, is_kind) - stages_.begin(), stages_.size());
+  }
+
+  /// The number of the pass that needs a statistic.
+  [[nodiscard]] std::optional<int> statistic_pass() const { return statistic_pass_; }
+  /// Whether it works on a row of single values, each by itself but for a statistic.
+  [[nodiscard]] bool is_pointwise() const { return is_pointwise_; }
+
+  /// The items that go into a pass, or into the result after the last, and are not just filled in.
+  [[nodiscard]] std::int64_t own_items(int pass, std::int64_t length) const;
+  /// These are Reach's, through all passes.
+  [[nodiscard]] std::int64_t results(std::int64_t length) const;
+  [[nodiscard]] std::int64_t ready(std::int64_t items) const;
+  [[nodiscard]] Range needs(Range results) const;
+
+  /// For a plan that gathers: the items from one result to the next.
+  [[nodiscard]] std::int64_t hop() const { return needs({1, 2}).begin - needs({0, 1}).begin; }
+
+  /// What is legal but probably unintended in the options.
+  std::vector<std::string> warnings;
+
+ private:
+  std::vector<Stage> stages_;
+  std::vector<Pass> passes_;
+  std::optional<int> statistic_pass_;
+  bool is_pointwise_;
+};
+
+}  // namespace hopsize::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <variant>
+
+#include "plan/stages/clamp.hpp"
+#include "plan/stages/col2im.hpp"
+#include "plan/stages/dct.hpp"
+#include "plan/stages/filterbank.hpp"
+#include "plan/stages/frame.hpp"
+#include "plan/stages/inverse_transform.hpp"
+#include "plan/stages/logarithm.hpp"
+#include "plan/stages/magnitude.hpp"
+#include "plan/stages/mean.hpp"
+#include "plan/stages/peaks.hpp"
+#include "plan/stages/power.hpp"
+#include "plan/stages/standardize.hpp"
+#include "plan/stages/transform.hpp"
+
+namespace hopsize::stage {
+
+// clang-format off
+/// A line for each file.
+using Stage = std::variant<
+    Clamp, ClampGradient,
+    Col2Im, Im2Col,
+    Dct,
+    Filterbank,
+    Frame, Unpad,
+    InverseTransform, DivideByEnvelope,
+    Logarithm, LogarithmGradient,
+    Magnitude,
+    Mean,
+    Peaks,
+    Power, PowerGradient,
+    Standardize,
+    Transform, ScaleEnds>;
+// clang-format on
+
+inline Facts facts_of(const Stage& stage, const Values& input) {
+  return std::visit([&](const auto& known) { return known.facts(input); }, stage);
+}
+
+}  // namespace hopsize::stage

@@ -1,0 +1,121 @@
+#include "stream/plan_pump.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "plan/checks.hpp"
+
+namespace hopsize::detail {
+
+using std::int64_t;
+
+namespace {
+
+int64_t latency_of(const Plan& plan) {
+  int64_t items = 1;
+  for (auto pass = plan.passes().rbegin(); pass != plan.passes().rend(); ++pass) {
+    items = (items - 1) * pass->reach.hop + pass->reach.latency();
+  }
+  return items;
+}
+
+/// The most items that wait for a later one.
+int64_t kept_by(const Plan& plan) {
+  const Reach& reach = plan.passes()[0].reach;
+  if (reach.spreads()) {
+    return reach.overlap() + 1 + ceil_div(reach.latency() - reach.first, reach.hop);
+  }
+  return std::max(latency_of(plan) - plan.needs({0, 1}).begin, reach.look_back);
+}
+
+/// Whether this result and the later ones read no padding before the clip, at any pass.
+bool is_past_the_start(const Plan& plan, int64_t result) {
+  return std::all_of(plan.passes().rbegin(), plan.passes().rend(), [&](const Pass& pass) {
+    result = pass.reach.needs({result, result + 1}).begin;
+    return result >= 0 && !pass.reach.fixed;
+  });
+}
+
+}  // namespace
+
+PlanPump::PlanPump(Plan made, const Device& opened, const StreamOptions& chunks, DataType type,
+                   int64_t width, InputForm form)
+    : Prepared(std::move(made), opened),
+      Pump(device.engine(), chunks, type,
+           {.width = width, .kept = kept_by(plan), .growth = reach().spreads() ? reach().hop : 1}),
+      form_(form),
+      extents_(streams()) {
+  const Values& values = plan.output();
+  if (plan.passes()[0].has_channels) {
+    // Scratch memory grows with a result's length, up to that of the engine's longest patch.
+    const int64_t patch = std::clamp<int64_t>(16 * reach().hop, 1 << 12, 1 << 15);
+    rehearse({.pushed = 1, .given = -reach().first, .due = std::min(max_results(slice()), patch)},
+             type, std::min<int64_t>(width / plan.input().count, 512));
+  } else {
+    rehearse(reach().spreads() ? Progress{.pushed = 1, .given = -reach().first, .due = 1}
+                               : Progress{.pushed = latency(), .due = 1},
+             values.is_complex ? complex_type(type) : computed_type(type), values.count);
+  }
+}
+
+int64_t PlanPump::latency() const { return latency_of(plan); }
+
+int64_t PlanPump::max_results(int64_t items) const {
+  require_between("a chunk's length", items, 0,
+                  kMaxElements / (reach().spreads() ? reach().hop : 1));
+  for (const Pass& pass : plan.passes()) {
+    const Reach& reach = pass.reach;
+    if (reach.spreads()) {
+      items = std::max(items * reach.hop - std::min<int64_t>(reach.latency(), 0),
+                       reach.bias + reach.latency());
+    } else if (!reach.is_one_to_one()) {
+      items = reach.fixed.value_or(ceil_div(items + reach.bias + reach.latency(), reach.hop) +
+                                   (reach.fills_last ? 1 : 0));
+    }
+  }
+  return items;
+}
+
+int64_t PlanPump::first_needed(int64_t result) const {
+  return result == reach().fixed ? kMaxElements : plan.needs({result, result + 1}).begin;
+}
+
+bool PlanPump::alike(const Progress& a, const Progress& b) const {
+  if (reach().spreads() && (a.held() != b.held() || a.due != b.due)) {
+    return false;
+  }
+  if (a.given == b.given) {
+    return a.origin == b.origin;
+  }
+  // A job then takes one for the other, later or earlier in its clip.
+  const bool is_shifted = reach().spreads()
+                              ? a.given - b.given == (a.origin - b.origin) * reach().hop
+                              : (a.given - b.given) * plan.hop() == a.origin - b.origin;
+  return is_shifted && is_past_the_start(plan, std::min(a.given, b.given));
+}
+
+void PlanPump::compute(const Batch& batch) {
+  const Progress& first = batch.streams[0];
+  std::ranges::transform(batch.streams, extents_.begin(), [&](const Progress& stream) {
+    return Extent{first.origin + stream.held(), first.origin + stream.held()};
+  });
+  const std::span extents = std::span(extents_).first(batch.streams.size());
+  const bool in_step = std::ranges::adjacent_find(extents, std::not_equal_to()) == extents.end();
+  const bool has_channels = plan.passes()[0].has_channels;
+  const Shape shape = {batch.items.shape[0], batch.items.shape[1],
+                       plan.input().count * (has_channels ? batch.out.shape[2] : 1)};
+  Job job = {.input = part_of(batch.items, {}, shape),
+             .form = form_,
+             .out = batch.out,
+             .extents = in_step ? extents.first(1) : extents,
+             .origin = first.origin,
+             .first = first.given,
+             .earlier = totals,
+             .how = batch.how};
+  if (form_ != InputForm::interleaved) {
+    job.second = part_of(batch.items, {0, 0, shape[2]}, shape);
+  }
+  run(job);
+}
+
+}  // namespace hopsize::detail
