@@ -79,6 +79,14 @@ struct Standardization {
   double deviation_epsilon = 1e-5;
 };
 
+/// Puts `frames` consecutive frames side by side, every `stride` frames. Stacks that overlap are
+/// centred, and repeat the clip's first and last frame; otherwise only whole ones count.
+struct Stacking {
+  int frames = 2;
+  /// Default: `frames`.
+  std::optional<int> stride = {};
+};
+
 /// The order of a result's last two axes.
 enum class Layout { frames_first, frames_last };
 
@@ -100,6 +108,8 @@ struct AnalysisOptions {
   /// Cuts the result to this many frames, or extends it with shift / divisor.
   std::optional<int> fixed_frames = {};
   Layout layout = Layout::frames_first;
+  /// The last step. Cannot be combined with `fixed_frames` or LastFrame::zero.
+  std::optional<Stacking> stack = {};
 };
 
 /// The names that `preset` accepts.

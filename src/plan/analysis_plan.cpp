@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numbers>
 
 #include "hopsize/stream.hpp"
@@ -21,6 +22,7 @@ void check_combination(const AnalysisOptions& options) {
   require_power(options.log.has_value(), "log");
   require_power(options.cepstrum.has_value(), "cepstrum");
   require_power(options.standardize.has_value(), "standardize");
+  require_power(options.stack.has_value(), "stack");
   require(!options.mel || options.filters.empty(), "mel and filters must not both be set");
   require(!options.standardize || !options.log || !options.log->top,
           "standardize and the logarithm's top must not both be set");
@@ -64,6 +66,21 @@ stage::Dct make_cepstrum(const AnalysisOptions& options, int bands) {
   const bool is_kaldi = options.mel && options.mel->scale == MelScale::kaldi;
   cepstrum.lifter_offset = cepstrum.lifter_offset.value_or(is_kaldi ? 0 : 1);
   return {cepstrum.n_mfcc, make_dct(cepstrum, bands)};
+}
+
+void add_stack(std::vector<Stage>& stages, const AnalysisOptions& options, int values) {
+  constexpr int kMostFrames = 256;
+  constexpr int kMostValues = 1 << 18;
+  const stage::Stack stack = {options.stack->frames,
+                              options.stack->stride.value_or(options.stack->frames)};
+  const int most = std::min(kMostFrames, kMostValues / values);
+  require_between("stack", stack.frames, 1, most);
+  require_between("stack_stride", stack.stride, 1, most);
+  require(!options.fixed_frames && options.framing.last_frame != LastFrame::zero,
+          "stack must not be combined with fixed_frames or last_frame=\"zero\"");
+  if (!stack.reach().is_one_to_one()) {
+    stages.emplace_back(stack);
+  }
 }
 
 Values values_after(std::span<const Stage> stages) {
@@ -116,6 +133,9 @@ Plan make_plan(const AnalysisOptions& options) {
   if (options.standardize) {
     stages.emplace_back(make_standardize(*options.standardize));
   }
+  if (options.stack) {
+    add_stack(stages, options, values_after(stages).count);
+  }
 
   const double fill =
       options.fixed_frames && options.log ? options.log->shift / options.log->divisor : 0;
@@ -147,6 +167,7 @@ AnalysisOptions unnormalized(const AnalysisOptions& options) {
   if (needs_whole_clip(options)) {
     earlier.fixed_frames.reset();
     earlier.standardize.reset();
+    earlier.stack.reset();
   }
   if (options.log && options.log->top) {
     earlier.log->top.reset();

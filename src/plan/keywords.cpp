@@ -85,6 +85,8 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
   moments("deviation_epsilon", &Standardization::deviation_epsilon, "Added to its root");
 
   table.heading("Result");
+  const auto stack = table.step("stack", options.stack, &Stacking::frames, "Frames side by side");
+  stack("stack_stride", &Stacking::stride, "From one stack to the next; none is stack");
   table.row("fixed_frames", options.fixed_frames, "Cuts or extends it to this many frames");
   table.row("layout", options.layout, "The order of its last two axes");
 }

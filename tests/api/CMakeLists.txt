@@ -8,6 +8,7 @@ hopsize_test_program(api_test
   decibels_test.cpp
   families_test.cpp
   features_test.cpp
+  gradient_test.cpp
   huge_test.cpp
   invariance_test.cpp
   limits_test.cpp
@@ -15,6 +16,7 @@ hopsize_test_program(api_test
   options_test.cpp
   properties_test.cpp
   resources_test.cpp
+  stack_test.cpp
   stft_test.cpp
   stream_rules_test.cpp
   stream_test.cpp

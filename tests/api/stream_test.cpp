@@ -312,6 +312,18 @@ TEST_P(StreamTest, WelchAtAnyTime) {
   });
 }
 
+TEST_P(StreamTest, Stacks) {
+  for (const Stacking& stack : sweep<Stacking>({{7, 6}}, {{2, 2}, {5, 1}, {2, 5}})) {
+    AnalysisOptions options = {
+        .sr = 8000,
+        .framing = {.n_fft = 16, .hop_length = 4, .pad_mode = PadMode::reflect},
+        .spectrum = Spectrum::power,
+        .stack = stack};
+    expect_always(on_gpu() ? 3 : 40, false,
+                  [&] { return streams_like_analysis(options, 900, 70); });
+  }
+}
+
 TEST_P(StreamTest, AChunkLongerThanTheHistory) {
   const AnalysisOptions options = preset("kaldi-fbank");
   const Array clips = speech_clips(2, 600'000);

@@ -58,6 +58,13 @@ CASES = {
         more_sizes=({"samples": 4500},),
         quick_in=("opencl", "cuda"),
     ),
+    "stack": Case(
+        "features --preset kaldi-fbank --n-mels 8 --standardize --stack 7 --stack-stride 6",
+        partial(
+            hs.features, preset="kaldi-fbank", n_mels=8, standardize=True, stack=7, stack_stride=6
+        ),
+        {"samples": 9000},
+    ),
     "lfm2": preset("lfm2-audio"),
     "ast": preset("ast", more_sizes=({"samples": 170_000},), quick_in=("opencl",)),
     "frame": Case(
