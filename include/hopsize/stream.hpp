@@ -119,7 +119,8 @@ class HOPSIZE_API Normalizer {
   [[nodiscard]] Shape output_shape() const;
   /// Normalises the frames from number `first` on by the statistics so far. `out` has their type,
   /// and may be `frames` itself. If it has fewer frames the rest are cut; any more hold what
-  /// follows a clip's own.
+  /// follows a clip's own. If a result needs several frames, they must come in order, `out` lies
+  /// apart, and it gets the results that they complete.
   void apply(const ConstView& frames, const View& out, std::int64_t first = 0);
   /// Forgets the statistics.
   void reset();

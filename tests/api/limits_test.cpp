@@ -111,7 +111,7 @@ TEST_P(LimitsTest, KernelsThatAreAllowedFewerThreadsThanTheDevice) {
 
 TEST_P(LimitsTest, WhatCannotFitIsRefusedByTheLimitsName) {
   expect_refusal(stand_in(with(&gpu::Limits::max_bindings, 4)), preset("whisper-80"),
-                 "analyse needs [5-8] storage buffers, but .*:0 allows 4");
+                 "analyze needs [5-8] storage buffers, but .*:0 allows 4");
   expect_refusal(stand_in(with(&gpu::Limits::max_binding_bytes, 4096)),
                  {.framing = {.n_fft = 2048}, .spectrum = Spectrum::power},
                  "bytes in one buffer, but .*:0 allows 4096");
