@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/file.hpp"
+#include "base/message.hpp"
 #include "commands.hpp"
 #include "hopsize/stream.hpp"
 #include "io/npy.hpp"
@@ -10,7 +11,6 @@
 #include "numbers.hpp"
 #include "options.hpp"
 #include "picture_options.hpp"
-#include "plan/message.hpp"
 #include "plan/plans.hpp"
 #include "signal.hpp"
 

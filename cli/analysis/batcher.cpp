@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/views.hpp"
+#include "base/views.hpp"
 
 namespace hopsize::cli {
 

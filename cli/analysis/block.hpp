@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/views.hpp"
+#include "base/views.hpp"
 #include "hopsize/analysis.hpp"
 
 namespace hopsize::cli {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/file.hpp"
-#include "cpu/thread_pool.hpp"
+#include "base/thread_pool.hpp"
 #include "files/claim.hpp"
 #include "plan/option_limits.hpp"
 
@@ -45,7 +45,7 @@ void drop_current(std::vector<const Task*>& tasks, const FileArguments& files, i
   const std::int64_t count = std::ssize(tasks);
   Progress progress(count, count);
   std::atomic<std::int64_t> next = 0;
-  cpu::parallel_for(threads, threads, [&](std::int64_t /*worker*/) {
+  detail::parallel_for(threads, threads, [&](std::int64_t /*worker*/) {
     for (std::int64_t index = next++; index < count; index = next++) {
       if (Claim(*tasks[index], files).confirm_current()) {
         tasks[index] = nullptr;
@@ -99,7 +99,7 @@ void Job::print(const std::string& text) { progress_.print(text); }
 
 void run_jobs(const FileArguments& files, const TaskList& list,
               const std::function<void(Job&)>& work) {
-  const int threads = cpu::thread_count(detail::kMaxElements, files.threads);
+  const int threads = detail::thread_count(detail::kMaxElements, files.threads);
   remove_abandoned_temporaries(list.tasks);
   std::vector<const Task*> tasks(list.tasks.size());
   std::iota(tasks.begin(), tasks.end(), list.tasks.data());
@@ -133,7 +133,7 @@ void run_jobs(const FileArguments& files, const TaskList& list,
     }
     progress.advance(1, size_of_file(task.input) - reported);
   };
-  cpu::parallel_for(workers, workers, [&](std::int64_t /*worker*/) {
+  detail::parallel_for(workers, workers, [&](std::int64_t /*worker*/) {
     for (std::int64_t index = next++; index < count; index = next++) {
       attempt(*tasks[index]);
     }

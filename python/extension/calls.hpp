@@ -8,7 +8,7 @@
 #include <functional>
 #include <optional>
 
-#include "engine/interruption.hpp"
+#include "base/interruption.hpp"
 #include "hopsize/hopsize.hpp"
 
 namespace hopsize::python {

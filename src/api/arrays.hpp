@@ -6,8 +6,8 @@
 #include <initializer_list>
 #include <ostream>
 
+#include "base/types.hpp"
 #include "engine/engine.hpp"
-#include "engine/types.hpp"
 #include "hopsize/view.hpp"
 
 namespace hopsize::detail {

@@ -1,7 +1,7 @@
 #include "hopsize/decibels.hpp"
 
 #include "api/prepared.hpp"
-#include "plan/message.hpp"
+#include "base/message.hpp"
 
 namespace hopsize {
 

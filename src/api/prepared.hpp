@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "api/arrays.hpp"
-#include "engine/views.hpp"
+#include "base/views.hpp"
 #include "plan/plans.hpp"
 
 namespace hopsize::detail {

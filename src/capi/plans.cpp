@@ -4,10 +4,10 @@
 #include <span>
 #include <string>
 
+#include "base/message.hpp"
 #include "capi/boundary.hpp"
 #include "capi/handles.hpp"
 #include "capi/options.hpp"
-#include "plan/message.hpp"
 
 using hopsize::capi::create;
 using hopsize::capi::device_of;

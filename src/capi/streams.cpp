@@ -3,10 +3,10 @@
 #include <span>
 #include <variant>
 
+#include "base/message.hpp"
 #include "capi/boundary.hpp"
 #include "capi/handles.hpp"
 #include "capi/options.hpp"
-#include "plan/message.hpp"
 
 using hopsize::capi::create;
 using hopsize::capi::guarded;

@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 find_package(hwy 1.0.3 CONFIG QUIET)
 if(hwy_FOUND)
   set(highway hwy::hwy)
@@ -16,7 +15,7 @@ endif()
 
 # Compiles simd/ for one target. Without contraction, a loop's tail rounds as its body does.
 function(hopsize_simd_target name)
-  add_library(hopsize_${name} OBJECT simd/kernels.cpp simd/passes.cpp)
+  add_library(hopsize_${name} OBJECT simd/table.cpp simd/passes.cpp)
   target_include_directories(hopsize_${name} PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(hopsize_${name} PRIVATE
@@ -58,6 +57,6 @@ endif()
 
 target_sources(hopsize_core PRIVATE
   cpu_engine.cpp framer.cpp frame_fft.cpp in_frame_fft.cpp overlap_adder.cpp pipeline.cpp row_fft.cpp
-  scratch.cpp stages.cpp thread_pool.cpp tile_reader.cpp tile_writer.cpp)
+  stages.cpp tile_reader.cpp tile_writer.cpp)
 hopsize_stage_list(cpu)
-target_link_libraries(hopsize_core PRIVATE ${highway} Threads::Threads)
+target_link_libraries(hopsize_core PRIVATE ${highway})

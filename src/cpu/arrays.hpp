@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "cpu/kernels.hpp"
-#include "engine/types.hpp"
+#include "base/types.hpp"
+#include "cpu/simd.hpp"
 #include "hopsize/view.hpp"
 
 namespace hopsize::cpu {
@@ -14,7 +14,7 @@ namespace hopsize::cpu {
 /// The scalars in an element.
 constexpr int parts_of(DataType type) { return detail::is_complex(type) ? 2 : 1; }
 
-/// Whether an array's scalars are T, so that kernels can use it in place.
+/// Whether an array's scalars are T, so that the loops can use it in place.
 template <class T>
 constexpr bool holds(DataType type) {
   return size_of(type) == static_cast<int>(sizeof(T)) * parts_of(type);

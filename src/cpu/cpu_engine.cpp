@@ -6,48 +6,48 @@
 #include <atomic>
 #include <new>
 
+#include "base/message.hpp"
+#include "base/views.hpp"
 #include "cpu/pipeline.hpp"
-#include "engine/views.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::cpu {
 
-// The builds of simd/kernels.cpp.
+// The builds of simd/table.cpp.
 namespace baseline {
-Target make_target();
+InstructionSet make_instruction_set();
 }
 namespace sse4 {
-Target make_target();
+InstructionSet make_instruction_set();
 }
 namespace avx2 {
-Target make_target();
+InstructionSet make_instruction_set();
 }
 namespace avx3 {
-Target make_target();
+InstructionSet make_instruction_set();
 }
 
 namespace {
 
-/// Best first. A target's own code runs only after the processor is known to have it.
-std::vector<Target> usable_targets() {
-  std::vector<Target> targets;
-  const Target least = baseline::make_target();
-  [[maybe_unused]] const auto offer = [&](std::int64_t id, Target (*make)()) {
+/// Best first. A set's own code runs only after the processor is known to have it.
+std::vector<InstructionSet> usable_sets() {
+  std::vector<InstructionSet> sets;
+  const InstructionSet least = baseline::make_instruction_set();
+  [[maybe_unused]] const auto offer = [&](std::int64_t id, InstructionSet (*make)()) {
     if ((hwy::SupportedTargets() & (least.id - 1) & id) != 0) {
-      targets.push_back(make());
+      sets.push_back(make());
     }
   };
 #ifdef HOPSIZE_WITH_AVX3
-  offer(HWY_AVX3, avx3::make_target);
+  offer(HWY_AVX3, avx3::make_instruction_set);
 #endif
 #ifdef HOPSIZE_WITH_AVX2
-  offer(HWY_AVX2, avx2::make_target);
+  offer(HWY_AVX2, avx2::make_instruction_set);
 #endif
 #ifdef HOPSIZE_WITH_SSE4
-  offer(HWY_SSE4, sse4::make_target);
+  offer(HWY_SSE4, sse4::make_instruction_set);
 #endif
-  targets.push_back(least);
-  return targets;
+  sets.push_back(least);
+  return sets;
 }
 
 /// Makes its tables on first use. Racing threads each make them and one wins: a lock could be left
@@ -57,9 +57,9 @@ class LazyPipeline {
  public:
   ~LazyPipeline() { delete pipeline_.load(); }
 
-  void run(const Kernels<T>& kernels, const detail::Plan& plan, const Job& job) {
+  void run(const Simd<T>& simd, const detail::Plan& plan, const Job& job) {
     if (pipeline_ == nullptr) {
-      const auto* fresh = new Pipeline<T>(kernels, plan);
+      const auto* fresh = new Pipeline<T>(simd, plan);
       const Pipeline<T>* none = nullptr;
       if (!pipeline_.compare_exchange_strong(none, fresh)) {
         delete fresh;
@@ -74,7 +74,7 @@ class LazyPipeline {
 
 class CpuEngine final : public detail::Engine {
  public:
-  explicit CpuEngine(Target target) : target_(std::move(target)) {}
+  explicit CpuEngine(InstructionSet set) : set_(std::move(set)) {}
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] bool is_gpu() const override { return false; }
@@ -82,13 +82,13 @@ class CpuEngine final : public detail::Engine {
   detail::Runner prepare(const detail::Plan& plan) override {
     return [this, &plan, narrow = std::make_shared<LazyPipeline<float>>(),
             wide = std::make_shared<LazyPipeline<double>>()](const Job& job) {
-      detail::is_double(job.input.type) ? wide->run(target_.float64, plan, job)
-                                        : narrow->run(target_.float32, plan, job);
+      detail::is_double(job.input.type) ? wide->run(set_.float64, plan, job)
+                                        : narrow->run(set_.float32, plan, job);
     };
   }
 
   detail::MeanRuns mean_runs(const detail::Plan& plan, DataType input) override {
-    const int lanes = detail::is_double(input) ? target_.float64.lanes : target_.float32.lanes;
+    const int lanes = detail::is_double(input) ? set_.float64.lanes : set_.float32.lanes;
     const stage::Mean& mean = *plan.find<stage::Mean>();
     return {Runs::for_frames_of(mean.n_fft, lanes).length,
             2 * Runs::kSlots * std::ssize(mean.scale)};
@@ -110,23 +110,23 @@ class CpuEngine final : public detail::Engine {
   }
 
  private:
-  Target target_;
+  InstructionSet set_;
 };
 
 }  // namespace
 
 std::vector<std::string> simd_targets() {
   std::vector<std::string> names;
-  for (const Target& target : usable_targets()) {
-    names.emplace_back(hwy::TargetName(target.id));
+  for (const InstructionSet& set : usable_sets()) {
+    names.emplace_back(hwy::TargetName(set.id));
   }
   return names;
 }
 
 std::shared_ptr<detail::Engine> make_engine(std::string_view simd_target) {
-  for (Target& target : usable_targets()) {
-    if (simd_target.empty() || simd_target == hwy::TargetName(target.id)) {
-      return std::make_shared<CpuEngine>(std::move(target));
+  for (InstructionSet& set : usable_sets()) {
+    if (simd_target.empty() || simd_target == hwy::TargetName(set.id)) {
+      return std::make_shared<CpuEngine>(std::move(set));
     }
   }
   throw DeviceError(detail::message("this processor has no SIMD target \"", simd_target, "\""));

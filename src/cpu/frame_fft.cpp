@@ -12,17 +12,17 @@ namespace {
 constexpr int kColumnsTogether = 8;
 
 template <class T>
-const RealRadix<T>* cheapest_column_radix(const Kernels<T>& kernels, int size) {
+const RealRadix<T>* cheapest_column_radix(const Simd<T>& simd, int size) {
   const RealRadix<T>* best = nullptr;
   double least = std::numeric_limits<double>::infinity();
-  for (const RealRadix<T>& radix : kernels.radices.real) {
+  for (const RealRadix<T>& radix : simd.radices.real) {
     if (size % radix.size != 0) {
       continue;
     }
     const int rows = radix.size / 2 + 1;
     const double rows_per_sample = 2.0 * rows / radix.size;
-    const double cost = pass_cost(radix.size, false, kernels.registers) +
-                        rows_per_sample * RowFft<T>::cost(kernels, size / radix.size);
+    const double cost = pass_cost(radix.size, false, simd.registers) +
+                        rows_per_sample * RowFft<T>::cost(simd, size / radix.size);
     if (cost < least) {
       least = cost;
       best = &radix;
@@ -34,15 +34,15 @@ const RealRadix<T>* cheapest_column_radix(const Kernels<T>& kernels, int size) {
 }  // namespace
 
 template <class T>
-FrameFft<T>::FrameFft(const Kernels<T>& kernels, int size, std::span<const double> window,
-                      int offset, Direction direction, BinForm form)
-    : kernels_(kernels),
+FrameFft<T>::FrameFft(const Simd<T>& simd, int size, std::span<const double> window, int offset,
+                      Direction direction, BinForm form)
+    : simd_(simd),
       size_(size),
       bins_(size / 2 + 1),
       window_offset_(offset),
       window_length_(static_cast<int>(window.size())),
       form_(form),
-      bin_stride_((form == BinForm::complex ? 2 : 1) * kernels.lanes) {
+      bin_stride_((form == BinForm::complex ? 2 : 1) * simd.lanes) {
   std::vector<double> whole_window(size);
   std::ranges::copy(window, whole_window.begin() + offset);
   if (detail::is_smooth(size)) {
@@ -55,7 +55,7 @@ FrameFft<T>::FrameFft(const Kernels<T>& kernels, int size, std::span<const doubl
 
 template <class T>
 void FrameFft<T>::plan_columns(std::span<const double> window, Direction direction) {
-  column_radix_ = cheapest_column_radix(kernels_, size_);
+  column_radix_ = cheapest_column_radix(simd_, size_);
   const int radix = column_radix_->size;
   const int columns = size_ / radix;
   for (int column = 0; column < columns; ++column) {
@@ -72,9 +72,8 @@ void FrameFft<T>::plan_columns(std::span<const double> window, Direction directi
 template <class T>
 void FrameFft<T>::plan_rows(Direction direction) {
   const int radix = column_radix_->size;
-  row_fft_ = RowFft<T>(kernels_, size_ / radix);
-  row_stride_ =
-      padded(detail::round_up(row_fft_.size(), can_gather() ? kGroup : 1)) * kernels_.lanes;
+  row_fft_ = RowFft<T>(simd_, size_ / radix);
+  row_stride_ = padded(detail::round_up(row_fft_.size(), can_gather() ? kGroup : 1)) * simd_.lanes;
   const bool forward = direction == Direction::forward;
   for (int row = 0; row <= radix / 2; ++row) {
     const bool mirrors_itself = row == 0 || 2 * row == radix;
@@ -93,7 +92,7 @@ void FrameFft<T>::plan_convolution(std::span<const double> window, Direction dir
   const bool forward = direction == Direction::forward;
   const detail::Bluestein plan =
       detail::make_bluestein(size_, forward ? size_ : bins_, forward ? bins_ : size_);
-  row_fft_ = RowFft<T>(kernels_, plan.length);
+  row_fft_ = RowFft<T>(simd_, plan.length);
   for (const std::complex<double>& factor : plan.response) {
     append(response_, factor);
   }
@@ -125,7 +124,7 @@ auto FrameFft<T>::take_workspace(Scratch& scratch) const -> Workspace {
 template <class T>
 Split<T> FrameFft<T>::row_of(const Workspace& workspace, int index) const {
   T* re = workspace.rows + 2 * index * row_stride_;
-  return {re, re + row_stride_, kernels_.lanes};
+  return {re, re + row_stride_, simd_.lanes};
 }
 
 template <class T>
@@ -139,7 +138,7 @@ void FrameFft<T>::run_columns(void (*pass)(const ColumnPass<T>&), T* samples, st
   const int columns = row_fft_.size();
   for (int column = 0; column < columns; column += kColumnsTogether) {
     workspace.upcoming.step();
-    pass({samples + column * kernels_.lanes, stride, workspace.rows + column * kernels_.lanes,
+    pass({samples + column * simd_.lanes, stride, workspace.rows + column * simd_.lanes,
           row_stride_, &column_factors_[column * column_factor_count(column_radix_->size)],
           std::min(kColumnsTogether, columns - column)});
   }
@@ -148,16 +147,16 @@ void FrameFft<T>::run_columns(void (*pass)(const ColumnPass<T>&), T* samples, st
 template <class T>
 Destination<T> FrameFft<T>::destination(T* bins, int row) const {
   const int first = row * row_fft_.size();
-  return {bins, form_ == BinForm::complex ? bins + kernels_.lanes : nullptr, &offsets_[first],
+  return {bins, form_ == BinForm::complex ? bins + simd_.lanes : nullptr, &offsets_[first],
           &signs_[first]};
 }
 
 template <class T>
 void FrameFft<T>::make_ends_real(T* bins) const {
   if (form_ == BinForm::complex) {
-    std::fill_n(bins + kernels_.lanes, kernels_.lanes, 0);
+    std::fill_n(bins + simd_.lanes, simd_.lanes, 0);
     if (size_ % 2 == 0) {
-      std::fill_n(bins + (size_ + 1) * kernels_.lanes, kernels_.lanes, 0);
+      std::fill_n(bins + (size_ + 1) * simd_.lanes, simd_.lanes, 0);
     }
   }
 }
@@ -166,12 +165,12 @@ template <class T>
 void FrameFft<T>::convolve(const Split<T>& input, int count, Workspace& workspace) const {
   workspace.upcoming.clear();
   const Split<T>& row = workspace.row;
-  kernels_.modulate(input, chirp_in_.data(), count, row);
+  simd_.modulate(input, chirp_in_.data(), count, row);
   for (T* part : {row.re, row.im}) {
     std::fill(part + count * row.stride, part + row_fft_.size() * row.stride, 0);
   }
   row_fft_.run(row, workspace.other_row);
-  kernels_.modulate(workspace.other_row, response_.data(), row_fft_.size(), row);
+  simd_.modulate(workspace.other_row, response_.data(), row_fft_.size(), row);
 }
 
 template <class T>
@@ -186,7 +185,7 @@ void FrameFft<T>::finish_rows(Workspace& workspace, T* bins) const {
 
 template <class T>
 void FrameFft<T>::forward(T* frame, Workspace& workspace, T* bins) const {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   if (column_radix_ != nullptr) {
     spread_prefetches(workspace);
     run_columns(column_radix_->forward, frame, row_fft_.size() * lanes, workspace);
@@ -198,7 +197,7 @@ void FrameFft<T>::forward(T* frame, Workspace& workspace, T* bins) const {
   // Neither the swap nor the last chirp changes a magnitude.
   if (form_ == BinForm::complex) {
     const Split<T> result{bins, bins + lanes, bin_stride_};
-    kernels_.modulate(result.swapped(), chirp_out_.data(), bins_, result);
+    simd_.modulate(result.swapped(), chirp_out_.data(), bins_, result);
     make_ends_real(bins);
   }
 }
@@ -211,8 +210,8 @@ bool FrameFft<T>::can_gather() const {
 
 template <class T>
 void FrameFft<T>::forward(const T* const* sources, Workspace& workspace, T* bins) const {
-  kernels_.gather(sources, window_length_, window_offset_,
-                  {row_fft_.size(), column_radix_->size, row_stride_}, workspace.rows);
+  simd_.gather(sources, window_length_, window_offset_,
+               {row_fft_.size(), column_radix_->size, row_stride_}, workspace.rows);
   spread_prefetches(workspace);
   run_columns(column_radix_->forward, workspace.rows, row_stride_, workspace);
   finish_rows(workspace, bins);
@@ -220,20 +219,19 @@ void FrameFft<T>::forward(const T* const* sources, Workspace& workspace, T* bins
 
 template <class T>
 void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   make_ends_real(bins);
   if (column_radix_ == nullptr) {
     convolve({bins + lanes, bins, bin_stride_}, bins_, workspace);
     row_fft_.run(workspace.row.swapped(), workspace.other_row.swapped());
-    kernels_.modulate(workspace.other_row, chirp_out_.data(), size_, {frame, nullptr, lanes});
+    simd_.modulate(workspace.other_row, chirp_out_.data(), size_, {frame, nullptr, lanes});
     return;
   }
   const int columns = row_fft_.size();
   spread_prefetches(workspace);
   for (int row = 0; row < row_count(); ++row) {
     workspace.upcoming.step();
-    kernels_.collect(bins, &offsets_[row * columns], &signs_[row * columns], columns,
-                     workspace.row);
+    simd_.collect(bins, &offsets_[row * columns], &signs_[row * columns], columns, workspace.row);
     row_fft_.run(workspace.row.swapped(), row_of(workspace, row).swapped());
   }
   run_columns(column_radix_->inverse, frame, columns * lanes, workspace);

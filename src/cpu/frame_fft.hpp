@@ -36,7 +36,7 @@ class FrameFft {
   };
 
   /// Neither direction is normalised. The window lies at `offset` in the frame.
-  FrameFft(const Kernels<T>& kernels, int size, std::span<const double> window, int offset,
+  FrameFft(const Simd<T>& simd, int size, std::span<const double> window, int offset,
            Direction direction, BinForm form);
 
   [[nodiscard]] Workspace take_workspace(Scratch& scratch) const;
@@ -68,7 +68,7 @@ class FrameFft {
   void convolve(const Split<T>& input, int count, Workspace& workspace) const;
   void make_ends_real(T* bins) const;
 
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   int size_;
   int bins_;
   int window_offset_;

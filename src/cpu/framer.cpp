@@ -14,32 +14,31 @@ bool changes_frames(const stage::Frame& plan) {
 }  // namespace
 
 template <class T>
-ForwardFft<T>::ForwardFft(const Kernels<T>& kernels, const stage::Frame& plan, BinForm bin_form,
+ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm bin_form,
                           bool needs_tile)
     : form(bin_form) {
-  if (InFrameFft<T>::suits(kernels, plan.n_fft, needs_tile) && !changes_frames(plan)) {
-    in_frame.emplace(kernels, plan.n_fft, plan.window, plan.window_offset, Direction::forward,
-                     form);
+  if (InFrameFft<T>::suits(simd, plan.n_fft, needs_tile) && !changes_frames(plan)) {
+    in_frame.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
   } else {
-    of_tile.emplace(kernels, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
+    of_tile.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
   }
 }
 
 template <class T>
-Framer<T>::Framer(const Kernels<T>& kernels, const stage::Frame& plan, const ForwardFft<T>* fft,
+Framer<T>::Framer(const Simd<T>& simd, const stage::Frame& plan, const ForwardFft<T>* fft,
                   const Job& job, Scratch& scratch)
-    : kernels_(kernels), plan_(plan), fft_(fft), job_(job) {
+    : simd_(simd), plan_(plan), fft_(fft), job_(job) {
   if (fft != nullptr) {
     if (fft->in_frame) {
       in_frame_ = fft->in_frame->take_workspace(scratch);
     } else {
       workspace_ = fft->of_tile->take_workspace(scratch);
     }
-    spectra_size_ = spectra_size(plan.n_fft, fft->form, kernels.lanes);
+    spectra_size_ = spectra_size(plan.n_fft, fft->form, simd.lanes);
     spectra_ = scratch.take<T>(spectra_size_);
   }
-  frames_ = scratch.take<T>((plan.n_fft + kGroup) * kernels.lanes);
-  staging_ = scratch.take<T>(plan.win_length() * kernels.lanes + 1);
+  frames_ = scratch.take<T>((plan.n_fft + kGroup) * simd.lanes);
+  staging_ = scratch.take<T>(plan.win_length() * simd.lanes + 1);
 }
 
 template <class T>
@@ -59,12 +58,12 @@ void Framer<T>::copy_inside(std::int64_t clip, const Range& wanted, T* to) const
   const Range stored = raw.within({job_.origin, job_.extent(clip).stored});
   std::fill(to, to + (stored.begin - raw.begin), 0);
   if (stored.size() > 0) {
-    kernels_.read(element(job_.input, clip, stored.begin, 0), job_.input.type,
-                  job_.input.strides[1], stored.size(), to + (stored.begin - raw.begin));
+    simd_.read(element(job_.input, clip, stored.begin, 0), job_.input.type, job_.input.strides[1],
+               stored.size(), to + (stored.begin - raw.begin));
   }
   std::fill(to + (stored.end - raw.begin), to + raw.size(), 0);
   if (plan_.preemphasis != 0) {
-    kernels_.preemphasize(to, wanted.size(), static_cast<T>(1 - plan_.preemphasis), to);
+    simd_.preemphasize(to, wanted.size(), static_cast<T>(1 - plan_.preemphasis), to);
   }
 }
 
@@ -131,15 +130,15 @@ template <class T>
 T* Framer<T>::frames(const Tile& tile) {
   locate(tile);
   const int window = plan_.win_length();
-  kernels_.gather(sources_.data(), window, plan_.window_offset, {plan_.n_fft}, frames_);
-  T* samples = frames_ + plan_.window_offset * kernels_.lanes;
+  simd_.gather(sources_.data(), window, plan_.window_offset, {plan_.n_fft}, frames_);
+  T* samples = frames_ + plan_.window_offset * simd_.lanes;
   const bool in_one_step = plan_.detrend == Detrend::constant && plan_.frame_preemphasis != 0;
   if (plan_.detrend != Detrend::none && !in_one_step) {
-    kernels_.detrend(samples, window, plan_.detrend == Detrend::linear);
+    simd_.detrend(samples, window, plan_.detrend == Detrend::linear);
   }
   if (plan_.frame_preemphasis != 0) {
-    kernels_.preemphasize_frames(samples, window, static_cast<T>(1 - plan_.frame_preemphasis),
-                                 in_one_step);
+    simd_.preemphasize_frames(samples, window, static_cast<T>(1 - plan_.frame_preemphasis),
+                              in_one_step);
   }
   return frames_;
 }
@@ -178,7 +177,7 @@ void Framer<T>::transform_in_frame(const Tile& tile) {
   const int width = 2 * plan_.bins();
   const auto rows = runs_from(frames_, width, tile.used_lanes());
   spectra(tile, rows.data());
-  kernels_.gather(rows.data(), width, 0, {width}, spectra_);
+  simd_.gather(rows.data(), width, 0, {width}, spectra_);
 }
 
 template struct ForwardFft<float>;

@@ -30,8 +30,7 @@ inline std::int64_t repeated_sample(std::int64_t position, std::int64_t length, 
 /// differently.
 template <class T>
 struct ForwardFft {
-  ForwardFft(const Kernels<T>& kernels, const stage::Frame& plan, BinForm bin_form,
-             bool needs_tile);
+  ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm bin_form, bool needs_tile);
 
   BinForm form;
   std::optional<FrameFft<T>> of_tile;
@@ -44,8 +43,8 @@ template <class T>
 class Framer {
  public:
   /// `fft` is null if only frames are wanted.
-  Framer(const Kernels<T>& kernels, const stage::Frame& plan, const ForwardFft<T>* fft,
-         const Job& job, Scratch& scratch);
+  Framer(const Simd<T>& simd, const stage::Frame& plan, const ForwardFft<T>* fft, const Job& job,
+         Scratch& scratch);
 
   /// Whether the tile lies wholly in the zeros that extend its clip.
   [[nodiscard]] bool is_silent(const Tile& tile) const;
@@ -55,7 +54,7 @@ class Framer {
   [[nodiscard]] T* frames(const Tile& tile);
   [[nodiscard]] T* spectra(const Tile& tile);
 
-  /// For a transform `in_frame`: each frame's bins go to its target, after Kernels::raise.
+  /// For a transform `in_frame`: each frame's bins go to its target, after Simd::raise.
   void spectra(const Tile& tile, T* const* targets, T epsilon = 0, double exponent = 1);
 
   /// Works through its queue during the next transform.
@@ -67,7 +66,7 @@ class Framer {
   void copy_padded(std::int64_t clip, const Range& wanted, T* to) const;
   void copy_inside(std::int64_t clip, const Range& wanted, T* to) const;
 
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   const stage::Frame& plan_;
   const ForwardFft<T>* fft_;
   const Job& job_;

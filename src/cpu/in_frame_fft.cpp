@@ -10,29 +10,29 @@
 namespace hopsize::cpu {
 
 template <class T>
-bool InFrameFft<T>::suits(const Kernels<T>& kernels, int size, bool needs_tile) {
+bool InFrameFft<T>::suits(const Simd<T>& simd, int size, bool needs_tile) {
   // Measured on AMD Zen 3 and Zen 4. Transpositions cost more as vectors widen, so that 16 lanes
   // gain only with whole blocks of columns, and without turning the bins into a tile.
-  const bool gains = kernels.lanes == 8 ? size >= 640 && size % 32 == 0
-                                        : size >= 1024 && size % 512 == 0 && !needs_tile;
-  return kernels.in_frame && gains && size <= 8192 && detail::is_smooth(size);
+  const bool gains = simd.lanes == 8 ? size >= 640 && size % 32 == 0
+                                     : size >= 1024 && size % 512 == 0 && !needs_tile;
+  return simd.in_frame && gains && size <= 8192 && detail::is_smooth(size);
 }
 
 template <class T>
-InFrameFft<T>::InFrameFft(const Kernels<T>& kernels, int size, std::span<const double> window,
-                          int offset, Direction direction, BinForm form)
-    : kernels_(kernels),
-      steps_(*kernels.in_frame),
+InFrameFft<T>::InFrameFft(const Simd<T>& simd, int size, std::span<const double> window, int offset,
+                          Direction direction, BinForm form)
+    : simd_(simd),
+      steps_(*simd.in_frame),
       size_(size),
-      radix_(2 * kernels.lanes),
+      radix_(2 * simd.lanes),
       columns_(size / radix_),
       window_offset_(offset),
       window_length_(static_cast<int>(window.size())),
       parts_(form == BinForm::complex ? 2 : 1),
-      factors_(hwy::AllocateAligned<T>(2 * radix_ * detail::round_up(columns_, kernels.lanes))),
-      row_fft_(kernels, columns_),
-      first_row_fft_(kernels, columns_, std::vector<double>(columns_, 1), 0, direction, form) {
-  const int lanes = kernels.lanes;
+      factors_(hwy::AllocateAligned<T>(2 * radix_ * detail::round_up(columns_, simd.lanes))),
+      row_fft_(simd, columns_),
+      first_row_fft_(simd, columns_, std::vector<double>(columns_, 1), 0, direction, form) {
+  const int lanes = simd.lanes;
   const bool forward = direction == Direction::forward;
   std::vector<double> whole_window(size);
   std::ranges::copy(window, whole_window.begin() + offset);
@@ -65,11 +65,11 @@ auto InFrameFft<T>::take_workspace(Scratch& scratch) const -> Workspace {
     workspace.padded = scratch.take<T>(size_);
     std::fill_n(workspace.padded, size_, 0);
   }
-  for (int lane = 0; lane < kernels_.lanes; ++lane) {
+  for (int lane = 0; lane < simd_.lanes; ++lane) {
     workspace.first_rows[lane] = scratch.take<T>(columns_);
   }
-  workspace.first_samples = scratch.take<T>(detail::round_up(columns_, kGroup) * kernels_.lanes);
-  workspace.first_bins = scratch.take<T>(spectra_size(columns_, BinForm::complex, kernels_.lanes));
+  workspace.first_samples = scratch.take<T>(detail::round_up(columns_, kGroup) * simd_.lanes);
+  workspace.first_bins = scratch.take<T>(spectra_size(columns_, BinForm::complex, simd_.lanes));
   workspace.first = first_row_fft_.take_workspace(scratch);
   return workspace;
 }
@@ -87,7 +87,7 @@ template <class T>
 void InFrameFft<T>::transform_first_rows(std::size_t frames, Workspace& workspace) const {
   std::array<T*, kMaxLanes> rows = workspace.first_rows;
   std::fill(rows.begin() + frames, rows.end(), rows[0]);
-  kernels_.gather(rows.data(), columns_, 0, {columns_}, workspace.first_samples);
+  simd_.gather(rows.data(), columns_, 0, {columns_}, workspace.first_samples);
   first_row_fft_.forward(workspace.first_samples, workspace.first, workspace.first_bins);
 }
 
@@ -95,7 +95,7 @@ template <class T>
 void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& workspace,
                             Prefetcher& upcoming, T* const* targets, T epsilon,
                             double exponent) const {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   const Split<T> folded{workspace.folded.re, parts_ == 2 ? workspace.folded.im : nullptr};
   const bool roots = exponent == 0.5;
   upcoming.spread_over(3 * static_cast<int>(sources.size()));
@@ -114,7 +114,7 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
     if (parts_ == 2) {
       steps_.unfold(folded, columns_, targets[frame]);
     } else if (exponent != 1 && !roots) {
-      kernels_.raise(folded.re, columns_, epsilon, exponent);
+      simd_.raise(folded.re, columns_, epsilon, exponent);
       steps_.unfold_powers({folded.re, 0, targets[frame]}, columns_, false);
     } else if (!roots || frame + 1 == sources.size()) {
       steps_.unfold_powers({folded.re, epsilon, targets[frame]}, columns_, roots);
@@ -123,7 +123,7 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
   upcoming.clear();
   transform_first_rows(sources.size(), workspace);
   if (parts_ == 1) {
-    kernels_.raise(workspace.first_bins, columns_ / 2 + 1, epsilon, exponent);
+    simd_.raise(workspace.first_bins, columns_ / 2 + 1, epsilon, exponent);
   }
   for (std::size_t frame = 0; frame < sources.size(); ++frame) {
     for (int part = 0; part < parts_; ++part) {
@@ -139,7 +139,7 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
 template <class T>
 void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& workspace,
                             Prefetcher& upcoming, T* tile) const {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   const int frames = static_cast<int>(sources.size());
   upcoming.spread_over(2 * frames);
   for (int frame = 0; frame < frames; ++frame) {
@@ -152,20 +152,20 @@ void InFrameFft<T>::forward(std::span<const T* const> sources, Workspace& worksp
   if (frames < lanes) {
     T* spare = tile + (1 + frames) * lanes;
     for (int lane = frames; lane < lanes; ++lane, spare += lanes) {
-      kernels_.write(tile + lanes, {columns_, lanes, lanes * lanes, lanes * lanes},
-                     data_type_of<T>(), spare);
+      simd_.write(tile + lanes, {columns_, lanes, lanes * lanes, lanes * lanes}, data_type_of<T>(),
+                  spare);
     }
   }
   steps_.unfold_squares(tile, columns_);
   transform_first_rows(frames, workspace);
-  kernels_.write(workspace.first_bins, {columns_ / 2 + 1, lanes, lanes, radix_ * lanes},
-                 data_type_of<T>(), tile);
+  simd_.write(workspace.first_bins, {columns_ / 2 + 1, lanes, lanes, radix_ * lanes},
+              data_type_of<T>(), tile);
 }
 
 template <class T>
 void InFrameFft<T>::inverse(std::span<const T* const> spectra, Workspace& workspace,
                             Prefetcher& upcoming, int hop, T* sums) const {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   for (int lane = 0; lane < lanes; ++lane) {
     const T* from = spectra[lane < std::ssize(spectra) ? lane : 0];
     T* to = workspace.first_bins + lane;
@@ -175,7 +175,7 @@ void InFrameFft<T>::inverse(std::span<const T* const> spectra, Workspace& worksp
     }
   }
   first_row_fft_.inverse(workspace.first_bins, workspace.first, workspace.first_samples);
-  kernels_.scatter(workspace.first_samples, columns_, workspace.first_rows.data());
+  simd_.scatter(workspace.first_samples, columns_, workspace.first_rows.data());
   upcoming.spread_over(3 * static_cast<int>(spectra.size()));
   for (std::size_t frame = 0; frame < spectra.size(); ++frame, sums += hop) {
     upcoming.step();

@@ -33,16 +33,16 @@ class InFrameFft {
 
   /// Whether it takes this size, and is faster than a FrameFft. `needs_tile` says that later steps
   /// want a frame in each lane.
-  static bool suits(const Kernels<T>& kernels, int size, bool needs_tile);
+  static bool suits(const Simd<T>& simd, int size, bool needs_tile);
 
   /// Neither direction is normalised. The window lies at `offset` in the frame.
-  InFrameFft(const Kernels<T>& kernels, int size, std::span<const double> window, int offset,
+  InFrameFft(const Simd<T>& simd, int size, std::span<const double> window, int offset,
              Direction direction, BinForm form);
 
   [[nodiscard]] Workspace take_workspace(Scratch& scratch) const;
 
   /// From each frame's window of samples to its bins in order: real, or pairs of parts. `exponent`
-  /// and `epsilon` are those of Kernels::raise.
+  /// and `epsilon` are those of Simd::raise.
   void forward(std::span<const T* const> sources, Workspace& workspace, Prefetcher& upcoming,
                T* const* targets, T epsilon, double exponent) const;
   /// The same to a tile of powers, whose spare lanes repeat a frame.
@@ -59,8 +59,8 @@ class InFrameFft {
   const T* whole_frame(const T* source, Workspace& workspace) const;
   void transform_first_rows(std::size_t frames, Workspace& workspace) const;
 
-  const Kernels<T>& kernels_;
-  const InFrameKernels<T>& steps_;
+  const Simd<T>& simd_;
+  const InFrameLoops<T>& steps_;
   int size_;
   int radix_;
   int columns_;

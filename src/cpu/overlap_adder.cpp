@@ -8,14 +8,14 @@
 namespace hopsize::cpu {
 
 template <class T>
-InverseTables<T>::InverseTables(const Kernels<T>& simd, const stage::FrameShape& frame_shape,
+InverseTables<T>::InverseTables(const Simd<T>& loops, const stage::FrameShape& frame_shape,
                                 std::span<const double> window, bool needs_tile)
-    : kernels(simd), shape(frame_shape) {
-  if (InFrameFft<T>::suits(kernels, shape.n_fft, needs_tile)) {
-    in_frame.emplace(kernels, shape.n_fft, window, shape.window_offset, Direction::inverse,
+    : simd(loops), shape(frame_shape) {
+  if (InFrameFft<T>::suits(simd, shape.n_fft, needs_tile)) {
+    in_frame.emplace(simd, shape.n_fft, window, shape.window_offset, Direction::inverse,
                      BinForm::complex);
   } else {
-    of_tile.emplace(kernels, shape.n_fft, window, shape.window_offset, Direction::inverse,
+    of_tile.emplace(simd, shape.n_fft, window, shape.window_offset, Direction::inverse,
                     BinForm::complex);
   }
 }
@@ -25,7 +25,7 @@ OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const Pipeline<T>&
                               const Job& job, Scratch& scratch)
     : tables_(tables),
       job_(job),
-      lanes_(tables.kernels.lanes),
+      lanes_(tables.simd.lanes),
       hop_(tables.shape.hop),
       overhang_(tables.shape.win_length() - hop_),
       spectra_(pipeline.worker({0, 1}, job, scratch)),
@@ -57,9 +57,9 @@ void OverlapAdder<T>::add_tile(const Tile& tile, T* sums) {
   tables_.of_tile->inverse(spectra_.compute(tile).values.data, workspace_, frames_);
   T* window = frames_ + tables_.shape.window_offset * lanes_;
   if (overhang_ > 0) {
-    tables_.kernels.overlap_add(window, hop_ + overhang_, hop_, tile.frames, carry_);
+    tables_.simd.overlap_add(window, hop_ + overhang_, hop_, tile.frames, carry_);
   }
-  tables_.kernels.scatter(window, hop_, runs_from(sums, hop_, lanes_).data());
+  tables_.simd.scatter(window, hop_, runs_from(sums, hop_, lanes_).data());
 }
 
 template <class T>
@@ -70,8 +70,8 @@ void OverlapAdder<T>::add_frames(const Tile& tile, T* sums) {
     spectra = runs_from(element<T>(job_.input, tile.clip, tile.first, 0), 2 * job_.input.strides[1],
                         tile.frames);
   } else {
-    tables_.kernels.scatter(spectra_.compute(tile).values.data, width,
-                            runs_from(frames_, width, lanes_).data());
+    tables_.simd.scatter(spectra_.compute(tile).values.data, width,
+                         runs_from(frames_, width, lanes_).data());
     spectra = runs_from<const T>(frames_, width, lanes_);
   }
   const int finished = lanes_ * hop_;

@@ -11,10 +11,10 @@ namespace hopsize::cpu {
 /// What threads share. It has one of the two transforms.
 template <class T>
 struct InverseTables {
-  InverseTables(const Kernels<T>& simd, const stage::FrameShape& frame_shape,
+  InverseTables(const Simd<T>& loops, const stage::FrameShape& frame_shape,
                 std::span<const double> window, bool needs_tile);
 
-  const Kernels<T>& kernels;
+  const Simd<T>& simd;
   const stage::FrameShape& shape;
   std::optional<FrameFft<T>> of_tile;
   std::optional<InFrameFft<T>> in_frame;

@@ -22,8 +22,8 @@ void Pipeline<T>::run(Job job) const {
   }
   if (run_job) {
     run_job(job);
-  } else if (job.clips() > 1 && 2 * job.out->shape[1] <= kernels.lanes && passes.size() == 1 &&
-             tile_length(job) == kernels.lanes) {
+  } else if (job.clips() > 1 && 2 * job.out->shape[1] <= simd.lanes && passes.size() == 1 &&
+             tile_length(job) == simd.lanes) {
     write_short_clips(job);
   } else {
     write_runs(job);
@@ -39,7 +39,7 @@ Worker<T>& Pipeline<T>::worker(const Range& numbers, const Job& job, Scratch& sc
     if (own == nullptr) {
       own = pass.open ? &pass.open(job, last, scratch) : &read_input(job, scratch);
     }
-    last = &scratch.make<Worker<T>>(pass.steps, kernels.lanes, *own, job, scratch);
+    last = &scratch.make<Worker<T>>(pass.steps, simd.lanes, *own, job, scratch);
   }
   return *last;
 }
@@ -47,15 +47,14 @@ Worker<T>& Pipeline<T>::worker(const Range& numbers, const Job& job, Scratch& sc
 template <class T>
 Source<T>& Pipeline<T>::read_input(const Job& job, Scratch& scratch) const {
   if (tile_length(job) == kLongTile) {
-    return scratch.make<LongTileReader<T>>(kernels, job.input, scratch);
+    return scratch.make<LongTileReader<T>>(simd, job.input, scratch);
   }
-  return scratch.make<TileReader<T>>(kernels, job.input, scratch, job.form, job.second);
+  return scratch.make<TileReader<T>>(simd, job.input, scratch, job.form, job.second);
 }
 
 template <class T>
 int Pipeline<T>::tile_length(const Job& job) const {
-  return plan.is_pointwise() && job.out && frames_are_contiguous(*job.out) ? kLongTile
-                                                                           : kernels.lanes;
+  return plan.is_pointwise() && job.out && frames_are_contiguous(*job.out) ? kLongTile : simd.lanes;
 }
 
 template <class T>
@@ -83,12 +82,12 @@ template <class T>
 void Pipeline<T>::write_short_clips(const Job& job) const {
   const Range results = results_of(job);
   const int frames = static_cast<int>(results.size());
-  const int64_t tiles = detail::ceil_div(job.clips(), kernels.lanes / frames);
+  const int64_t tiles = detail::ceil_div(job.clips(), simd.lanes / frames);
   parallel_for(tiles, threads(job), [&](int64_t index) {
     Scratch scratch;
     Worker<T>& own = worker({0, 1}, job, scratch);
-    const TileWriter<T> writer(kernels, *job.out, scratch);
-    Tile tile = packed_tile(index, job.clips(), frames, kernels.lanes);
+    const TileWriter<T> writer(simd, *job.out, scratch);
+    Tile tile = packed_tile(index, job.clips(), frames, simd.lanes);
     tile.first = job.first;
     own.write(tile, writer);
     for (int64_t clip = tile.clip; clip < tile.clip + tile.clips; ++clip) {
@@ -106,7 +105,7 @@ void Pipeline<T>::write_runs(const Job& job) const {
   parallel_for(job.clips() * count, threads(job), [&](int64_t index) {
     Scratch scratch;
     Worker<T>& own = worker({0, std::ssize(passes)}, job, scratch);
-    const TileWriter<T> writer(kernels, *job.out, scratch);
+    const TileWriter<T> writer(simd, *job.out, scratch);
     const int64_t first = job.first + index % count * length;
     write(own, job, index / count, results.within({first, first + length}), writer);
   });

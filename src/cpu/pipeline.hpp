@@ -27,8 +27,8 @@ struct Pipeline {
     std::vector<Step<T>> steps;
   };
 
-  /// The kernels and the plan outlive it.
-  Pipeline(const Kernels<T>& simd, const detail::Plan& stages);
+  /// The loops and the plan outlive it.
+  Pipeline(const Simd<T>& loops, const detail::Plan& stages);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
@@ -50,7 +50,7 @@ struct Pipeline {
   void write(Worker<T>& worker, const Job& job, std::int64_t clip, const Range& results,
              const TileWriter<T>& writer) const;
 
-  const Kernels<T>& kernels;
+  const Simd<T>& simd;
   const detail::Plan& plan;
   std::vector<Pass> passes;
   /// The scalars that a frame takes at its widest.

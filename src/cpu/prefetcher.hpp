@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace hopsize::cpu {
 

@@ -10,12 +10,12 @@ namespace {
 
 /// The largest comes last, where no twiddles compete for its registers.
 template <class T>
-std::vector<int> pass_sizes(const Kernels<T>& kernels, int size) {
+std::vector<int> pass_sizes(const Simd<T>& simd, int size) {
   if (size == 1) {
     return {1};
   }
   std::vector<int> available;
-  for (const ComplexRadix<T>& radix : kernels.radices.complex) {
+  for (const ComplexRadix<T>& radix : simd.radices.complex) {
     if (radix.size > 1) {
       available.push_back(radix.size);
     }
@@ -33,20 +33,20 @@ double pass_cost(int radix, bool complex, int registers) {
 }
 
 template <class T>
-double RowFft<T>::cost(const Kernels<T>& kernels, int size) {
+double RowFft<T>::cost(const Simd<T>& simd, int size) {
   double total = 0;
-  for (const int radix : pass_sizes(kernels, size)) {
-    total += pass_cost(radix, true, kernels.registers);
+  for (const int radix : pass_sizes(simd, size)) {
+    total += pass_cost(radix, true, simd.registers);
   }
   return total;
 }
 
 template <class T>
-RowFft<T>::RowFft(const Kernels<T>& kernels, int size)
-    : size_(size), lanes_(kernels.lanes), bins_(size), ones_(size, 1) {
+RowFft<T>::RowFft(const Simd<T>& simd, int size)
+    : size_(size), lanes_(simd.lanes), bins_(size), ones_(size, 1) {
   int blocks = 1;
-  for (const int radix : pass_sizes(kernels, size)) {
-    Pass pass{&*std::ranges::find(kernels.radices.complex, radix, &ComplexRadix<T>::size),
+  for (const int radix : pass_sizes(simd, size)) {
+    Pass pass{&*std::ranges::find(simd.radices.complex, radix, &ComplexRadix<T>::size),
               blocks,
               size / (blocks * radix),
               {}};

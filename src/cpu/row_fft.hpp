@@ -3,12 +3,12 @@
 #include <complex>
 #include <vector>
 
-#include "cpu/kernels.hpp"
-#include "cpu/scratch.hpp"
+#include "cpu/schedule.hpp"
+#include "cpu/simd.hpp"
 
 namespace hopsize::cpu {
 
-/// Appends a factor as kernels read it.
+/// Appends a factor as the loops read it.
 template <class T>
 void append(std::vector<T>& table, std::complex<double> factor) {
   table.push_back(static_cast<T>(factor.real()));
@@ -27,10 +27,10 @@ template <class T>
 class RowFft {
  public:
   RowFft() = default;
-  RowFft(const Kernels<T>& kernels, int size);
+  RowFft(const Simd<T>& simd, int size);
 
   /// The sum of `pass_cost` over the passes for this size.
-  static double cost(const Kernels<T>& kernels, int size);
+  static double cost(const Simd<T>& simd, int size);
 
   [[nodiscard]] int size() const { return size_; }
   /// The bin that each entry of a Destination's tables stands for.

@@ -6,12 +6,16 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "cpu/thread_pool.hpp"
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "base/scratch.hpp"
+#include "base/thread_pool.hpp"
 
 namespace hopsize::cpu {
 
+using detail::parallel_for;
 using detail::Range;
+using detail::Scratch;
+using detail::thread_count;
 
 /// One of `pieces` parts of [0, count), cut at multiples of `unit`.
 inline Range piece_of(std::int64_t count, std::int64_t piece, std::int64_t pieces,

@@ -3,8 +3,8 @@
 namespace hopsize::cpu {
 
 template <class T>
-Pipeline<T>::Pipeline(const Kernels<T>& simd, const detail::Plan& stages)
-    : kernels(simd), plan(stages), frame_size(plan.input().scalars()) {
+Pipeline<T>::Pipeline(const Simd<T>& loops, const detail::Plan& stages)
+    : simd(loops), plan(stages), frame_size(plan.input().scalars()) {
   Values values = plan.input();
   for (const detail::Pass& pass : plan.passes()) {
     passes.emplace_back();
@@ -15,7 +15,7 @@ Pipeline<T>::Pipeline(const Kernels<T>& simd, const detail::Plan& stages)
   }
 }
 
-template Pipeline<float>::Pipeline(const Kernels<float>&, const detail::Plan&);
-template Pipeline<double>::Pipeline(const Kernels<double>&, const detail::Plan&);
+template Pipeline<float>::Pipeline(const Simd<float>&, const detail::Plan&);
+template Pipeline<double>::Pipeline(const Simd<double>&, const detail::Plan&);
 
 }  // namespace hopsize::cpu

@@ -8,10 +8,10 @@ namespace hopsize::cpu {
 using detail::InputForm;
 
 template <class T>
-TileReader<T>::TileReader(const Kernels<T>& kernels, const ConstView& array, Scratch& scratch,
+TileReader<T>::TileReader(const Simd<T>& simd, const ConstView& array, Scratch& scratch,
                           InputForm form, const std::optional<ConstView>& second)
-    : kernels_(kernels), array_(array), form_(form), second_(second) {
-  const std::int64_t part = detail::round_up(array.shape[2], kGroup) * kernels.lanes;
+    : simd_(simd), array_(array), form_(form), second_(second) {
+  const std::int64_t part = detail::round_up(array.shape[2], kGroup) * simd.lanes;
   const int parts = form == InputForm::interleaved ? parts_of(array.type) : 2;
   result_ = scratch.take<T>(parts * part);
   parts_ = scratch.take<T>(form == InputForm::interleaved ? 0 : 2 * part);
@@ -25,34 +25,34 @@ Vectors<T> TileReader<T>::read(const Tile& tile) {
     load(array_, tile, result_);
     return {result_, count * parts_of(array_.type)};
   }
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   T* const second = parts_ + detail::round_up(count, kGroup) * lanes;
   load(array_, tile, parts_);
   load(*second_, tile, second);
   if (form_ == InputForm::split) {
-    kernels_.write(parts_, {count, lanes, lanes, 2 * lanes}, data_type_of<T>(), result_);
-    kernels_.write(second, {count, lanes, lanes, 2 * lanes}, data_type_of<T>(), result_ + lanes);
+    simd_.write(parts_, {count, lanes, lanes, 2 * lanes}, data_type_of<T>(), result_);
+    simd_.write(second, {count, lanes, lanes, 2 * lanes}, data_type_of<T>(), result_ + lanes);
   } else {
-    kernels_.from_polar(parts_, second, count, form_ == InputForm::log_polar, result_);
+    simd_.from_polar(parts_, second, count, form_ == InputForm::log_polar, result_);
   }
   return {result_, 2 * count};
 }
 
 template <class T>
 void TileReader<T>::load(const ConstView& array, const Tile& tile, T* values) const {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   const int count = static_cast<int>(array.shape[2]);
   const int parts = parts_of(array.type);
   const int width = count * parts;
   if (array.strides[1] == 1 && tile.frames == lanes) {
     if (holds<T>(array.type)) {
-      kernels_.load_runs(element<T>(array, tile.clip, tile.first, 0), array.strides[2] * parts,
-                         count, parts, values);
+      simd_.load_runs(element<T>(array, tile.clip, tile.first, 0), array.strides[2] * parts, count,
+                      parts, values);
       return;
     }
     for (int bin = 0; bin < count; ++bin) {
-      kernels_.read(element(array, tile.clip, tile.first, bin), array.type, 1, lanes,
-                    values + bin * lanes);
+      simd_.read(element(array, tile.clip, tile.first, bin), array.type, 1, lanes,
+                 values + bin * lanes);
     }
     return;
   }
@@ -66,7 +66,7 @@ void TileReader<T>::load(const ConstView& array, const Tile& tile, T* values) co
     if (holds<T>(array.type) && array.strides[2] == 1) {
       sources[lane] = static_cast<const T*>(frame);
     } else if (parts == 1) {
-      kernels_.read(frame, array.type, array.strides[2], count, staged);
+      simd_.read(frame, array.type, array.strides[2], count, staged);
     } else {
       for (int bin = 0; bin < count; ++bin) {
         std::copy_n(static_cast<const T*>(frame) + 2 * bin * array.strides[2], 2, staged + 2 * bin);
@@ -74,22 +74,22 @@ void TileReader<T>::load(const ConstView& array, const Tile& tile, T* values) co
     }
   }
   std::fill(sources.begin() + used, sources.end(), sources[0]);
-  kernels_.gather(sources.data(), width, 0, {width}, values);
+  simd_.gather(sources.data(), width, 0, {width}, values);
 }
 
 template <class T>
 Vectors<T> LongTileReader<T>::read(const Tile& tile) {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   const int parts = parts_of(array_.type);
   const int vectors = detail::ceil_div(tile.frames, lanes);
   T* const scalars = parts == 2 ? pairs_ : values_;
-  kernels_.read(element(array_, tile.clip, tile.first, 0), array_.type, array_.strides[1],
-                tile.frames * parts, scalars);
+  simd_.read(element(array_, tile.clip, tile.first, 0), array_.type, array_.strides[1],
+             tile.frames * parts, scalars);
   for (int spare = tile.frames * parts; spare < vectors * lanes * parts; ++spare) {
     scalars[spare] = scalars[spare - parts];
   }
   if (parts == 2) {
-    kernels_.load_runs(pairs_, 2 * lanes, vectors, 2, values_);
+    simd_.load_runs(pairs_, 2 * lanes, vectors, 2, values_);
   }
   return {values_, vectors * parts};
 }

@@ -4,8 +4,8 @@
 
 #include <optional>
 
+#include "base/scratch.hpp"
 #include "cpu/arrays.hpp"
-#include "cpu/scratch.hpp"
 #include "cpu/source.hpp"
 #include "engine/job.hpp"
 
@@ -15,7 +15,7 @@ template <class T>
 class TileReader final : public Source<T> {
  public:
   /// `second` completes the complex values, unless they are interleaved.
-  TileReader(const Kernels<T>& kernels, const ConstView& array, Scratch& scratch,
+  TileReader(const Simd<T>& simd, const ConstView& array, Scratch& scratch,
              detail::InputForm form = detail::InputForm::interleaved,
              const std::optional<ConstView>& second = {});
 
@@ -24,7 +24,7 @@ class TileReader final : public Source<T> {
  private:
   void load(const ConstView& array, const Tile& tile, T* values) const;
 
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   ConstView array_;
   detail::InputForm form_;
   std::optional<ConstView> second_;
@@ -41,8 +41,8 @@ inline constexpr int kLongTile = 2048;
 template <class T>
 class LongTileReader final : public Source<T> {
  public:
-  LongTileReader(const Kernels<T>& kernels, const ConstView& array, Scratch& scratch)
-      : kernels_(kernels),
+  LongTileReader(const Simd<T>& simd, const ConstView& array, Scratch& scratch)
+      : simd_(simd),
         array_(array),
         values_(scratch.take<T>(kLongTile * parts_of(array.type))),
         pairs_(scratch.take<T>(kLongTile * 2 * (parts_of(array.type) - 1))) {}
@@ -50,7 +50,7 @@ class LongTileReader final : public Source<T> {
   Vectors<T> read(const Tile& tile) override;
 
  private:
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   ConstView array_;
   T* values_;
   T* pairs_;

@@ -22,12 +22,12 @@ void prefetch_frames(const ConstView& array, std::int64_t clip, const Range& fra
 }
 
 template <class T>
-TileWriter<T>::TileWriter(const Kernels<T>& kernels, const View& out, Scratch& scratch)
-    : kernels_(kernels),
+TileWriter<T>::TileWriter(const Simd<T>& simd, const View& out, Scratch& scratch)
+    : simd_(simd),
       out_(out),
       parts_(parts_of(out.type)),
       width_(static_cast<int>(out.shape[2]) * parts_),
-      staging_(scratch.take<T>(width_ * kernels.lanes)) {}
+      staging_(scratch.take<T>(width_ * simd.lanes)) {}
 
 template <class T>
 void TileWriter<T>::prefetch(const Tile& tile, Prefetcher& prefetcher) const {
@@ -45,7 +45,7 @@ void TileWriter<T>::write(const Tile& tile, const T* values) const {
 
 template <class T>
 Outlet<T> TileWriter<T>::outlet(const Tile& tile) const {
-  if (!holds<T>(out_.type) || !frames_are_contiguous(out_) || tile.frames != kernels_.lanes) {
+  if (!holds<T>(out_.type) || !frames_are_contiguous(out_) || tile.frames != simd_.lanes) {
     return {};
   }
   return {element<T>(out_, tile.clip, tile.first, 0), out_.strides[2]};
@@ -59,7 +59,7 @@ bool TileWriter<T>::takes_whole_frames() const {
 template <class T>
 std::array<T*, kMaxLanes> TileWriter<T>::targets(const Tile& tile) const {
   const bool direct = holds<T>(out_.type);
-  std::array<T*, kMaxLanes> targets = runs_from(staging_, width_, kernels_.lanes);
+  std::array<T*, kMaxLanes> targets = runs_from(staging_, width_, simd_.lanes);
   for (int clip = 0; direct && clip < tile.clips; ++clip) {
     T* first = element<T>(out_, tile.clip + clip, tile.first, 0);
     for (int frame = 0; frame < tile.frames; ++frame) {
@@ -72,17 +72,16 @@ std::array<T*, kMaxLanes> TileWriter<T>::targets(const Tile& tile) const {
 template <class T>
 void TileWriter<T>::write_by_frame(const Tile& tile, const T* values) const {
   const std::array<T*, kMaxLanes> rows = targets(tile);
-  kernels_.scatter(values, width_, rows.data());
+  simd_.scatter(values, width_, rows.data());
   for (int clip = 0; !holds<T>(out_.type) && clip < tile.clips; ++clip) {
-    kernels_.write(rows[clip * tile.frames],
-                   {tile.frames, width_, width_, out_.strides[1] * parts_}, out_.type,
-                   element(out_, tile.clip + clip, tile.first, 0));
+    simd_.write(rows[clip * tile.frames], {tile.frames, width_, width_, out_.strides[1] * parts_},
+                out_.type, element(out_, tile.clip + clip, tile.first, 0));
   }
 }
 
 template <class T>
 void TileWriter<T>::write_by_value(const Tile& tile, const T* values) const {
-  const int lanes = kernels_.lanes;
+  const int lanes = simd_.lanes;
   if (parts_ == 2) {
     for (int pair = 0; pair < width_ * lanes; pair += 2 * lanes) {
       for (int lane = 0; lane < lanes; ++lane) {
@@ -94,8 +93,8 @@ void TileWriter<T>::write_by_value(const Tile& tile, const T* values) const {
   }
   const Block block{out_.shape[2], tile.frames * parts_, lanes * parts_, out_.strides[2] * parts_};
   for (int clip = 0; clip < tile.clips; ++clip) {
-    kernels_.write(values + clip * block.count, block, out_.type,
-                   element(out_, tile.clip + clip, tile.first, 0));
+    simd_.write(values + clip * block.count, block, out_.type,
+                element(out_, tile.clip + clip, tile.first, 0));
   }
 }
 
@@ -111,8 +110,8 @@ void TileWriter<T>::fill(std::int64_t clip, const Range& frames, T value) const 
   auto* corner = element<std::byte>(out_, clip, frames.begin, 0);
   for (std::int64_t done = 0; done < block.count; done += kElements) {
     const std::int64_t count = std::min(kElements, block.count - done);
-    kernels_.write(values.data(), {block.rows, count * parts_, 0, block.to_stride * parts_},
-                   out_.type, corner + done * size_of(out_.type));
+    simd_.write(values.data(), {block.rows, count * parts_, 0, block.to_stride * parts_}, out_.type,
+                corner + done * size_of(out_.type));
   }
 }
 

@@ -4,10 +4,10 @@
 
 #include <array>
 
-#include "cpu/kernels.hpp"
+#include "base/scratch.hpp"
 #include "cpu/prefetcher.hpp"
 #include "cpu/schedule.hpp"
-#include "cpu/scratch.hpp"
+#include "cpu/simd.hpp"
 #include "hopsize/view.hpp"
 
 namespace hopsize::cpu {
@@ -16,7 +16,7 @@ template <class T>
 class TileWriter {
  public:
   /// One of the array's last two axes is contiguous.
-  TileWriter(const Kernels<T>& kernels, const View& out, Scratch& scratch);
+  TileWriter(const Simd<T>& simd, const View& out, Scratch& scratch);
 
   void prefetch(const Tile& tile, Prefetcher& prefetcher) const;
   void write(const Tile& tile, const T* values) const;
@@ -32,7 +32,7 @@ class TileWriter {
   void write_by_frame(const Tile& tile, const T* values) const;
   void write_by_value(const Tile& tile, const T* values) const;
 
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   const View& out_;
   int parts_;
   /// The scalars in a frame.

@@ -21,7 +21,7 @@ class TwoSweeps {
  public:
   TwoSweeps(const Pipeline<T>& pipeline, const Statistic& statistic, const Job& job)
       : pipeline_(pipeline),
-        kernels_(pipeline.kernels),
+        simd_(pipeline.simd),
         statistic_(statistic),
         job_(job),
         pass_(*pipeline.plan.statistic_pass()),
@@ -35,7 +35,7 @@ class TwoSweeps {
       return;
     }
     const std::int64_t frames = pipeline_.plan.own_items(pass_, job_.longest());
-    const int lanes = kernels_.lanes;
+    const int lanes = simd_.lanes;
     slots_ = runs_.slots(frames);
     in_place_ = holds<T>(job_.out->type) &&
                 &pipeline_.plan.passes()[pass_].stages[0] == &pipeline_.plan.stages().back();
@@ -73,12 +73,12 @@ class TwoSweeps {
     Applied(const TwoSweeps& sweeps, const Clip& clip, Scratch& scratch)
         : sweeps_(sweeps),
           clip_(clip),
-          held_(sweeps.kernels_, clip.held, scratch),
+          held_(sweeps.simd_, clip.held, scratch),
           earlier_(sweeps.pipeline_.worker({0, sweeps.pass_}, sweeps.job_, scratch)),
           copy_(scratch.take<T>(sweeps.width_ * sweeps.pipeline_.tile_length(sweeps.job_))) {}
 
     Vectors<T> read(const Tile& tile) override {
-      const int lanes = sweeps_.kernels_.lanes;
+      const int lanes = sweeps_.simd_.lanes;
       Vectors<T> values = clip_.holds(tile) ? held_.read(tile) : earlier_.compute(tile).values;
       if (!clip_.holds(tile)) {
         std::copy_n(std::exchange(values.data, copy_), values.count * lanes, copy_);
@@ -117,8 +117,7 @@ class TwoSweeps {
     }
     const int pieces = threads == 1 ? 1 : slots_;
     parallel_for(group.size() * pieces, threads, [&](std::int64_t task) {
-      apply(clips[task / pieces],
-            piece_of(job_.out->shape[1], task % pieces, pieces, kernels_.lanes));
+      apply(clips[task / pieces], piece_of(job_.out->shape[1], task % pieces, pieces, simd_.lanes));
     });
   }
 
@@ -129,7 +128,7 @@ class TwoSweeps {
   void measure(const Clip& clip, std::int64_t slot) const {
     Scratch scratch;
     Worker<T>& worker = pipeline_.worker({0, pass_}, job_, scratch);
-    const TileWriter<T> writer(kernels_, in_place_ ? *job_.out : clip.held, scratch);
+    const TileWriter<T> writer(simd_, in_place_ ? *job_.out : clip.held, scratch);
     Part* parts = clip.parts + slot * parts_;
     std::fill_n(parts, parts_, Part{});
     runs_.for_each(slot, {0, frames_of(clip.index)}, [&](const Range& run) {
@@ -145,7 +144,7 @@ class TwoSweeps {
   void apply(const Clip& clip, const Range& results) const {
     Scratch scratch;
     const View& out = *job_.out;
-    const TileWriter<T> writer(kernels_, out, scratch);
+    const TileWriter<T> writer(simd_, out, scratch);
     if (!in_place_) {
       Applied source(*this, clip, scratch);
       pipeline_.write(
@@ -178,13 +177,12 @@ class TwoSweeps {
     Worker<T>& worker = pipeline_.worker({0, pass_}, job_, scratch);
     const Range run = {job_.earlier->frames, frames_of(clip)};
     statistic_.measure(parts, run.size(), [&](const auto& take) {
-      for_each_tile(clip, run, kernels_.lanes,
-                    [&](const Tile& tile) { take(worker.compute(tile)); });
+      for_each_tile(clip, run, simd_.lanes, [&](const Tile& tile) { take(worker.compute(tile)); });
     });
   }
 
   const Pipeline<T>& pipeline_;
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   const Statistic& statistic_;
   const Job& job_;
   int pass_;

@@ -4,12 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "cpu/kernels.hpp"
+#include "cpu/simd.hpp"
 #include "hopsize/analysis.hpp"
 
 namespace hopsize::cpu {
 
-/// A sparse matrix as Kernels::weigh takes it.
+/// A sparse matrix as Simd::weigh takes it.
 template <class T>
 struct Weighting {
   Weighting() = default;

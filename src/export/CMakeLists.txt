@@ -1,6 +1,6 @@
 # Stand-alone kernels for other engines. The core never includes this library, so it needs no JSON.
 add_library(hopsize_export STATIC
-  files.cpp metal.cpp operations.cpp program.cpp specialise.cpp target.cpp)
+  files.cpp metal.cpp operations.cpp program.cpp specialize.cpp target.cpp)
 target_link_libraries(hopsize_export
   PUBLIC hopsize_core
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

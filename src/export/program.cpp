@@ -4,9 +4,9 @@
 #include <bit>
 #include <cmath>
 
-#include "export/specialise.hpp"
+#include "base/message.hpp"
+#include "export/specialize.hpp"
 #include "gpu/kernels/clip.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::exporting {
 namespace {
@@ -60,7 +60,7 @@ void specialize_into(Step& step, const gpu::Launch& launch) {
                                                    : Kind::parameter;
     substitutes.push_back({kind, static_cast<std::uint32_t>(index)});
   }
-  step.kernel = specialise(launch.kernel.source, substitutes, parameters);
+  step.kernel = specialize(launch.kernel.source, substitutes, parameters);
   for (const ir::Parameter& kept : step.kernel.parameters) {
     step.parameters.push_back(
         values[std::ranges::find(parameters, kept.name, &ir::Parameter::name) -

@@ -5,10 +5,10 @@
 #include <limits>
 #include <stdexcept>
 
+#include "base/message.hpp"
 #include "export/metal.hpp"
 #include "gpu/drivers/vulkan/glsl_compiler.hpp"
 #include "gpu/print/print.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::exporting {
 namespace {

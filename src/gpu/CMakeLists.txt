@@ -22,7 +22,7 @@ target_sources(hopsize_core PRIVATE
   kernels/standardize.cpp
   kernels/synthesis.cpp
   kernels/tensor.cpp
-  kernels/tile.cpp
+  kernels/group.cpp
   kernels/tile_shape.cpp
   kernels/tuned_shapes.cpp
   kernels/welch.cpp

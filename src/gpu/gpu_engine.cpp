@@ -3,11 +3,11 @@
 #include <array>
 #include <utility>
 
-#include "engine/types.hpp"
+#include "base/arithmetic.hpp"
+#include "base/message.hpp"
+#include "base/types.hpp"
 #include "gpu/run/pieces.hpp"
 #include "gpu/run/slices.hpp"
-#include "plan/arithmetic.hpp"
-#include "plan/message.hpp"
 #include "plan/names.hpp"
 
 namespace hopsize::gpu {

@@ -29,7 +29,7 @@ struct Limits {
   /// The compiler can be held to the registers that let a number of groups run at once.
   bool bounds_registers = false;
   /// A comparison with a NaN is false. Shader compilers may assume that there are none.
-  bool honours_nans = false;
+  bool honors_nans = false;
   /// A launch takes so little time that a single tile's shows in a short call.
   bool quick_launches = false;
   /// The device is a CPU, whose driver takes seconds to compile a long kernel.

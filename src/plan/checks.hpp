@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "plan/message.hpp"
+#include "base/message.hpp"
 #include "plan/option_limits.hpp"
 
 namespace hopsize::detail {

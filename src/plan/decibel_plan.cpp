@@ -2,7 +2,7 @@
 #include <limits>
 #include <numbers>
 
-#include "engine/types.hpp"
+#include "base/types.hpp"
 #include "plan/checks.hpp"
 #include "plan/plans.hpp"
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "plan/butterfly.hpp"
 
 namespace hopsize::detail {

@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/message.hpp"
 #include "hopsize/hopsize.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::detail {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/message.hpp"
+#include "base/message.hpp"
 #include "plan/stages.hpp"
 
 namespace hopsize::detail {

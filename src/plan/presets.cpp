@@ -1,8 +1,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "base/message.hpp"
 #include "hopsize/analysis.hpp"
-#include "plan/message.hpp"
 #include "plan/names.hpp"
 
 namespace hopsize {

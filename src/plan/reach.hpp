@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "plan/option_limits.hpp"
 
 namespace hopsize::detail {

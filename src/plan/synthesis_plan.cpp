@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/message.hpp"
 #include "plan/framing.hpp"
-#include "plan/message.hpp"
 #include "plan/names.hpp"
 #include "plan/plans.hpp"
 

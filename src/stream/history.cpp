@@ -1,6 +1,6 @@
 #include "stream/history.hpp"
 
-#include "engine/views.hpp"
+#include "base/views.hpp"
 
 namespace hopsize::detail {
 

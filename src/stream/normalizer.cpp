@@ -33,7 +33,7 @@ class Normalizer::State : public detail::Prepared {
         of_blocks_(detail::kMostPartWords * width_ / 2),
         of_all_(of_blocks_) {
     // Makes the tables and the scratch memory that later calls need.
-    const cpu::Arena::Use use(arena_);
+    const detail::Arena::Use use(arena_);
     std::vector<double> room(plan.output().count);
     for (const DataType type : {DataType::float32, DataType::float64}) {
       run({.input = {waiting_.data(), type, {1, 1, width_}},
@@ -86,7 +86,7 @@ class Normalizer::State : public detail::Prepared {
       apply_in_order(source, target, first, totals);
     } else if (target.shape[1] > 0) {
       const detail::Extent extent = up_to(std::min(own, first + source.shape[1]));
-      const cpu::Arena::Use use(arena_);
+      const detail::Arena::Use use(arena_);
       run({.input = source,
            .out = target,
            .extents = {&extent, 1},
@@ -121,7 +121,7 @@ class Normalizer::State : public detail::Prepared {
 
   void add_waiting(std::vector<double>& totals, int64_t end) {
     const detail::Extent extent = up_to(end);
-    const cpu::Arena::Use use(arena_);
+    const detail::Arena::Use use(arena_);
     run({.input = view(waiting_, {1, kBlock + 1, width_}),
          .extents = {&extent, 1},
          .origin = in_blocks_,
@@ -157,7 +157,7 @@ class Normalizer::State : public detail::Prepared {
   int64_t in_blocks_ = 0;
   int64_t in_all_ = 0;
   int64_t seen_ = 0;
-  cpu::Arena arena_;
+  detail::Arena arena_;
   std::optional<detail::PlanPump> pump_;
 };
 

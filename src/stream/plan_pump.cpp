@@ -94,26 +94,26 @@ bool PlanPump::alike(const Progress& a, const Progress& b) const {
   return is_shifted && is_past_the_start(plan, std::min(a.given, b.given));
 }
 
-void PlanPump::compute(const Batch& batch) {
-  const Progress& first = batch.streams[0];
-  std::ranges::transform(batch.streams, extents_.begin(), [&](const Progress& stream) {
+void PlanPump::compute(const Cohort& cohort) {
+  const Progress& first = cohort.streams[0];
+  std::ranges::transform(cohort.streams, extents_.begin(), [&](const Progress& stream) {
     return Extent{first.origin + stream.held(), first.origin + stream.held()};
   });
-  const std::span extents = std::span(extents_).first(batch.streams.size());
+  const std::span extents = std::span(extents_).first(cohort.streams.size());
   const bool in_step = std::ranges::adjacent_find(extents, std::not_equal_to()) == extents.end();
   const bool has_channels = plan.passes()[0].has_channels;
-  const Shape shape = {batch.items.shape[0], batch.items.shape[1],
-                       plan.input().count * (has_channels ? batch.out.shape[2] : 1)};
-  Job job = {.input = part_of(batch.items, {}, shape),
+  const Shape shape = {cohort.items.shape[0], cohort.items.shape[1],
+                       plan.input().count * (has_channels ? cohort.out.shape[2] : 1)};
+  Job job = {.input = part_of(cohort.items, {}, shape),
              .form = form_,
-             .out = batch.out,
+             .out = cohort.out,
              .extents = in_step ? extents.first(1) : extents,
              .origin = first.origin,
              .first = first.given,
              .earlier = totals,
-             .how = batch.how};
+             .how = cohort.how};
   if (form_ != InputForm::interleaved) {
-    job.second = part_of(batch.items, {0, 0, shape[2]}, shape);
+    job.second = part_of(cohort.items, {0, 0, shape[2]}, shape);
   }
   run(job);
 }

@@ -32,7 +32,7 @@ class PlanPump : public Prepared, public Pump {
   }
   [[nodiscard]] std::int64_t first_needed(std::int64_t result) const override;
   [[nodiscard]] bool alike(const Progress& a, const Progress& b) const override;
-  void compute(const Batch& batch) override;
+  void compute(const Cohort& cohort) override;
 
   InputForm form_;
   std::vector<Extent> extents_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/views.hpp"
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "base/views.hpp"
 #include "plan/checks.hpp"
 #include "plan/names.hpp"
 
@@ -67,7 +67,7 @@ void Pump::rehearse(const Progress& stream, DataType out_type, int64_t values) {
   const Shape out_shape = {1, stream.due, values};
   const std::vector<double> zeros(ceil_div(element_count(in_shape) * size_of(type_), 8));
   std::vector<double> results(ceil_div(element_count(out_shape) * size_of(out_type), 8));
-  const cpu::Arena::Use use(arena_);
+  const detail::Arena::Use use(arena_);
   compute({.streams = {&stream, 1},
            .items = {zeros.data(), type_, in_shape},
            .out = {results.data(), out_type, out_shape, {element_count(out_shape), 1, stream.due}},
@@ -194,7 +194,7 @@ void Pump::take_in(std::initializer_list<ConstView> parts, std::span<const int64
 }
 
 void Pump::give(const Rows& all, const View& out, const RunOptions& how) {
-  const cpu::Arena::Use use(arena_);
+  const detail::Arena::Use use(arena_);
   const auto same_job = [&](int64_t a, int64_t b) {
     return progress_[a].written == progress_[b].written && alike(progress_[a], progress_[b]);
   };

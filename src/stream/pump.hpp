@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "api/arrays.hpp"
-#include "cpu/scratch.hpp"
-#include "engine/views.hpp"
+#include "base/scratch.hpp"
+#include "base/views.hpp"
 #include "hopsize/stream.hpp"
 #include "stream/history.hpp"
 
@@ -34,7 +34,7 @@ struct Progress {
 };
 
 /// Streams that one job advances.
-struct Batch {
+struct Cohort {
   std::int64_t first_stream = 0;
   std::span<const Progress> streams;
   /// As many as any of the streams holds, and as any of them is due.
@@ -95,7 +95,7 @@ class Pump {
   [[nodiscard]] virtual std::int64_t first_needed(std::int64_t result) const = 0;
   /// Whether one job can serve both.
   [[nodiscard]] virtual bool alike(const Progress& a, const Progress& b) const = 0;
-  virtual void compute(const Batch& batch) = 0;
+  virtual void compute(const Cohort& cohort) = 0;
 
   /// Computes a stream of zeros, which makes the tables, kernels and scratch memory that pushes
   /// will need.
@@ -105,7 +105,7 @@ class Pump {
   [[nodiscard]] std::int64_t slice() const { return slice_; }
   [[nodiscard]] DataType type() const { return type_; }
   [[nodiscard]] const History& history() const { return history_; }
-  cpu::Arena& arena() { return arena_; }
+  detail::Arena& arena() { return arena_; }
 
  private:
   /// Runs steps that cannot be undone. If the device fails or the host interrupts, the rows break.
@@ -124,7 +124,7 @@ class Pump {
   std::int64_t slice_;
   History history_;
   std::vector<Progress> progress_;
-  cpu::Arena arena_;
+  detail::Arena arena_;
 };
 
 }  // namespace hopsize::detail

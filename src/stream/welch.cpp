@@ -66,7 +66,7 @@ class WelchStream::State final : public detail::Prepared,
 
   void estimate(const Job& job) {
     if (job.out->shape[2] > 0) {
-      const cpu::Arena::Use use(arena());
+      const detail::Arena::Use use(arena());
       (job.second_out ? of_peaks_.run : run)(job);
     }
   }
@@ -92,16 +92,16 @@ class WelchStream::State final : public detail::Prepared,
     return true;
   }
 
-  void compute(const detail::Batch& batch) override {
-    const Progress& now = batch.streams[0];
+  void compute(const detail::Cohort& cohort) override {
+    const Progress& now = cohort.streams[0];
     const int64_t end = samples_of((now.given + now.due) * frames);
     const detail::Extent extent = {end, end};
-    const View sums = detail::part_of(totals_.view(), {}, {std::ssize(batch.streams), 1, words});
-    run({.input = batch.items,
+    const View sums = detail::part_of(totals_.view(), {}, {std::ssize(cohort.streams), 1, words});
+    run({.input = cohort.items,
          .extents = {&extent, 1},
          .origin = now.origin,
          .earlier = detail::Totals{sums, now.given * frames},
-         .how = batch.how});
+         .how = cohort.how});
   }
 
   Prepared of_peaks_;

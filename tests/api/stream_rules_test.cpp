@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "engine/interruption.hpp"
+#include "base/interruption.hpp"
 #include "hopsize/hopsize.hpp"
 #include "support/heap_meter.hpp"
 #include "support/refusal.hpp"
@@ -97,7 +97,7 @@ TEST_F(StreamRules, NoOtherPushAllocatesEither) {
             0);
 }
 
-TEST_F(StreamRules, TheInverseHonoursALength) {
+TEST_F(StreamRules, TheInverseHonorsALength) {
   const SynthesisOptions options = {.n_fft = 512, .hop_length = 320};
   const std::vector<std::complex<float>> spectra(469 * 257, {1, 0.5});
   std::vector<float> whole(150079);

@@ -75,7 +75,7 @@ TEST_P(SynthesisTest, TrimsAsEachPaddingSays) {
   }
 }
 
-TEST_P(SynthesisTest, HonoursLengthExactly) {
+TEST_P(SynthesisTest, HonorsLengthExactly) {
   const Array clip = speech_clips(1, 150079);
   const AnalysisOptions forward = {.framing = {.n_fft = 512, .hop_length = 320}};
   const Array spectra = rounded(reference::analyze(forward, clip), DataType::complex64);
@@ -87,7 +87,7 @@ TEST_P(SynthesisTest, HonoursLengthExactly) {
   EXPECT_TRUE(same_bits(part(back, {0, 0, 150016}, {1, 1, 63}), Array{{1, 1, 63}}));
 }
 
-TEST_P(SynthesisTest, UncentredHannIsZeroWhereItsEnvelopeIs) {
+TEST_P(SynthesisTest, UncenteredHannIsZeroWhereItsEnvelopeIs) {
   const Array clip = speech_clips(1, 8192);
   const AnalysisOptions forward = {.framing = {.n_fft = 1024, .padding = Padding::none}};
   const Array back = run(Synthesis({.n_fft = 1024, .padding = Padding::none}, device()),

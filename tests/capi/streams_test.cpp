@@ -44,7 +44,7 @@ void stream_into(hopsize_stream* stream, const Floats& input, int in_axis, const
   EXPECT_EQ(room.shape[out_axis], 0);
 }
 
-TEST(CStream, AnalysesAndNormalizesAfterwards) {
+TEST(CStream, AnalyzesAndNormalizesAfterwards) {
   c::Analysis whole;
   c::Analysis raw;
   c::Stream stream;
@@ -74,7 +74,7 @@ TEST(CStream, AnalysesAndNormalizesAfterwards) {
   EXPECT_EQ(streamed.values, expected.values);
 }
 
-TEST(CStream, Synthesises) {
+TEST(CStream, Synthesizes) {
   c::Synthesis plan;
   ASSERT_OK(hopsize_synthesis_create(c::Options{{"n_fft", 64}}, nullptr, plan.place()));
   for (const int32_t type : {HOPSIZE_COMPLEX64, HOPSIZE_FLOAT32}) {

@@ -1,4 +1,4 @@
-#include "cpu/thread_pool.hpp"
+#include "base/thread_pool.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
@@ -14,7 +14,7 @@
 #include <thread>
 #include <vector>
 
-namespace hopsize::cpu {
+namespace hopsize::detail {
 namespace {
 
 bool runs_each_task_once(int count, int threads) {
@@ -111,4 +111,4 @@ TEST(ThreadPool, AChildOfABusyProcessHasThreadsOfItsOwn) {
 }
 
 }  // namespace
-}  // namespace hopsize::cpu
+}  // namespace hopsize::detail

@@ -172,7 +172,7 @@ TEST_P(Operations, WideAccesses) {
   EXPECT_EQ(run(wide_kernel(), kGroups, {source, source}), expected);
 }
 
-TEST_P(Operations, NarrowStoresLeaveTheirNeighbours) {
+TEST_P(Operations, NarrowStoresLeaveTheirNeighbors) {
   if (!limits().narrow_stores) {
     GTEST_SKIP() << "the device has no 16-bit elements";
   }

@@ -46,7 +46,7 @@ Table mels(Table frames, int n_fft, double sr, const MelFilters& mel, double pow
 
 Samples hann(int length, bool periodic = true) { return window({.periodic = periodic}, length); }
 
-std::int64_t centred_count(const Samples& clip, int hop) {
+std::int64_t centered_count(const Samples& clip, int hop) {
   return clip.empty() ? 0 : 1 + std::ssize(clip) / hop;
 }
 
@@ -78,7 +78,7 @@ Table nemo_logs(const Samples& clip, std::int64_t count, PadMode mode, int n_mel
 }
 
 Array nemo(const Samples& clip, bool legacy, int n_mels) {
-  const Table logs = legacy ? nemo_logs(clip, centred_count(clip, 160), PadMode::reflect, n_mels)
+  const Table logs = legacy ? nemo_logs(clip, centered_count(clip, 160), PadMode::reflect, n_mels)
                             : nemo_logs(clip, std::ssize(clip) / 160, PadMode::constant, n_mels);
   return mels_by_frames(standardized(logs, {1, 0, 1e-5}), n_mels);
 }
@@ -86,7 +86,7 @@ Array nemo(const Samples& clip, bool legacy, int n_mels) {
 Array lfm2(const Samples& clip) {
   const Table logs = nemo_logs(clip, std::ssize(clip) / 160, PadMode::constant, 128);
   Table frames = standardized(logs, {1, 0, 1e-5});
-  frames.resize(centred_count(clip, 160), Samples(128));
+  frames.resize(centered_count(clip, 160), Samples(128));
   return frames_by_mels(frames, 128);
 }
 
@@ -122,14 +122,14 @@ Array gan(const Samples& clip, double sr, int n_mels, double fmax) {
 
 Array vocos(const Samples& clip) {
   const Table frames =
-      windowed(clip, centred_count(clip, 256), -512, 256, hann(1024), PadMode::reflect);
+      windowed(clip, centered_count(clip, 256), -512, 256, hann(1024), PadMode::reflect);
   const MelFilters mel = {100, 0, 12000, MelScale::htk, MelNorm::none};
   return mels_by_frames(natural_log(mels(frames, 1024, 24000, mel, 1), 1e-7), 100);
 }
 
 Array clap(const Samples& clip) {
   const Table frames =
-      windowed(clip, centred_count(clip, 480), -512, 480, hann(1024), PadMode::reflect);
+      windowed(clip, centered_count(clip, 480), -512, 480, hann(1024), PadMode::reflect);
   const Table sums = mels(frames, 1024, 48000, {64, 50, 14000});
   return frames_by_mels(each(sums, [](double x) { return 10 * std::log10(std::max(x, 1e-10)); }),
                         64);

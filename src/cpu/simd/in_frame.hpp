@@ -182,7 +182,7 @@ void unfold_squares(T* tile, int columns) {
 }
 
 template <class T>
-std::optional<InFrameKernels<T>> make_in_frame_kernels() {
+std::optional<InFrameLoops<T>> make_in_frame_loops() {
   if constexpr (std::is_same_v<T, float> && kLanes<T> >= 8) {
     return {{forward_blocks<T>, forward_blocks_beside_roots<T>, inverse_blocks<T>, unfold<T>,
              fold<T>, unfold_powers<T>, unfold_squares<T>}};

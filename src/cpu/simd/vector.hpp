@@ -6,7 +6,7 @@
 
 #include <hwy/highway.h>
 
-#include "cpu/kernels.hpp"
+#include "cpu/simd.hpp"
 
 #define HOPSIZE_SIMD_BEGIN \
   HWY_BEFORE_NAMESPACE();  \

@@ -17,7 +17,7 @@ struct ClampStatistic {
     void merge(const Part& other) { largest = std::max(largest, other.largest); }
   };
 
-  const Kernels<T>& kernels;
+  const Simd<T>& simd;
   stage::Clamp clamp;
 
   static int parts() { return 1; }
@@ -27,7 +27,7 @@ struct ClampStatistic {
       if (work.largest) {
         part->merge({*work.largest});
       } else {
-        std::for_each_n(work.values.data, work.values.count * kernels.lanes,
+        std::for_each_n(work.values.data, work.values.count * simd.lanes,
                         [&](T value) { part->merge({value}); });
       }
     });
@@ -44,14 +44,14 @@ struct ClampStatistic {
       block = {1, block.rows * block.count};
     }
     for (std::int64_t row = 0; row < block.rows; ++row) {
-      kernels.clamp(values + row * block.to_stride, block.count, terms[0], terms[1]);
+      simd.clamp(values + row * block.to_stride, block.count, terms[0], terms[1]);
     }
   }
 };
 
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::Clamp& clamp, const Values& /*input*/) {
-  add_statistic(pipeline, ClampStatistic<T>{pipeline.kernels, clamp});
+  add_statistic(pipeline, ClampStatistic<T>{pipeline.simd, clamp});
 }
 
 template <class T>

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "base/views.hpp"
 #include "cpu/cells.hpp"
-#include "engine/views.hpp"
 
 namespace hopsize::cpu {
 
@@ -27,8 +27,8 @@ constexpr int kMostRowOverlap = 64;
 template <class T>
 class PatchSummer {
  public:
-  PatchSummer(const Kernels<T>& kernels, const stage::Col2Im& plan, const Job& job)
-      : kernels_(kernels),
+  PatchSummer(const Simd<T>& simd, const stage::Col2Im& plan, const Job& job)
+      : simd_(simd),
         columns_(job.input),
         out_(detail::swap_axes(*job.out, 1, 2)),
         padding_(plan.padding_left),
@@ -71,8 +71,8 @@ class PatchSummer {
 
   void read(const Patch& patch, std::int64_t step, std::int64_t first, std::int64_t count,
             T* to) const {
-    kernels_.read(element(columns_, patch.item, step, first), columns_.type, columns_.strides[2],
-                  count, to);
+    simd_.read(element(columns_, patch.item, step, first), columns_.type, columns_.strides[2],
+               count, to);
   }
 
   void write(const Patch& patch, const T* sums, std::ptrdiff_t pitch) const {
@@ -80,9 +80,9 @@ class PatchSummer {
     const Block block{patch.channels.size(), patch.positions.size(), pitch, out.strides[1]};
     T* corner = element<T>(out, patch.item, patch.channels.begin, patch.positions.begin - padding_);
     if (holds<T>(out.type) && element_count(out.shape) * size_of(out.type) >= kStreamedBytes) {
-      kernels_.stream(sums, block, corner);
+      simd_.stream(sums, block, corner);
     } else {
-      kernels_.write(sums, block, out.type, corner);
+      simd_.write(sums, block, out.type, corner);
     }
   }
 
@@ -124,8 +124,8 @@ class PatchSummer {
     // An odd count of cache lines, so that the channels do not share a cache set.
     const std::int64_t pitch = ((ceil_div(steps.size() * stride_, kMaxLanes) + 1) | 1) * kMaxLanes;
     T* sums = scratch.take<T>(channels * pitch);
-    kernels_.overlap_rows(rows + earlier * row_stride, {channels, taps_, taps_, pitch}, row_stride,
-                          static_cast<int>(steps.size()), static_cast<int>(stride_), sums);
+    simd_.overlap_rows(rows + earlier * row_stride, {channels, taps_, taps_, pitch}, row_stride,
+                       static_cast<int>(steps.size()), static_cast<int>(stride_), sums);
     write(patch, sums + (patch.positions.begin - steps.begin * stride_), pitch);
   }
 
@@ -156,7 +156,7 @@ class PatchSummer {
     write(patch, sums, pitch);
   }
 
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   const ConstView& columns_;
   /// {batch, channels, samples}.
   View out_;
@@ -172,7 +172,7 @@ class PatchSummer {
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::Col2Im& layer, const Values& /*input*/) {
   pipeline.run_job = [&](const Job& job) {
-    PatchSummer<T>(pipeline.kernels, layer, job).run(job.how.threads);
+    PatchSummer<T>(pipeline.simd, layer, job).run(job.how.threads);
   };
 }
 

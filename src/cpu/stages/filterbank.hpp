@@ -10,9 +10,9 @@ namespace hopsize::cpu {
 template <class T>
 void add_weighting(Pipeline<T>& pipeline, Weighting<T> weighting, bool uses_outlet) {
   const int count = static_cast<int>(weighting.bands.size());
-  auto apply = [&kernels = pipeline.kernels, count, sums = std::move(weighting)](Work<T>& work) {
-    kernels.weigh(work.values.data, sums.bands.data(), count, sums.weights.data(), work.buffer,
-                  work.outlet);
+  auto apply = [&simd = pipeline.simd, count, sums = std::move(weighting)](Work<T>& work) {
+    simd.weigh(work.values.data, sums.bands.data(), count, sums.weights.data(), work.buffer,
+               work.outlet);
     work.values = {work.buffer, count};
   };
   pipeline.then({std::move(apply), count, uses_outlet});

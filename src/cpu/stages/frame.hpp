@@ -10,9 +10,8 @@ namespace hopsize::cpu {
 template <class T>
 class FrameSource final : public Source<T> {
  public:
-  FrameSource(const Kernels<T>& kernels, const stage::Frame& frame, const Job& job,
-              Scratch& scratch)
-      : framer_(kernels, frame, nullptr, job, scratch), n_fft_(frame.n_fft) {}
+  FrameSource(const Simd<T>& simd, const stage::Frame& frame, const Job& job, Scratch& scratch)
+      : framer_(simd, frame, nullptr, job, scratch), n_fft_(frame.n_fft) {}
 
   Vectors<T> read(const Tile& tile) override { return {framer_.frames(tile), n_fft_}; }
 
@@ -23,17 +22,17 @@ class FrameSource final : public Source<T> {
 
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::Frame& frame, const Values& /*input*/) {
-  const Kernels<T>& kernels = pipeline.kernels;
+  const Simd<T>& simd = pipeline.simd;
   pipeline.frame_size = frame.n_fft;
   pipeline.passes.back().open = [&](const Job& job, Worker<T>*, Scratch& scratch) -> Source<T>& {
-    return scratch.make<FrameSource<T>>(kernels, frame, job, scratch);
+    return scratch.make<FrameSource<T>>(simd, frame, job, scratch);
   };
   const std::vector<T> zeros(frame.n_fft);
   std::vector<T> window = zeros;
   std::ranges::copy(frame.window, window.begin() + frame.window_offset);
-  pipeline.then({[&kernels, zeros, window](Work<T>& work) {
-    kernels.standardize(work.values.data, {work.values.count, kernels.lanes, 0, kernels.lanes},
-                        true, zeros.data(), window.data());
+  pipeline.then({[&simd, zeros, window](Work<T>& work) {
+    simd.standardize(work.values.data, {work.values.count, simd.lanes, 0, simd.lanes}, true,
+                     zeros.data(), window.data());
   }});
 }
 

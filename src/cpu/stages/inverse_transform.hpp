@@ -73,18 +73,17 @@ class Synthesizer {
  public:
   Synthesizer(const Pipeline<T>& pipeline, const stage::InverseTransform& plan)
       : pipeline_(pipeline),
-        kernels_(pipeline.kernels),
+        simd_(pipeline.simd),
         plan_(plan),
         envelope_(plan),
-        tables_(kernels_, plan, envelope_.synthesis_window(),
-                pipeline.planned().stages.size() > 1) {}
+        tables_(simd_, plan, envelope_.synthesis_window(), pipeline.planned().stages.size() > 1) {}
 
   void operator()(const Job& job) const {
     const std::int64_t clips = job.clips();
     const std::int64_t frames = job.input.shape[1];
     const int threads = thread_count(clips * frames * plan_.n_fft, job.how.threads);
     // A piece repeats the frames that reach into it from the one before, so it must be longer.
-    const std::int64_t most = 1 + frames / (4 * (plan_.reach.overlap() + kernels_.lanes));
+    const std::int64_t most = 1 + frames / (4 * (plan_.reach.overlap() + simd_.lanes));
     const std::int64_t pieces =
         threads == 1 ? 1 : std::min(most, detail::ceil_div<std::int64_t>(4 * threads, clips));
     parallel_for(clips * pieces, threads, [&](std::int64_t task) {
@@ -122,7 +121,7 @@ class Synthesizer {
   }
 
   void overlap_add(const Job& job, std::int64_t clip, const Range& positions, T* out) const {
-    const int lanes = kernels_.lanes;
+    const int lanes = simd_.lanes;
     const int hop = plan_.hop;
     const int overhang = plan_.win_length() - hop;
     Scratch scratch;
@@ -156,7 +155,7 @@ class Synthesizer {
   }
 
   const Pipeline<T>& pipeline_;
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   const stage::InverseTransform& plan_;
   Envelope envelope_;
   InverseTables<T> tables_;

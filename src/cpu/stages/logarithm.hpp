@@ -8,8 +8,8 @@ template <class T>
 void add(Pipeline<T>& pipeline, const stage::Logarithm& log, const Values& /*input*/) {
   const LogTerms<T> terms = {static_cast<T>(log.epsilon), static_cast<T>(log.floor),
                              static_cast<T>(log.scale), static_cast<T>(log.offset)};
-  const auto apply = [&kernels = pipeline.kernels, terms](Work<T>& work) {
-    work.largest = kernels.logarithm(work.values.data, work.values.count, terms, work.outlet);
+  const auto apply = [&simd = pipeline.simd, terms](Work<T>& work) {
+    work.largest = simd.logarithm(work.values.data, work.values.count, terms, work.outlet);
   };
   pipeline.then({.apply = apply, .uses_outlet = true});
 }

@@ -13,7 +13,7 @@ inline double magnitude(double re, double im) { return std::hypot(re, im); }
 
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::Magnitude& /*stage*/, const Values& input) {
-  pipeline.then({[input, lanes = pipeline.kernels.lanes](Work<T>& work) {
+  pipeline.then({[input, lanes = pipeline.simd.lanes](Work<T>& work) {
     T* const values = work.values.data;
     if (!input.is_complex) {
       std::for_each_n(values, work.values.count * lanes, [](T& x) { x = std::abs(x); });

@@ -11,10 +11,9 @@ namespace hopsize::cpu {
 template <class T>
 class LaneSums {
  public:
-  LaneSums(const Kernels<T>& kernels, const T* tile, int width, Scratch& scratch)
-      : width_(width),
-        lanes_(runs_from(scratch.take<T>(width * kernels.lanes), width, kernels.lanes)) {
-    kernels.scatter(tile, width, lanes_.data());
+  LaneSums(const Simd<T>& simd, const T* tile, int width, Scratch& scratch)
+      : width_(width), lanes_(runs_from(scratch.take<T>(width * simd.lanes), width, simd.lanes)) {
+    simd.scatter(tile, width, lanes_.data());
   }
 
   void add_to(double* sums, int first, int count) const {
@@ -33,12 +32,12 @@ class Averager {
  public:
   Averager(const Pipeline<T>& pipeline, const stage::Mean& mean, const Job& job)
       : pipeline_(pipeline),
-        kernels_(pipeline.kernels),
+        simd_(pipeline.simd),
         mean_(mean),
         job_(job),
         pass_(*pipeline.plan.statistic_pass()),
         width_(static_cast<int>(mean.scale.size())),
-        runs_(Runs::for_frames_of(mean.n_fft, kernels_.lanes)),
+        runs_(Runs::for_frames_of(mean.n_fft, simd_.lanes)),
         frames_{job.earlier ? job.earlier->frames : 0,
                 pipeline.plan.own_items(pass_, job.longest())} {}
 
@@ -47,12 +46,11 @@ class Averager {
     const int threads = thread_count(clips * frames_.size() * mean_.n_fft, job_.how.threads);
     if (job_.earlier) {
       parallel_for(clips, threads, [&](std::int64_t clip) { resume(clip); });
-    } else if (frames_.end <= kernels_.lanes) {
+    } else if (frames_.end <= simd_.lanes) {
       const int frames = static_cast<int>(frames_.end);
-      parallel_for(detail::ceil_div(clips, kernels_.lanes / frames), threads,
-                   [&](std::int64_t index) {
-                     average_short_clips(packed_tile(index, clips, frames, kernels_.lanes));
-                   });
+      parallel_for(detail::ceil_div(clips, simd_.lanes / frames), threads, [&](std::int64_t index) {
+        average_short_clips(packed_tile(index, clips, frames, simd_.lanes));
+      });
     } else {
       const int slots = runs_.slots(frames_.end);
       for_clip_groups(clips, slots, slots * width_ * sizeof(double), threads,
@@ -64,7 +62,7 @@ class Averager {
   void average_short_clips(const Tile& tile) const {
     Scratch scratch;
     const T* values = pipeline_.worker({0, pass_}, job_, scratch).compute(tile).values.data;
-    const LaneSums<T> lanes(kernels_, values, width_, scratch);
+    const LaneSums<T> lanes(simd_, values, width_, scratch);
     auto* sums = scratch.take<double>(width_);
     for (int clip = 0; clip < tile.clips; ++clip) {
       std::fill_n(sums, width_, 0);
@@ -115,15 +113,14 @@ class Averager {
   void add_to_slot(std::int64_t clip, std::int64_t slot, double* sums) const {
     Scratch scratch;
     Worker<T>& worker = pipeline_.worker({0, pass_}, job_, scratch);
-    T* run_sums = scratch.take<T>(width_ * kernels_.lanes);
+    T* run_sums = scratch.take<T>(width_ * simd_.lanes);
     runs_.for_each(slot, frames_, [&](const Range& run) {
       int index = 0;
-      for_each_tile(clip, run, kernels_.lanes, [&](const Tile& tile) {
-        kernels_.accumulate(worker.compute(tile).values.data, width_, tile.frames, index++,
-                            run_sums);
+      for_each_tile(clip, run, simd_.lanes, [&](const Tile& tile) {
+        simd_.accumulate(worker.compute(tile).values.data, width_, tile.frames, index++, run_sums);
       });
       Scratch rows;
-      LaneSums<T>(kernels_, run_sums, width_, rows).add_to(sums, 0, kernels_.lanes);
+      LaneSums<T>(simd_, run_sums, width_, rows).add_to(sums, 0, simd_.lanes);
     });
   }
 
@@ -140,7 +137,7 @@ class Averager {
   }
 
   const Pipeline<T>& pipeline_;
-  const Kernels<T>& kernels_;
+  const Simd<T>& simd_;
   const stage::Mean& mean_;
   const Job& job_;
   int pass_;

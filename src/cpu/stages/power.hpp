@@ -8,44 +8,44 @@ namespace hopsize::cpu {
 
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::Power& power, const Values& input) {
-  const Kernels<T>& kernels = pipeline.kernels;
+  const Simd<T>& simd = pipeline.simd;
   const int bins = input.count;
   if (!pipeline.planned().template find<stage::Transform>()) {
-    pipeline.then({[&kernels, bins](Work<T>& work) {
+    pipeline.then({[&simd, bins](Work<T>& work) {
       T* const values = work.values.data;
-      kernels.squared_magnitude({values, values + kernels.lanes, 2 * kernels.lanes}, bins, values);
+      simd.squared_magnitude({values, values + simd.lanes, 2 * simd.lanes}, bins, values);
       work.values.count = bins;
     }});
   }
   if (power.exponent != 2 || power.epsilon != 0) {
-    pipeline.then({[&kernels, &power, bins](Work<T>& work) {
-      kernels.raise(work.values.data, bins, static_cast<T>(power.epsilon), power.exponent / 2);
+    pipeline.then({[&simd, &power, bins](Work<T>& work) {
+      simd.raise(work.values.data, bins, static_cast<T>(power.epsilon), power.exponent / 2);
     }});
   }
 }
 
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::PowerGradient& gradient, const Values& input) {
-  const Kernels<T>& kernels = pipeline.kernels;
-  const auto apply = [&kernels, power = gradient.power, count = input.count,
+  const Simd<T>& simd = pipeline.simd;
+  const auto apply = [&simd, power = gradient.power, count = input.count,
                       sources = Weighting<T>(gradient.sources)](Work<T>& work) {
-    const int lanes = kernels.lanes;
+    const int lanes = simd.lanes;
     T* const bins = work.values.data;
     T* const gains = work.buffer;
     Scratch scratch;
-    kernels.weigh(TileReader<T>(kernels, *work.job.second, scratch).read(work.tile).data,
-                  sources.bands.data(), count, sources.weights.data(), gains, {});
+    simd.weigh(TileReader<T>(simd, *work.job.second, scratch).read(work.tile).data,
+               sources.bands.data(), count, sources.weights.data(), gains, {});
     if (power.exponent == 2) {
-      kernels.scale_bins(bins, count, gains, nullptr, nullptr, 0);
+      simd.scale_bins(bins, count, gains, nullptr, nullptr, 0);
       return;
     }
     const auto epsilon = static_cast<T>(power.epsilon);
     T* squares = scratch.take<T>(count * lanes);
     T* raised = scratch.take<T>(count * lanes);
-    kernels.squared_magnitude({bins, bins + lanes, 2 * lanes}, count, squares);
+    simd.squared_magnitude({bins, bins + lanes, 2 * lanes}, count, squares);
     std::copy_n(squares, count * lanes, raised);
-    kernels.raise(raised, count, epsilon, power.exponent / 2);
-    kernels.scale_bins(bins, count, gains, raised, squares, epsilon);
+    simd.raise(raised, count, epsilon, power.exponent / 2);
+    simd.scale_bins(bins, count, gains, raised, squares, epsilon);
   };
   pipeline.then({apply, input.count});
 }

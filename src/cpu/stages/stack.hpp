@@ -16,7 +16,7 @@ class StackSource final : public Source<T> {
         pass_(pass),
         reach_(pipeline.plan.passes()[pass].reach),
         width_(pipeline.plan.passes()[pass].input.count),
-        lanes_(pipeline.kernels.lanes),
+        lanes_(pipeline.simd.lanes),
         job_(job),
         earlier_(earlier),
         rows_(scratch.take<T>((reach_.needs({0, lanes_}).size() + lanes_) * width_)),
@@ -34,8 +34,8 @@ class StackSource final : public Source<T> {
     const std::int64_t length = pipeline_.plan.own_items(pass_, job_.extent(tile.clip).length);
     for_each_tile(tile.clip, Range{known, wanted.end}.within({0, length}), lanes_,
                   [&](const Tile& frames) {
-                    pipeline_.kernels.scatter(earlier_.compute(frames).values.data, width_,
-                                              runs_from(row(frames.first), width_, lanes_).data());
+                    pipeline_.simd.scatter(earlier_.compute(frames).values.data, width_,
+                                           runs_from(row(frames.first), width_, lanes_).data());
                   });
     for (std::int64_t frame = known; frame < wanted.end; ++frame) {
       if (frame < 0 || frame >= length) {
@@ -45,8 +45,8 @@ class StackSource final : public Source<T> {
     clip_ = tile.clip;
     held_ = wanted;
     const int count = static_cast<int>(reach_.span) * width_;
-    pipeline_.kernels.gather(runs_from<const T>(rows_, reach_.hop * width_, tile.frames).data(),
-                             count, 0, {count}, tile_);
+    pipeline_.simd.gather(runs_from<const T>(rows_, reach_.hop * width_, tile.frames).data(), count,
+                          0, {count}, tile_);
     return {tile_, count};
   }
 

@@ -46,20 +46,20 @@ template <class T>
 struct StandardizeStatistic {
   using Part = Moments;
 
-  const Kernels<T>& kernels;
+  const Simd<T>& simd;
   Standardization options;
   int width;
 
   [[nodiscard]] int parts() const { return width; }
 
   void measure(Moments* moments, std::int64_t frames, const auto& for_each_tile) const {
-    const int lanes = kernels.lanes;
+    const int lanes = simd.lanes;
     Scratch scratch;
     T* means = scratch.take<T>(width * lanes);
     T* squares = scratch.take<T>(width * lanes);
     int index = 0;
     for_each_tile([&](const Work<T>& work) {
-      kernels.update_moments(work.values.data, width, work.tile.frames, index++, means, squares);
+      simd.update_moments(work.values.data, width, work.tile.frames, index++, means, squares);
     });
     for (int value = 0; value < width; ++value) {
       moments[value].merge(Moments::of_lanes(means + value * lanes, squares + value * lanes, lanes,
@@ -79,13 +79,13 @@ struct StandardizeStatistic {
   }
 
   void apply(const T* terms, T* values, const Block& block, bool by_row) const {
-    kernels.standardize(values, block, by_row, terms, terms + width);
+    simd.standardize(values, block, by_row, terms, terms + width);
   }
 };
 
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::Standardize& standardize, const Values& input) {
-  add_statistic(pipeline, StandardizeStatistic<T>{pipeline.kernels, standardize, input.count});
+  add_statistic(pipeline, StandardizeStatistic<T>{pipeline.simd, standardize, input.count});
 }
 
 }  // namespace hopsize::cpu

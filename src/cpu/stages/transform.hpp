@@ -18,9 +18,9 @@ struct TransformTables {
 template <class T>
 class TransformSource final : public Source<T> {
  public:
-  TransformSource(const Kernels<T>& kernels, const TransformTables<T>& tables, const Job& job,
+  TransformSource(const Simd<T>& simd, const TransformTables<T>& tables, const Job& job,
                   Scratch& scratch)
-      : tables_(tables), framer_(kernels, tables.transform, &tables.fft, job, scratch) {}
+      : tables_(tables), framer_(simd, tables.transform, &tables.fft, job, scratch) {}
 
   Vectors<T> read(const Tile& tile) override {
     return {framer_.spectra(tile), tables_.transform.bins() * (tables_.power ? 1 : 2)};
@@ -56,18 +56,18 @@ void add(Pipeline<T>& pipeline, const stage::Transform& transform, const Values&
   const BinForm form = power ? BinForm::power : BinForm::complex;
   pipeline.frame_size = transform.n_fft;
   pipeline.passes.back().open =
-      [&kernels = pipeline.kernels,
+      [&simd = pipeline.simd,
        tables =
            TransformTables<T>{
-               transform, power, ends_pass, {pipeline.kernels, transform, form, needs_tile}}](
+               transform, power, ends_pass, {pipeline.simd, transform, form, needs_tile}}](
           const Job& job, Worker<T>*, Scratch& scratch) -> Source<T>& {
-    return scratch.make<TransformSource<T>>(kernels, tables, job, scratch);
+    return scratch.make<TransformSource<T>>(simd, tables, job, scratch);
   };
 }
 
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::ScaleEnds& ends, const Values& /*input*/) {
-  pipeline.then({[&ends, lanes = pipeline.kernels.lanes](Work<T>& work) {
+  pipeline.then({[&ends, lanes = pipeline.simd.lanes](Work<T>& work) {
     for (int bin = 0; 2 * bin <= ends.n_fft; bin += (ends.n_fft + 1) / 2) {
       T* const real = work.values.data + 2 * bin * lanes;
       std::for_each_n(real, lanes, [&](T& x) { x *= static_cast<T>(ends.factor); });

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "plan/message.hpp"
+#include "base/message.hpp"
 
 namespace hopsize::gpu {
 namespace {

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "base/message.hpp"
 #include "base/process.hpp"
 #include "hopsize/device.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {

@@ -9,14 +9,14 @@ namespace hopsize::gpu {
 
 namespace {
 
-void store_frames(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
+void store_frames(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                   const Clip& clip, const FeatureStore& out) {
-  const int columns = plan.n_fft / tile.shape.column_radix;
-  for_each_column(tile, plan, signal, out.first_frame(), clip.frames,
+  const int columns = plan.n_fft / group.shape.column_radix;
+  for_each_column(group, plan, signal, out.first_frame(), clip.frames,
                   [&](Int slot, Int column, auto x, auto window) {
-                    const Int frame = frame_in_slot(tile.shape, slot);
-                    tile.builder.when(frame < out.frames(), [&] {
-                      for (int row = 0; row < tile.shape.column_radix; ++row) {
+                    const Int frame = frame_in_slot(group.shape, slot);
+                    group.builder.when(frame < out.frames(), [&] {
+                      for (int row = 0; row < group.shape.column_radix; ++row) {
                         out.store(frame, column + row * columns, {x[row] * window[row], 0});
                       }
                     });
@@ -52,7 +52,7 @@ void flow_from(ForwardTransform& transform, Flow& flow) {
   };
   flow.visit = [&transform, &flow, measure, parts](Flow::Order order, const Flow::Sink& sink) {
     const bool values_fastest = order == Flow::Order::values_fastest;
-    if (order != Flow::Order::into_workspace && flow.tile->shape.bins_fastest == values_fastest) {
+    if (order != Flow::Order::into_workspace && flow.group->shape.bins_fastest == values_fastest) {
       transform.finish(measure, parts, flow.frames, sink);
       return;
     }
@@ -66,23 +66,23 @@ void flow_from(ForwardTransform& transform, Flow& flow) {
 TileKernel analysis_kernel(const Fusion& fusion, const stage::Clamp* clamp, const TileShape& shape,
                            const Limits& limits) {
   const stage::Frame& frame = frame_of(fusion);
-  Tile tile("analyze", shape, limits);
-  Builder& builder = tile.builder;
+  Group group("analyze", shape, limits);
+  Builder& builder = group.builder;
   const GroupPlace place = clamp ? GroupPlace(builder, tiles_in_turn(shape)) : GroupPlace(builder);
   const Clip clip = declare_clip(builder, place.clip);
   const PaddedSignal signal(builder, frame, fusion.input.type, limits, place.clip, clip);
   const FeatureStore out(builder, fusion.out, limits, shape.frames, place, clip);
   if (std::holds_alternative<stage::Frame>(fusion.stages[0])) {
-    store_frames(tile, frame, signal, clip, out);
+    store_frames(group, frame, signal, clip, out);
     out.fill_rest(frame.n_fft, fusion.fill);
-    return tile.finish();
+    return group.finish();
   }
   std::optional<RunningMaximum> maximum;
   if (clamp != nullptr) {
-    maximum.emplace(tile, *clamp, place, out.frames());
+    maximum.emplace(group, *clamp, place, out.frames());
   }
-  ForwardTransform transform(tile, frame, signal, out.first_frame(), clip.live_frames);
-  Flow flow(tile, fusion, place.clip, out.first_frame(), out.frames());
+  ForwardTransform transform(group, frame, signal, out.first_frame(), clip.live_frames);
+  Flow flow(group, fusion, place.clip, out.first_frame(), out.frames());
   flow_from(transform, flow);
   if (maximum) {
     maximum->raise(flow);
@@ -92,7 +92,7 @@ TileKernel analysis_kernel(const Fusion& fusion, const stage::Clamp* clamp, cons
     maximum->publish();
   }
   out.fill_rest(flow.values.count, fusion.fill);
-  return tile.finish();
+  return group.finish();
 }
 
 }  // namespace hopsize::gpu

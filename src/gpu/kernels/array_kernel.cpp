@@ -9,12 +9,12 @@ namespace {
 
 TileKernel build(const Fusion& fusion, const TileShape& shape, const Limits& limits,
                  const ArrayKernelEnd& end) {
-  Tile tile(end ? "measure" : "convert", shape, limits);
-  Builder& builder = tile.builder;
+  Group group(end ? "measure" : "convert", shape, limits);
+  Builder& builder = group.builder;
   const GroupPlace place(builder);
   const Clip clip = declare_clip(builder, place.clip);
   const FeatureStore out(builder, fusion.out, limits, shape.frames, place, clip);
-  Flow flow(tile, fusion, place.clip, out.first_frame(), out.frames());
+  Flow flow(group, fusion, place.clip, out.first_frame(), out.frames());
   flow.extent = clip;
   flow.first_start = builder.parameter("first_start");
   flow.read_input("values");
@@ -25,7 +25,7 @@ TileKernel build(const Fusion& fusion, const TileShape& shape, const Limits& lim
     flow.store(out);
     out.fill_rest(flow.values.count, fusion.fill);
   }
-  return tile.finish();
+  return group.finish();
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/arithmetic.hpp"
 #include "gpu/kernels/clip.hpp"
 #include "gpu/kernels/loops.hpp"
-#include "plan/arithmetic.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -47,7 +47,7 @@ Float gather(Builder& builder, const Col2Im& plan, Int phase,
 
 }  // namespace
 
-Col2ImTile col2im_tile(const Col2Im& plan, std::int64_t channels, const Limits& limits) {
+Col2ImPatch col2im_patch(const Col2Im& plan, std::int64_t channels, const Limits& limits) {
   const std::int64_t budget = std::min(limits.max_shared_bytes / 4, 6144);
   const std::int64_t overlap = plan.reach().overlap();
   const std::int64_t widest = std::clamp(plan.stride < 4 ? 64 : 128, plan.kernel_size, 1 << 30);
@@ -62,7 +62,7 @@ Col2ImTile col2im_tile(const Col2Im& plan, std::int64_t channels, const Limits& 
           static_cast<int>(std::bit_floor(static_cast<unsigned>(steps))) * plan.stride, true};
 }
 
-ir::Kernel col2im_kernel(const Col2Im& plan, Col2ImTile tile, TensorType columns_type,
+ir::Kernel col2im_kernel(const Col2Im& plan, Col2ImPatch patch, TensorType columns_type,
                          DataType out_type, const Limits& limits) {
   const int threads = group_threads(limits);
   Builder builder("col2im", threads);
@@ -73,9 +73,9 @@ ir::Kernel col2im_kernel(const Col2Im& plan, Col2ImTile tile, TensorType columns
   const Int channels = builder.parameter("channels");
   const Int length = builder.parameter("length");
   const Int channel_tiles = builder.parameter("channel_tiles");
-  const Int first_channel = (place.part % channel_tiles * tile.channels).named("first_channel");
+  const Int first_channel = (place.part % channel_tiles * patch.channels).named("first_channel");
   const Int origin =
-      (builder.parameter("first_step") * plan.stride + place.part / channel_tiles * tile.samples)
+      (builder.parameter("first_step") * plan.stride + place.part / channel_tiles * patch.samples)
           .named("origin");
   const Int first_sample = origin - builder.parameter("first_position");
   const int kernel_size = plan.kernel_size;
@@ -104,27 +104,27 @@ ir::Kernel col2im_kernel(const Col2Im& plan, Col2ImTile tile, TensorType columns
     });
   };
 
-  const int row_words = staged_row_words(plan, tile.channels);
+  const int row_words = staged_row_words(plan, patch.channels);
   Floats staged;
-  if (tile.staged) {
-    const int rows = tile.samples / plan.stride + overlap;
+  if (patch.staged) {
+    const int rows = patch.samples / plan.stride + overlap;
     staged = builder.shared<float>("staged", rows * row_words);
     const Int first_step = origin / plan.stride - overlap;
-    for_each_unrolled(rows, tile.channels * kernel_size, [&](Int row, Int column) {
+    for_each_unrolled(rows, patch.channels * kernel_size, [&](Int row, Int column) {
       staged.store(row * row_words + column,
                    load_or_zero(first_step + row, first_channel * kernel_size + column));
     });
     builder.shared_barrier();
   }
-  for_each_unrolled(tile.channels, tile.samples, [&](Int channel, Int position) {
+  for_each_unrolled(patch.channels, patch.samples, [&](Int channel, Int position) {
     const Int sample = first_sample + position;
     builder.when(sample >= 0 && sample < length && first_channel + channel < channels, [&] {
-      const Int place_in_sum = tile.staged ? position : origin + position;
+      const Int place_in_sum = patch.staged ? position : origin + position;
       const Int step = place_in_sum / plan.stride;
       const Float sum = gather(builder, plan, place_in_sum % plan.stride, [&](Int back, Int k) {
-        return tile.staged ? staged[step * row_words + (overlap - back) * row_words +
-                                    channel * kernel_size + k]
-                           : load_or_zero(step - back, first_channel * kernel_size + k);
+        return patch.staged ? staged[step * row_words + (overlap - back) * row_words +
+                                     channel * kernel_size + k]
+                            : load_or_zero(step - back, first_channel * kernel_size + k);
       });
       out.store(out.index(place.clip, first_channel + channel, sample), sum);
     });

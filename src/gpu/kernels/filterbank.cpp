@@ -54,9 +54,9 @@ struct Segments {
 };
 
 /// Sums segments as if all were `length` long, each worker taking every `workers`th.
-void sum_segments(Tile& tile, const Sheet& bins, Int frame, std::span<const Segment> segments,
+void sum_segments(Group& group, const Sheet& bins, Int frame, std::span<const Segment> segments,
                   int length, const std::function<void(Int target, Float sum)>& deliver) {
-  Builder& builder = tile.builder;
+  Builder& builder = group.builder;
   const int width = bins.load_width();
   const int count = static_cast<int>(segments.size());
   std::vector<int> starts;
@@ -73,8 +73,8 @@ void sum_segments(Tile& tile, const Sheet& bins, Int frame, std::span<const Segm
   };
   const int workers = builder.threads() / bins.frames;
   const Int worker = builder.thread_id() / bins.frames;
-  for_each_step(builder, worker, count, workers, copies(tile.limits, 2), [&](Int segment) {
-    const std::vector<Float> weights = tile.look_up(segment, count, length, weight);
+  for_each_step(builder, worker, count, workers, copies(group.limits, 2), [&](Int segment) {
+    const std::vector<Float> weights = group.look_up(segment, count, length, weight);
     const Floats powers = bins.memory + (frame * bins.stride + builder.table(starts)[segment]);
     Float sum = 0;
     for (int first = 0; first < length; first += width) {
@@ -120,18 +120,18 @@ int longest_segment(std::size_t filters, const Limits& limits) {
 
 }  // namespace
 
-Filterbank::Filterbank(Tile& tile, std::span<const Filter> filters)
-    : tile_(tile),
+Filterbank::Filterbank(Group& group, std::span<const Filter> filters)
+    : group_(group),
       filters_(filters),
-      longest_segment_(longest_segment(filters.size(), tile.limits)) {
+      longest_segment_(longest_segment(filters.size(), group.limits)) {
   int widest = 0;
   for (const Filter& filter : filters) {
     weights_ += width_of(filter);
     widest = std::max(widest, width_of(filter));
   }
   // Weights as immediates cost no loads, but pay only if a warp's threads share their filters.
-  const int workers = tile.shape.threads / tile.shape.frames;
-  unrolled_ = !filters.empty() && !tile.limits.short_code && tile.shape.frames >= kLanes / 2 &&
+  const int workers = group.shape.threads / group.shape.frames;
+  unrolled_ = !filters.empty() && !group.limits.short_code && group.shape.frames >= kLanes / 2 &&
               weights_ + filters.size() <= 2400 &&
               widest <= std::min(longest_segment_, 2 * weights_ / workers);
 }
@@ -145,7 +145,7 @@ void Filterbank::apply(const Sheet& bins, Int frames, const BandSink& sink) cons
 }
 
 void Filterbank::apply_unrolled(const Sheet& bins, Int frames, const BandSink& sink) const {
-  Builder& builder = tile_.builder;
+  Builder& builder = group_.builder;
   builder.comment("The filterbank: each worker applies its own filters to all frames");
   const int workers = builder.threads() / bins.frames;
   const Int worker = (builder.thread_id() / bins.frames).named("worker");
@@ -183,13 +183,13 @@ void Filterbank::apply_unrolled(const Sheet& bins, Int frames, const BandSink& s
 }
 
 void Filterbank::apply_in_segments(const Sheet& bins, Int frames, const BandSink& sink) const {
-  Builder& builder = tile_.builder;
+  Builder& builder = group_.builder;
   builder.comment("The filterbank, from tables: the longest segments of its filters first");
   const int width = bins.load_width();
   const Segments segments(filters_, longest_segment_, width);
-  Sheet partial(bins.frames, segments.bounds.back(), 1, tile_.limits);
+  Sheet partial(bins.frames, segments.bounds.back(), 1, group_.limits);
   if (partial.values > 0) {
-    partial.memory = tile_.recycle(partial.words());
+    partial.memory = group_.recycle(partial.words());
   }
 
   const int workers = builder.threads() / bins.frames;
@@ -200,12 +200,12 @@ void Filterbank::apply_in_segments(const Sheet& bins, Int frames, const BandSink
       const int length = rest.front().padded_length(width);
       std::size_t count = workers;
       while (count < rest.size() &&
-             (tile_.limits.short_code || rest[count].padded_length(width) > length * 7 / 8)) {
+             (group_.limits.short_code || rest[count].padded_length(width) > length * 7 / 8)) {
         count += workers;
       }
       const std::span batch = rest.first(std::min(count, rest.size()));
       const auto whole = std::ranges::count_if(batch, [](auto& one) { return one.target >= 0; });
-      sum_segments(tile_, bins, frame, batch, length, [&](Int target, Float sum) {
+      sum_segments(group_, bins, frame, batch, length, [&](Int target, Float sum) {
         builder.when(
             whole == 0 || whole == std::ssize(batch) ? Bool(whole > 0) : target >= 0,
             [&] { sink(frame, target, sum); },
@@ -217,7 +217,7 @@ void Filterbank::apply_in_segments(const Sheet& bins, Int frames, const BandSink
     }
   });
   if (partial.values > 0) {
-    tile_.barrier();
+    group_.barrier();
     join_segments(builder, segments, partial, frames, sink);
   }
 }

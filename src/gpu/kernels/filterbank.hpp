@@ -13,7 +13,7 @@ using BandSink = std::function<void(Int frame_in_tile, Int band, Float value)>;
 /// Applies sparse filters to the first `frames` frames of a sheet of bins.
 class Filterbank {
  public:
-  Filterbank(Tile& tile, std::span<const Filter> filters);
+  Filterbank(Group& group, std::span<const Filter> filters);
 
   /// Consecutive threads hand on consecutive frames. The bits do not depend on the tile's shape.
   void apply(const Sheet& bins, Int frames, const BandSink& sink) const;
@@ -22,7 +22,7 @@ class Filterbank {
   void apply_unrolled(const Sheet& bins, Int frames, const BandSink& sink) const;
   void apply_in_segments(const Sheet& bins, Int frames, const BandSink& sink) const;
 
-  Tile& tile_;
+  Group& group_;
   std::span<const Filter> filters_;
   /// The most weights that are summed in one run.
   int longest_segment_;

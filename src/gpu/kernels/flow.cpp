@@ -8,9 +8,9 @@ namespace hopsize::gpu {
 
 using detail::InputForm;
 
-Flow::Flow(Tile& group, const Fusion& stages, Int clip_number, Int first, Int count)
-    : Flow(group.builder, group.limits, stages, clip_number) {
-  tile = &group;
+Flow::Flow(Group& owner, const Fusion& stages, Int clip_number, Int first, Int count)
+    : Flow(owner.builder, owner.limits, stages, clip_number) {
+  group = &owner;
   first_frame = first;
   frames = count;
 }
@@ -59,7 +59,7 @@ void Flow::read_from(int count, const Cell& cell_in_tile) {
   gather_directly = nullptr;
   follows_order = true;
   visit = [this, count, cell_in_tile](Order order, const Sink& sink) {
-    for_each_cell(builder, {tile->shape.frames, frames, count, order != Order::values_fastest},
+    for_each_cell(builder, {group->shape.frames, frames, count, order != Order::values_fastest},
                   [&](Int frame, Int value) { sink(frame, value, cell_in_tile(frame, value)); });
   };
 }
@@ -69,12 +69,12 @@ void Flow::for_each(Order order, const Sink& sink) const {
     visit(order, sink);
     return;
   }
-  const bool frames_fastest = tile->shape.frames <= builder.threads() &&
+  const bool frames_fastest = group->shape.frames <= builder.threads() &&
                               (order == Order::into_workspace ? fusion.input.unit_axis == 1
                                                               : order == Order::frames_fastest);
   builder.when(frames > 0, [&] {
     for_each_loaded_cell(
-        builder, limits, {tile->shape.frames, frames, values.count, frames_fastest},
+        builder, limits, {group->shape.frames, frames, values.count, frames_fastest},
         [&](Int frame, Int value) { return at(first_frame + frame, value); }, sink);
   });
 }
@@ -83,14 +83,14 @@ Sheet Flow::gather() {
   if (gather_directly) {
     return gather_directly();
   }
-  Sheet sheet(tile->shape.frames, values.count, values.is_complex ? 2 : 1, limits);
-  sheet.memory = tile->recycle(sheet.words());
+  Sheet sheet(group->shape.frames, values.count, values.is_complex ? 2 : 1, limits);
+  sheet.memory = group->recycle(sheet.words());
   for_each(Order::into_workspace,
            [&](Int frame, Int value, const Complex& z) { sheet.store(frame, value, z); });
   if (!visit) {
     sheet.clear_margin(builder);
   }
-  tile->barrier();
+  group->barrier();
   return sheet;
 }
 

@@ -23,7 +23,7 @@ class Flow {
 
   Flow(Builder& code, const Limits& device, const Fusion& stages, Int clip_number)
       : builder(code), limits(device), fusion(stages), values(stages.values), clip(clip_number) {}
-  Flow(Tile& group, const Fusion& stages, Int clip_number, Int first, Int count);
+  Flow(Group& owner, const Fusion& stages, Int clip_number, Int first, Int count);
 
   /// Starts from a tensor of this name, and if the input has two parts, from `second_part` too.
   void read_input(const char* name);
@@ -50,7 +50,7 @@ class Flow {
   detail::Values values;
   Int clip;
   /// These are there unless the kernel has its own way through the frames.
-  Tile* tile = nullptr;
+  Group* group = nullptr;
   Int first_frame;
   Int frames;
   /// In an array_kernel: the clip, and where its first result's items start.

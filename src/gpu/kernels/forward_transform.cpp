@@ -1,10 +1,10 @@
 #include "gpu/kernels/forward_transform.hpp"
 
+#include "base/message.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
 #include "gpu/kernels/row_pass.hpp"
 #include "gpu/kernels/small_dft.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -12,18 +12,18 @@ namespace {
 /// One thread's results of the last pass, held in variables across a branch or a barrier.
 class LastPass {
  public:
-  LastPass(Tile& tile, int pass, int n_fft, Int item)
-      : tile_(tile),
-        butterfly_(tile, pass, item),
-        radix_(tile.shape.row_radices[pass]),
+  LastPass(Group& group, int pass, int n_fft, Int item)
+      : group_(group),
+        butterfly_(group, pass, item),
+        radix_(group.shape.row_radices[pass]),
         n_fft_(n_fft) {}
 
   [[nodiscard]] Int slot() const { return butterfly_.slot(); }
 
   void compute(Bool is_live, const Measure& measure, int parts) {
-    Builder& builder = tile_.builder;
+    Builder& builder = group_.builder;
     const Complex silence = measure({});
-    for (int t = 0; t < radix_ + (tile_.shape.joins_ends ? 1 : 0); ++t) {
+    for (int t = 0; t < radix_ + (group_.shape.joins_ends ? 1 : 0); ++t) {
       real_.push_back(builder.variable("bin", silence.re));
       if (parts == 2) {
         imaginary_.push_back(builder.variable("bin_im", silence.im));
@@ -47,8 +47,8 @@ class LastPass {
   }
 
   void hand_on(const BinSink& sink) const {
-    Builder& builder = tile_.builder;
-    const TileShape& shape = tile_.shape;
+    Builder& builder = group_.builder;
+    const TileShape& shape = group_.shape;
     const Int frame = frame_in_slot(shape, slot());
     const auto kept = [&](int t) {
       return Complex{real_[t].get(), imaginary_.empty() ? 0 : imaginary_[t].get()};
@@ -75,7 +75,7 @@ class LastPass {
 
  private:
   [[nodiscard]] Bool has_joined_ends() const {
-    return tile_.shape.joins_ends && equal(butterfly_.row(), 0);
+    return group_.shape.joins_ends && equal(butterfly_.row(), 0);
   }
 
   /// The bins at the multiples of R/2.
@@ -98,7 +98,7 @@ class LastPass {
     return bins;
   }
 
-  Tile& tile_;
+  Group& group_;
   RowButterfly butterfly_;
   int radix_;
   int n_fft_;
@@ -108,66 +108,66 @@ class LastPass {
 
 }  // namespace
 
-ForwardTransform::ForwardTransform(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
-                                   Int first_frame, Int live_frames)
-    : tile_(tile), plan_(plan), first_frame_(first_frame), live_frames_(live_frames) {
-  if (tile.shape.is_convolution()) {
+ForwardTransform::ForwardTransform(Group& group, const stage::Frame& plan,
+                                   const PaddedSignal& signal, Int first_frame, Int live_frames)
+    : group_(group), plan_(plan), first_frame_(first_frame), live_frames_(live_frames) {
+  if (group.shape.is_convolution()) {
     convolve(signal);
     return;
   }
   transform_columns(signal);
-  forward_row_passes(tile, 0, last_pass(), [&](Int slot) { return is_live(slot); });
-  tile.builder.comment(detail::message("Complex DFTs of size ", tile.shape.row_radices.back(),
-                                       " along the rows give the bins"));
+  forward_row_passes(group, 0, last_pass(), [&](Int slot) { return is_live(slot); });
+  group.builder.comment(detail::message("Complex DFTs of size ", group.shape.row_radices.back(),
+                                        " along the rows give the bins"));
 }
 
 Bool ForwardTransform::is_live(Int slot) const {
-  return first_frame_ + frame_in_slot(tile_.shape, slot) < live_frames_;
+  return first_frame_ + frame_in_slot(group_.shape, slot) < live_frames_;
 }
 
 int ForwardTransform::last_pass() const {
-  return static_cast<int>(tile_.shape.row_radices.size()) - 1;
+  return static_cast<int>(group_.shape.row_radices.size()) - 1;
 }
 
 void ForwardTransform::transform_columns(const PaddedSignal& signal) {
   for_each_column(
-      tile_, plan_, signal, first_frame_, live_frames_,
+      group_, plan_, signal, first_frame_, live_frames_,
       [&](Int slot, Int column, auto x, auto window) {
-        tile_.builder.comment(detail::message("A real DFT of size ", x.size()));
+        group_.builder.comment(detail::message("A real DFT of size ", x.size()));
         std::vector<Complex> rows = real_dft(x, window);
-        if (tile_.shape.joins_ends) {
+        if (group_.shape.joins_ends) {
           // The sums of the even and of the odd samples.
           const Float half = rows.front().re * 0.5F;
           rows.front() = {fma(rows.back().re, 0.5F, half), fma(rows.back().re, -0.5F, half)};
         }
-        for (int row = 0; row < tile_.shape.rows(); ++row) {
-          tile_.store(tile_.line(slot, row), column, rows[row]);
+        for (int row = 0; row < group_.shape.rows(); ++row) {
+          group_.store(group_.line(slot, row), column, rows[row]);
         }
       });
-  tile_.barrier();
+  group_.barrier();
 }
 
 void ForwardTransform::convolve(const PaddedSignal& signal) {
   const int n_fft = plan_.n_fft;
   bluestein_ = detail::make_bluestein(n_fft, n_fft, plan_.bins());
-  for_each_column(tile_, plan_, signal, first_frame_, live_frames_,
+  for_each_column(group_, plan_, signal, first_frame_, live_frames_,
                   [&](Int slot, Int column, auto x, auto window) {
                     const Complex chirp =
-                        look_up(tile_, column, n_fft, [&](int j) { return bluestein_.chirp[j]; });
-                    tile_.store(slot, column, Complex{x[0] * window[0], 0} * chirp);
+                        look_up(group_, column, n_fft, [&](int j) { return bluestein_.chirp[j]; });
+                    group_.store(slot, column, Complex{x[0] * window[0], 0} * chirp);
                   });
   const int zeros = bluestein_.length - n_fft;
-  for_each_item(tile_.builder, tile_.shape.frames * zeros,
-                [&](Int item) { tile_.store(item / zeros, item % zeros + n_fft, {}); });
-  tile_.barrier();
-  convolve_rows(tile_, bluestein_, [&](Int slot) { return is_live(slot); });
+  for_each_item(group_.builder, group_.shape.frames * zeros,
+                [&](Int item) { group_.store(item / zeros, item % zeros + n_fft, {}); });
+  group_.barrier();
+  convolve_rows(group_, bluestein_, [&](Int slot) { return is_live(slot); });
 }
 
 void ForwardTransform::finish_convolution(const Measure& measure, Int frames, const BinSink& sink) {
   const int bins = plan_.bins();
-  for_each_cell(tile_.builder, {tile_.shape.frames, frames, bins}, [&](Int frame, Int bin) {
-    const Complex z = tile_.load(frame, bin) *
-                      look_up(tile_, bin, bins, [&](int k) { return bluestein_.chirp[k]; });
+  for_each_cell(group_.builder, {group_.shape.frames, frames, bins}, [&](Int frame, Int bin) {
+    const Complex z = group_.load(frame, bin) *
+                      look_up(group_, bin, bins, [&](int k) { return bluestein_.chirp[k]; });
     const Bool is_complex = bin > 0 && bin < (plan_.n_fft + 1) / 2;
     const Bool live = is_live(frame);
     sink(frame, bin, measure({select(live, z.re, 0), select(live && is_complex, z.im, 0)}));
@@ -175,13 +175,13 @@ void ForwardTransform::finish_convolution(const Measure& measure, Int frames, co
 }
 
 void ForwardTransform::finish(const Measure& measure, int parts, Int frames, const BinSink& sink) {
-  if (tile_.shape.is_convolution()) {
+  if (group_.shape.is_convolution()) {
     finish_convolution(measure, frames, sink);
     return;
   }
-  for_each_item(tile_.builder, RowButterfly::count(tile_.shape, last_pass()), [&](Int item) {
-    LastPass pass(tile_, last_pass(), plan_.n_fft, item);
-    tile_.builder.when(frame_in_slot(tile_.shape, pass.slot()) < frames, [&] {
+  for_each_item(group_.builder, RowButterfly::count(group_.shape, last_pass()), [&](Int item) {
+    LastPass pass(group_, last_pass(), plan_.n_fft, item);
+    group_.builder.when(frame_in_slot(group_.shape, pass.slot()) < frames, [&] {
       pass.compute(is_live(pass.slot()), measure, parts);
       pass.hand_on(sink);
     });
@@ -189,24 +189,24 @@ void ForwardTransform::finish(const Measure& measure, int parts, Int frames, con
 }
 
 Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts) {
-  Builder& builder = tile_.builder;
-  Sheet sheet(tile_.shape.frames, plan_.bins(), parts, tile_.limits);
+  Builder& builder = group_.builder;
+  Sheet sheet(group_.shape.frames, plan_.bins(), parts, group_.limits);
   const BinSink store = [&](Int frame, Int bin, const Complex& z) { sheet.store(frame, bin, z); };
-  const int items = RowButterfly::count(tile_.shape, last_pass());
-  if (tile_.shape.is_convolution() || items > builder.threads()) {
-    sheet.memory = tile_.allocate(sheet.words());
-    finish(measure, parts, tile_.shape.frames, store);
+  const int items = RowButterfly::count(group_.shape, last_pass());
+  if (group_.shape.is_convolution() || items > builder.threads()) {
+    sheet.memory = group_.allocate(sheet.words());
+    finish(measure, parts, group_.shape.frames, store);
   } else {
     // Every bin is in some thread's registers at once, so the sheet can take the rows' place.
-    sheet.memory = tile_.recycle(sheet.words());
+    sheet.memory = group_.recycle(sheet.words());
     const Bool has_item = items == builder.threads() ? Bool(true) : builder.thread_id() < items;
-    LastPass pass(tile_, last_pass(), plan_.n_fft, builder.thread_id());
+    LastPass pass(group_, last_pass(), plan_.n_fft, builder.thread_id());
     pass.compute(has_item && is_live(pass.slot()), measure, parts);
-    tile_.barrier();
+    group_.barrier();
     builder.when(has_item, [&] { pass.hand_on(store); });
   }
   sheet.clear_margin(builder);
-  tile_.barrier();
+  group_.barrier();
   return sheet;
 }
 

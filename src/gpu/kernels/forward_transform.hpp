@@ -16,7 +16,7 @@ using BinSink = std::function<void(Int frame_in_tile, Int bin, const Complex&)>;
 class ForwardTransform {
  public:
   /// Runs all but the last pass.
-  ForwardTransform(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
+  ForwardTransform(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                    Int first_frame, Int live_frames);
 
   /// Hands on each bin of the first `frames` frames of the tile, from registers.
@@ -31,7 +31,7 @@ class ForwardTransform {
   void convolve(const PaddedSignal& signal);
   void finish_convolution(const Measure& measure, Int frames, const BinSink& sink);
 
-  Tile& tile_;
+  Group& group_;
   const stage::Frame& plan_;
   Int first_frame_;
   Int live_frames_;

@@ -58,23 +58,23 @@ using Columns = std::vector<std::vector<Float>>;
 /// One thread's column of a few consecutive frames.
 class ColumnReader {
  public:
-  ColumnReader(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal, Int first_frame,
+  ColumnReader(Group& group, const stage::Frame& plan, const PaddedSignal& signal, Int first_frame,
                Int item)
-      : tile_(tile),
+      : group_(group),
         plan_(plan),
         signal_(signal),
-        columns_(plan.n_fft / tile.shape.column_radix),
+        columns_(plan.n_fft / group.shape.column_radix),
         first_row_(plan.window_offset / columns_),
         end_row_((plan.window_offset + plan.win_length() - 1) / columns_ + 1),
         team_(item / columns_),
         column_((item % columns_).named("column")),
         frame_((first_frame + team_ * frames()).named("frame")) {}
 
-  [[nodiscard]] int frames() const { return tile_.shape.frames_per_thread; }
-  [[nodiscard]] int rows() const { return tile_.shape.column_radix; }
+  [[nodiscard]] int frames() const { return group_.shape.frames_per_thread; }
+  [[nodiscard]] int rows() const { return group_.shape.column_radix; }
   [[nodiscard]] Int frame() const { return frame_; }
   [[nodiscard]] Int column() const { return column_; }
-  [[nodiscard]] Int slot(Int own) const { return team_ + own * (tile_.shape.frames / frames()); }
+  [[nodiscard]] Int slot(Int own) const { return team_ + own * (group_.shape.frames / frames()); }
   /// A row's place in the window.
   [[nodiscard]] Int window_index(int row) const {
     return column_ + (row * columns_ - plan_.window_offset);
@@ -94,7 +94,7 @@ class ColumnReader {
 
   [[nodiscard]] std::vector<Float> window() const {
     const std::vector<Float> values =
-        tile_.look_up(column_, columns_, end_row_ - first_row_, [&](int column, int field) {
+        group_.look_up(column_, columns_, end_row_ - first_row_, [&](int column, int field) {
           const int index = (first_row_ + field) * columns_ + column - plan_.window_offset;
           return index >= 0 && index < plan_.win_length() ? plan_.window[index] : 0;
         });
@@ -106,7 +106,7 @@ class ColumnReader {
 
   /// The samples `delay` before the column's own. Overlapping frames share their loads.
   [[nodiscard]] Columns load(int delay) const {
-    Builder& builder = tile_.builder;
+    Builder& builder = group_.builder;
     const Int origin = (signal_.window_start(frame_) + window_index(0) + -delay).named("origin");
     std::map<int, Sample> samples;
     for (int own = 0; own < frames(); ++own) {
@@ -152,7 +152,7 @@ class ColumnReader {
   /// Padding is rare and long-winded, so it runs as a loop, through the thread's own cells. That
   /// doubles a tile's time, so a short column is written out where a single clip would notice.
   void load_at_edge(Int origin, const std::map<int, Sample>& samples) const {
-    if (std::ssize(samples) <= (tile_.limits.quick_launches ? 28 : 1)) {
+    if (std::ssize(samples) <= (group_.limits.quick_launches ? 28 : 1)) {
       for (const auto& [distance, sample] : samples) {
         sample.value.set(signal_.sample(origin + distance));
       }
@@ -161,14 +161,14 @@ class ColumnReader {
     const int used_rows = end_row_ - first_row_;
     const int cells = frames() * used_rows;
     // Loads wait for earlier stores.
-    const int batch = std::min(copies(tile_.limits, 8), cells);
-    tile_.builder.loop("first_cell", 0, cells, batch, [&](Int first) {
+    const int batch = std::min(copies(group_.limits, 8), cells);
+    group_.builder.loop("first_cell", 0, cells, batch, [&](Int first) {
       std::vector<std::pair<Floats, Float>> loaded;
       for (int step = 0; step < batch; ++step) {
         const Int cell = cells % batch == 0 ? first + step : min(first + step, cells - 1);
         const Int own = cell / used_rows;
         const Int row = cell % used_rows + first_row_;
-        loaded.emplace_back(tile_.sample_row(slot(own), row),
+        loaded.emplace_back(group_.sample_row(slot(own), row),
                             signal_.sample(origin + offset(own, row)));
       }
       for (const auto& [row, value] : loaded) {
@@ -176,11 +176,11 @@ class ColumnReader {
       }
     });
     for (const auto& [distance, sample] : samples) {
-      sample.value.set(tile_.sample_row(slot(sample.own), sample.row)[column_]);
+      sample.value.set(group_.sample_row(slot(sample.own), sample.row)[column_]);
     }
   }
 
-  Tile& tile_;
+  Group& group_;
   const stage::Frame& plan_;
   const PaddedSignal& signal_;
   int columns_;
@@ -198,27 +198,27 @@ using ReaderLoop = std::function<void(const ReaderBody&)>;
 /// kept in two parts, so that a large offset costs no accuracy.
 class Trends {
  public:
-  Trends(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
+  Trends(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
          const ReaderLoop& for_each_reader)
       : length_(plan.win_length()),
         is_linear_(plan.detrend == Detrend::linear && length_ > 1),
-        frames_(tile.shape.frames),
-        stride_(plan.n_fft / tile.shape.column_radix | 1),
-        pivots_(tile.allocate(frames_)),
-        sums_(tile.allocate((is_linear_ ? 2 : 1) * frames_ * stride_)) {
-    tile.builder.comment("Each frame's trend");
+        frames_(group.shape.frames),
+        stride_(plan.n_fft / group.shape.column_radix | 1),
+        pivots_(group.allocate(frames_)),
+        sums_(group.allocate((is_linear_ ? 2 : 1) * frames_ * stride_)) {
+    group.builder.comment("Each frame's trend");
     for_each_reader([&](const ColumnReader& reader) {
       const Columns x = reader.load(0);
       for (int own = 0; own < reader.frames(); ++own) {
         const Float pivot = signal.sample(signal.window_start(reader.frame() + own));
-        tile.builder.when(equal(reader.column(), 0),
-                          [&] { pivots_.store(reader.slot(own), pivot); });
+        group.builder.when(equal(reader.column(), 0),
+                           [&] { pivots_.store(reader.slot(own), pivot); });
         store_column_sums(reader, own, x[own], pivot);
       }
     });
-    tile.barrier();
-    sum_rows(tile.builder, sums_, (is_linear_ ? 2 : 1) * frames_,
-             plan.n_fft / tile.shape.column_radix, stride_, [&] { tile.barrier(); });
+    group.barrier();
+    sum_rows(group.builder, sums_, (is_linear_ ? 2 : 1) * frames_,
+             plan.n_fft / group.shape.column_radix, stride_, [&] { group.barrier(); });
   }
 
   void remove(const ColumnReader& reader, int delay, Columns& x) const {
@@ -267,7 +267,7 @@ class Trends {
 
 /// The difference comes first: it is nearly exact, where the usual form would cancel. A frame's
 /// mean cancels in it, so `mean` need only be taken from the earlier sample.
-void emphasise(const ColumnReader& reader, const stage::Frame& plan, const Trends* mean,
+void emphasize(const ColumnReader& reader, const stage::Frame& plan, const Trends* mean,
                Columns earlier, Columns& x) {
   const int first_row = plan.window_offset / (plan.n_fft / reader.rows());
   for (int own = 0; own < reader.frames(); ++own) {
@@ -288,21 +288,21 @@ void emphasise(const ColumnReader& reader, const stage::Frame& plan, const Trend
 
 }  // namespace
 
-void for_each_column(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
+void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                      Int first_frame, Int live_frames, const ColumnBody& body) {
-  const TileShape& shape = tile.shape;
+  const TileShape& shape = group.shape;
   const int items = plan.n_fft / shape.column_radix * shape.frames / shape.frames_per_thread;
   const ReaderLoop for_each_reader = [&](const ReaderBody& read) {
-    for_each_item(tile.builder, items, [&](Int item) {
-      const ColumnReader reader(tile, plan, signal, first_frame, item);
-      tile.builder.when(reader.frame() < live_frames, [&] { read(reader); });
+    for_each_item(group.builder, items, [&](Int item) {
+      const ColumnReader reader(group, plan, signal, first_frame, item);
+      group.builder.when(reader.frame() < live_frames, [&] { read(reader); });
     });
   };
   std::optional<Trends> trends;
   if (plan.detrend != Detrend::none) {
-    trends.emplace(tile, plan, signal, for_each_reader);
+    trends.emplace(group, plan, signal, for_each_reader);
   }
-  tile.builder.comment("Each thread takes one column of its frames");
+  group.builder.comment("Each thread takes one column of its frames");
   for_each_reader([&](const ColumnReader& reader) {
     const bool in_one_step = plan.detrend == Detrend::constant && plan.frame_preemphasis != 0;
     const auto detrended = [&](int delay) {
@@ -314,7 +314,7 @@ void for_each_column(Tile& tile, const stage::Frame& plan, const PaddedSignal& s
     };
     Columns x = detrended(0);
     if (plan.frame_preemphasis != 0) {
-      emphasise(reader, plan, in_one_step ? &*trends : nullptr, detrended(1), x);
+      emphasize(reader, plan, in_one_step ? &*trends : nullptr, detrended(1), x);
     }
     const std::vector<Float> window = reader.window();
     for (int own = 0; own < reader.frames(); ++own) {

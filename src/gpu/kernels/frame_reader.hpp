@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "gpu/kernels/clip.hpp"
+#include "gpu/kernels/group.hpp"
 #include "gpu/kernels/tensor.hpp"
-#include "gpu/kernels/tile.hpp"
 #include "plan/plan.hpp"
 
 namespace hopsize::gpu {
@@ -41,7 +41,7 @@ using ColumnBody = std::function<void(Int slot, Int column, std::span<const Floa
 
 /// Reads a tile's frames column by column, straight from the signal, for those of its frames
 /// below `live_frames`.
-void for_each_column(Tile& tile, const stage::Frame& plan, const PaddedSignal& signal,
+void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                      Int first_frame, Int live_frames, const ColumnBody& body);
 
 /// A thread's frames are consecutive, but lie in slots apart, so that a warp's stores run on

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/job.hpp"
+#include "gpu/kernels/group.hpp"
 #include "gpu/kernels/tensor.hpp"
-#include "gpu/kernels/tile.hpp"
 #include "plan/plan.hpp"
 
 namespace hopsize::gpu {

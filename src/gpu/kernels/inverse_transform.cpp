@@ -1,9 +1,9 @@
 #include "gpu/kernels/inverse_transform.hpp"
 
+#include "base/message.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
 #include "gpu/kernels/small_dft.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -14,13 +14,13 @@ double scaled_window(const stage::InverseTransform& plan, int sample) {
   return index >= 0 && index < plan.win_length() ? plan.window[index] / plan.n_fft : 0;
 }
 
-void transform_bins(Tile& tile, int pass, int n_fft, const SlotFilter& is_live,
+void transform_bins(Group& group, int pass, int n_fft, const SlotFilter& is_live,
                     const BinSource& source) {
-  const int radix = tile.shape.row_radices[pass];
-  tile.builder.comment(detail::message("Inverse DFTs of size ", radix, " over the bins"));
-  for_each_item(tile.builder, RowButterfly::count(tile.shape, pass), [&](Int item) {
-    const RowButterfly butterfly(tile, pass, item);
-    tile.builder.when(is_live(butterfly.slot()), [&] {
+  const int radix = group.shape.row_radices[pass];
+  group.builder.comment(detail::message("Inverse DFTs of size ", radix, " over the bins"));
+  for_each_item(group.builder, RowButterfly::count(group.shape, pass), [&](Int item) {
+    const RowButterfly butterfly(group, pass, item);
+    group.builder.when(is_live(butterfly.slot()), [&] {
       std::vector<Complex> bins;
       for (int t = 0; t < radix; ++t) {
         const FoldedBin folded = fold_bin(butterfly, t, radix, n_fft);
@@ -31,96 +31,97 @@ void transform_bins(Tile& tile, int pass, int n_fft, const SlotFilter& is_live,
       butterfly.store(butterfly.inverse(bins));
     });
   });
-  tile.barrier();
+  group.barrier();
 }
 
-void transform_columns(Tile& tile, const stage::InverseTransform& plan, const SlotFilter& is_live) {
-  const TileShape& shape = tile.shape;
+void transform_columns(Group& group, const stage::InverseTransform& plan,
+                       const SlotFilter& is_live) {
+  const TileShape& shape = group.shape;
   const int radix = shape.column_radix;
   const int columns = shape.row_length();
   const int teams = shape.frames / shape.frames_per_thread;
-  tile.builder.comment(detail::message("Inverse real DFTs of size ", radix, ", and the window"));
-  for_each_item(tile.builder, teams * columns, [&](Int item) {
+  group.builder.comment(detail::message("Inverse real DFTs of size ", radix, ", and the window"));
+  for_each_item(group.builder, teams * columns, [&](Int item) {
     const Int column = (item % columns).named("column");
-    const std::vector<Float> window = tile.look_up(column, columns, radix, [&](int entry, int row) {
-      return scaled_window(plan, row * columns + entry);
-    });
+    const std::vector<Float> window = group.look_up(
+        column, columns, radix,
+        [&](int entry, int row) { return scaled_window(plan, row * columns + entry); });
     for (int own = 0; own < shape.frames_per_thread; ++own) {
       const Int slot = item / columns + own * teams;
       const auto store_rows = [&](const std::vector<Float>& x) {
         for (int row = 0; row < radix; ++row) {
-          tile.sample_row(slot, row).store(column, x[row] * window[row].named("window"));
+          group.sample_row(slot, row).store(column, x[row] * window[row].named("window"));
         }
       };
-      tile.builder.when(
+      group.builder.when(
           is_live(slot),
           [&] {
             std::vector<Complex> rows(shape.rows());
             for (int row = 0; row < shape.rows(); ++row) {
-              rows[row] = tile.load(tile.line(slot, row), column);
+              rows[row] = group.load(group.line(slot, row), column);
             }
             store_rows(inverse_real_dft(rows, radix));
           },
           [&] { store_rows(std::vector<Float>(radix)); });
     }
   });
-  tile.barrier();
+  group.barrier();
 }
 
 /// The real part of the forward DFT of the conjugate bins, each mirrored one counting twice.
-void convolve(Tile& tile, const stage::InverseTransform& plan, const SlotFilter& is_live,
+void convolve(Group& group, const stage::InverseTransform& plan, const SlotFilter& is_live,
               const BinSource& source) {
-  Builder& builder = tile.builder;
+  Builder& builder = group.builder;
   const int n_fft = plan.n_fft;
   const detail::Bluestein bluestein = detail::make_bluestein(n_fft, plan.bins(), n_fft);
-  for_each_item(builder, tile.shape.frames * bluestein.length, [&](Int item) {
+  for_each_item(builder, group.shape.frames * bluestein.length, [&](Int item) {
     const Int slot = item / bluestein.length;
     const Int bin = item % bluestein.length;
     builder.when(
         is_live(slot) && bin < plan.bins(),
         [&] {
           const Complex z = source(slot, bin);
-          const Complex chirp = look_up(tile, bin, plan.bins(), [&](int k) {
+          const Complex chirp = look_up(group, bin, plan.bins(), [&](int k) {
             return bluestein.chirp[k] * (k == 0 || 2 * k == n_fft ? 1.0 : 2.0);
           });
           const Bool is_complex = bin > 0 && bin < (n_fft + 1) / 2;
-          tile.store(slot, bin, Complex{z.re, select(is_complex, -z.im, 0)} * chirp);
+          group.store(slot, bin, Complex{z.re, select(is_complex, -z.im, 0)} * chirp);
         },
-        [&] { tile.store(slot, bin, {}); });
+        [&] { group.store(slot, bin, {}); });
   });
-  tile.barrier();
-  convolve_rows(tile, bluestein, is_live);
-  for_each_item(builder, tile.shape.frames * n_fft, [&](Int item) {
+  group.barrier();
+  convolve_rows(group, bluestein, is_live);
+  for_each_item(builder, group.shape.frames * n_fft, [&](Int item) {
     const Int slot = item / n_fft;
     const Int sample = item % n_fft;
     const Complex weight = look_up(
-        tile, sample, n_fft, [&](int j) { return bluestein.chirp[j] * scaled_window(plan, j); });
-    tile.sample_row(slot, 0).store(sample, (tile.load(slot, sample) * weight).re);
+        group, sample, n_fft, [&](int j) { return bluestein.chirp[j] * scaled_window(plan, j); });
+    group.sample_row(slot, 0).store(sample, (group.load(slot, sample) * weight).re);
   });
-  tile.barrier();
+  group.barrier();
 }
 
 }  // namespace
 
-void inverse_transform(Tile& tile, const stage::InverseTransform& plan, const SlotFilter& is_live,
+void inverse_transform(Group& group, const stage::InverseTransform& plan, const SlotFilter& is_live,
                        const BinSource& source) {
-  if (tile.shape.is_convolution()) {
-    convolve(tile, plan, is_live, source);
+  if (group.shape.is_convolution()) {
+    convolve(group, plan, is_live, source);
     return;
   }
-  const int last = static_cast<int>(tile.shape.row_radices.size()) - 1;
-  transform_bins(tile, last, plan.n_fft, is_live, source);
-  inverse_row_passes(tile, 0, last, is_live);
-  transform_columns(tile, plan, is_live);
+  const int last = static_cast<int>(group.shape.row_radices.size()) - 1;
+  transform_bins(group, last, plan.n_fft, is_live, source);
+  inverse_row_passes(group, 0, last, is_live);
+  transform_columns(group, plan, is_live);
 }
 
-Floats windowed_cell(const Tile& tile, const stage::InverseTransform& plan, Int index) {
+Floats windowed_cell(const Group& group, const stage::InverseTransform& plan, Int index) {
   const Int sample = index + plan.window_offset;
-  if (tile.shape.is_convolution()) {
-    return tile.sample_row(0, 0) + sample;
+  if (group.shape.is_convolution()) {
+    return group.sample_row(0, 0) + sample;
   }
-  const int columns = tile.shape.row_length();
-  return tile.sample_row(0, sample / columns) + sample % columns;
+  const int columns = group.shape.row_length();
+  return group.sample_row(0, sample / columns) + sample % columns;
 }
 
 }  // namespace hopsize::gpu

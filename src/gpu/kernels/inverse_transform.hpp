@@ -11,10 +11,10 @@ using BinSource = std::function<Complex(Int slot, Int bin)>;
 
 /// Leaves the windowed frames of a tile in its workspace, after a barrier. Frames that are not
 /// live are zero, and their bins are not asked for.
-void inverse_transform(Tile& tile, const stage::InverseTransform& plan, const SlotFilter& is_live,
+void inverse_transform(Group& group, const stage::InverseTransform& plan, const SlotFilter& is_live,
                        const BinSource& source);
 
 /// Where the first slot's value under window[index] then lies; see Tile::slot_offset.
-Floats windowed_cell(const Tile& tile, const stage::InverseTransform& plan, Int index);
+Floats windowed_cell(const Group& group, const stage::InverseTransform& plan, Int index);
 
 }  // namespace hopsize::gpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace hopsize::gpu {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/arithmetic.hpp"
 #include "gpu/kernels/clip.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/tensor.hpp"
-#include "plan/arithmetic.hpp"
 
 namespace hopsize::gpu {
 namespace {

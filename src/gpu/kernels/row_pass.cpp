@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "base/message.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/small_dft.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -24,15 +24,15 @@ Index reverse_digits(Index number, std::span<const int> radices) {
   return reversed;
 }
 
-void in_place_pass(Tile& tile, int pass, const SlotFilter& is_live, const char* direction,
+void in_place_pass(Group& group, int pass, const SlotFilter& is_live, const char* direction,
                    const std::function<std::vector<Complex>(const RowButterfly&)>& compute) {
-  tile.builder.comment(detail::message(direction, " DFTs of size ", tile.shape.row_radices[pass],
-                                       " along the rows"));
-  for_each_item(tile.builder, RowButterfly::count(tile.shape, pass), [&](Int item) {
-    const RowButterfly butterfly(tile, pass, item);
-    tile.builder.when(is_live(butterfly.slot()), [&] { butterfly.store(compute(butterfly)); });
+  group.builder.comment(detail::message(direction, " DFTs of size ", group.shape.row_radices[pass],
+                                        " along the rows"));
+  for_each_item(group.builder, RowButterfly::count(group.shape, pass), [&](Int item) {
+    const RowButterfly butterfly(group, pass, item);
+    group.builder.when(is_live(butterfly.slot()), [&] { butterfly.store(compute(butterfly)); });
   });
-  tile.barrier();
+  group.barrier();
 }
 
 }  // namespace
@@ -41,17 +41,17 @@ int RowButterfly::count(const TileShape& shape, int pass) {
   return shape.lines() * shape.row_length() / shape.row_radices[pass];
 }
 
-RowButterfly::RowButterfly(Tile& tile, int pass, Int item)
-    : tile_(tile),
+RowButterfly::RowButterfly(Group& group, int pass, Int item)
+    : group_(group),
       pass_(pass),
-      radix_(tile.shape.row_radices[pass]),
-      blocks_(blocks_before(tile.shape, pass)),
-      stride_(tile.shape.row_length() / (blocks_ * radix_)),
-      width_(stride_ == 1 ? tile.shape.access_width(tile.limits) : 1) {
+      radix_(group.shape.row_radices[pass]),
+      blocks_(blocks_before(group.shape, pass)),
+      stride_(group.shape.row_length() / (blocks_ * radix_)),
+      width_(stride_ == 1 ? group.shape.access_width(group.limits) : 1) {
   // Threads first fill the banks that one line's access would, and then step from line to line.
   // With few lines they run along the row instead.
-  const int lines = tile.shape.lines();
-  const int run = lines < 8 ? stride_ : std::gcd(stride_, tile.shape.access_width(tile.limits));
+  const int lines = group.shape.lines();
+  const int run = lines < 8 ? stride_ : std::gcd(stride_, group.shape.access_width(group.limits));
   const Int rest = blocks_ * stride_ == run ? Int(0) : item / (run * lines);
   line_ = (rest.is_literal() ? item / run : item / run % lines).named("line");
   block_ = blocks_ == 1 ? Int(0) : rest / (stride_ / run);
@@ -60,8 +60,8 @@ RowButterfly::RowButterfly(Tile& tile, int pass, Int item)
 
 template <class Index>
 Index RowButterfly::frequency(Index row, Index block) const {
-  const std::span earlier = std::span(tile_.shape.row_radices).first(pass_);
-  return row + reverse_digits(block, earlier) * tile_.shape.column_radix;
+  const std::span earlier = std::span(group_.shape.row_radices).first(pass_);
+  return row + reverse_digits(block, earlier) * group_.shape.column_radix;
 }
 
 Int RowButterfly::first_bin() const { return frequency(row(), block_).named("first_bin"); }
@@ -69,8 +69,9 @@ Int RowButterfly::first_bin() const { return frequency(row(), block_).named("fir
 std::vector<Complex> RowButterfly::load() const {
   std::vector<Complex> values;
   for (int t = 0; t < radix_; t += width_) {
-    const std::vector<Float> re = tile_.real_part(line_).load(position_ + t * stride_, width_);
-    const std::vector<Float> im = tile_.imaginary_part(line_).load(position_ + t * stride_, width_);
+    const std::vector<Float> re = group_.real_part(line_).load(position_ + t * stride_, width_);
+    const std::vector<Float> im =
+        group_.imaginary_part(line_).load(position_ + t * stride_, width_);
     for (int word = 0; word < width_; ++word) {
       values.push_back({re[word].named("re"), im[word].named("im")});
     }
@@ -86,15 +87,15 @@ void RowButterfly::store(const std::vector<Complex>& values) const {
       re.push_back(values[t + word].re);
       im.push_back(values[t + word].im);
     }
-    tile_.real_part(line_).store(position_ + t * stride_, re);
-    tile_.imaginary_part(line_).store(position_ + t * stride_, im);
+    group_.real_part(line_).store(position_ + t * stride_, re);
+    group_.imaginary_part(line_).store(position_ + t * stride_, im);
   }
 }
 
 std::vector<Complex> RowButterfly::twiddles() const {
-  const int rows = tile_.shape.rows();
-  const std::int64_t size = std::int64_t{tile_.shape.column_radix} * tile_.shape.row_length();
-  const std::vector<Float> parts = tile_.look_up(
+  const int rows = group_.shape.rows();
+  const std::int64_t size = std::int64_t{group_.shape.column_radix} * group_.shape.row_length();
+  const std::vector<Float> parts = group_.look_up(
       block_ * rows + row(), blocks_ * rows, 2 * (radix_ - 1), [&](int entry, int field) {
         const std::int64_t sample = std::int64_t{field / 2 + 1} * stride_;
         const std::complex root =
@@ -125,32 +126,32 @@ std::vector<Complex> RowButterfly::inverse(const std::vector<Complex>& values) c
   return result;
 }
 
-void forward_row_passes(Tile& tile, int first, int last, const SlotFilter& is_live) {
+void forward_row_passes(Group& group, int first, int last, const SlotFilter& is_live) {
   for (int pass = first; pass < last; ++pass) {
-    in_place_pass(tile, pass, is_live, "Complex", [](const RowButterfly& butterfly) {
+    in_place_pass(group, pass, is_live, "Complex", [](const RowButterfly& butterfly) {
       return butterfly.forward(butterfly.load());
     });
   }
 }
 
-void inverse_row_passes(Tile& tile, int first, int last, const SlotFilter& is_live) {
+void inverse_row_passes(Group& group, int first, int last, const SlotFilter& is_live) {
   for (int pass = last - 1; pass >= first; --pass) {
-    in_place_pass(tile, pass, is_live, "Inverse", [](const RowButterfly& butterfly) {
+    in_place_pass(group, pass, is_live, "Inverse", [](const RowButterfly& butterfly) {
       return butterfly.inverse(butterfly.load());
     });
   }
 }
 
-void convolve_rows(Tile& tile, const detail::Bluestein& bluestein, const SlotFilter& is_live) {
-  const int last = static_cast<int>(tile.shape.row_radices.size()) - 1;
-  const int radix = tile.shape.row_radices[last];
+void convolve_rows(Group& group, const detail::Bluestein& bluestein, const SlotFilter& is_live) {
+  const int last = static_cast<int>(group.shape.row_radices.size()) - 1;
+  const int radix = group.shape.row_radices[last];
   const int spacing = bluestein.length / radix;
-  forward_row_passes(tile, 0, last, is_live);
+  forward_row_passes(group, 0, last, is_live);
   in_place_pass(
-      tile, last, is_live, "The response between two", [&](const RowButterfly& butterfly) {
+      group, last, is_live, "The response between two", [&](const RowButterfly& butterfly) {
         std::vector<Complex> bins = butterfly.forward(butterfly.load());
         const std::vector<Float> response =
-            tile.look_up(butterfly.first_bin(), spacing, 2 * radix, [&](int entry, int field) {
+            group.look_up(butterfly.first_bin(), spacing, 2 * radix, [&](int entry, int field) {
               const std::complex gain = bluestein.response[entry + field / 2 * spacing];
               return field % 2 == 0 ? gain.real() : gain.imag();
             });
@@ -159,12 +160,12 @@ void convolve_rows(Tile& tile, const detail::Bluestein& bluestein, const SlotFil
         }
         return butterfly.inverse(bins);
       });
-  inverse_row_passes(tile, 0, last, is_live);
+  inverse_row_passes(group, 0, last, is_live);
 }
 
-Complex look_up(Tile& tile, Int index, int count,
+Complex look_up(Group& group, Int index, int count,
                 const std::function<std::complex<double>(int)>& value) {
-  const std::vector<Float> parts = tile.look_up(index, count, 2, [&](int entry, int field) {
+  const std::vector<Float> parts = group.look_up(index, count, 2, [&](int entry, int field) {
     return field == 0 ? value(entry).real() : value(entry).imag();
   });
   return {parts[0], parts[1]};

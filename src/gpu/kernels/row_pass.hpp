@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "gpu/kernels/tile.hpp"
+#include "gpu/kernels/group.hpp"
 #include "plan/factorization.hpp"
 
 namespace hopsize::gpu {
@@ -14,10 +14,10 @@ class RowButterfly {
  public:
   static int count(const TileShape& shape, int pass);
 
-  RowButterfly(Tile& tile, int pass, Int item);
+  RowButterfly(Group& group, int pass, Int item);
 
-  [[nodiscard]] Int slot() const { return tile_.slot_of_line(line_); }
-  [[nodiscard]] Int row() const { return tile_.row_of_line(line_); }
+  [[nodiscard]] Int slot() const { return group_.slot_of_line(line_); }
+  [[nodiscard]] Int row() const { return group_.row_of_line(line_); }
   /// In the last pass, output t is bin first_bin() + t * N / radix of the two-sided spectrum.
   [[nodiscard]] Int first_bin() const;
 
@@ -32,7 +32,7 @@ class RowButterfly {
   Index frequency(Index row, Index block) const;
   [[nodiscard]] std::vector<Complex> twiddles() const;
 
-  Tile& tile_;
+  Group& group_;
   int pass_;
   int radix_;
   int blocks_;
@@ -47,15 +47,15 @@ class RowButterfly {
 using SlotFilter = std::function<Bool(Int slot)>;
 
 /// Passes `first` to `last`, exclusive, each followed by a barrier.
-void forward_row_passes(Tile& tile, int first, int last, const SlotFilter& is_live);
+void forward_row_passes(Group& group, int first, int last, const SlotFilter& is_live);
 /// The same passes undone, from last - 1 down to `first`.
-void inverse_row_passes(Tile& tile, int first, int last, const SlotFilter& is_live);
+void inverse_row_passes(Group& group, int first, int last, const SlotFilter& is_live);
 
 /// Convolves each frame's one row with Bluestein's response.
-void convolve_rows(Tile& tile, const detail::Bluestein& bluestein, const SlotFilter& is_live);
+void convolve_rows(Group& group, const detail::Bluestein& bluestein, const SlotFilter& is_live);
 
 /// Entry `index` of the first `count` complex values.
-Complex look_up(Tile& tile, Int index, int count,
+Complex look_up(Group& group, Int index, int count,
                 const std::function<std::complex<double>(int)>& value);
 
 }  // namespace hopsize::gpu

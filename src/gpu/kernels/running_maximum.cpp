@@ -27,16 +27,16 @@ MaximumMeter::MaximumMeter(Builder& builder, Int clip)
 
 void MaximumMeter::publish() const { builder_.atomic_max(maxima_, 0, order_key(largest_.get())); }
 
-RunningMaximum::RunningMaximum(Tile& tile, const stage::Clamp& clamp, const GroupPlace& place,
+RunningMaximum::RunningMaximum(Group& group, const stage::Clamp& clamp, const GroupPlace& place,
                                Int frames)
-    : MaximumMeter(tile.builder, place.clip), lowest_(tile.allocate(1)) {
+    : MaximumMeter(group.builder, place.clip), lowest_(group.allocate(1)) {
   builder_.comment("The last thread, which has the least to do, reads the clip's maximum so far");
   builder_.when(equal(builder_.thread_id(), builder_.threads() - 1) && frames > 0, [&] {
     const UInt key = max(maxima_[0], order_key(kNoLevel)).named("key");
     lowest_.store(0, lowest_level(key, clamp));
-    const Int first_frame = place.part * tile.shape.frames;
+    const Int first_frame = place.part * group.shape.frames;
     builder_.atomic_max(maxima_, strip_word(first_frame), key ^ ~0U);
-    if (kStripFrames % tile.shape.frames != 0) {
+    if (kStripFrames % group.shape.frames != 0) {
       builder_.atomic_max(maxima_, strip_word(first_frame + frames - 1), key ^ ~0U);
     }
   });
@@ -44,9 +44,9 @@ RunningMaximum::RunningMaximum(Tile& tile, const stage::Clamp& clamp, const Grou
 
 void RunningMaximum::raise(Flow& flow) const {
   const Float lowest = lowest_[0].named("lowest");
-  flow.map([this, lowest, honours_nans = flow.limits.honours_nans](const Complex& z, Int, Int) {
+  flow.map([this, lowest, honors_nans = flow.limits.honors_nans](const Complex& z, Int, Int) {
     count(z.re);
-    return Complex{honours_nans ? select(z.re < lowest, lowest, z.re) : at_least(z.re, lowest), 0};
+    return Complex{honors_nans ? select(z.re < lowest, lowest, z.re) : at_least(z.re, lowest), 0};
   });
 }
 

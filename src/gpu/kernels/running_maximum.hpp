@@ -37,7 +37,7 @@ class MaximumMeter {
 /// The main kernel's side. It must be made before a barrier, and used after it.
 class RunningMaximum : public MaximumMeter {
  public:
-  RunningMaximum(Tile& tile, const stage::Clamp& clamp, const GroupPlace& place, Int frames);
+  RunningMaximum(Group& group, const stage::Clamp& clamp, const GroupPlace& place, Int frames);
 
   /// Counts the flow's values, and raises them by the maximum so far.
   void raise(Flow& flow) const;

@@ -4,9 +4,9 @@
 #include <array>
 #include <bit>
 
+#include "base/arithmetic.hpp"
+#include "gpu/kernels/group.hpp"
 #include "gpu/kernels/loops.hpp"
-#include "gpu/kernels/tile.hpp"
-#include "plan/arithmetic.hpp"
 
 namespace hopsize::gpu {
 

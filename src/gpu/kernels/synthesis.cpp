@@ -106,39 +106,39 @@ class SampleStore {
 /// on where tiles begin. Sums that later frames will add to are carried to the next tile.
 class OverlapAdd {
  public:
-  OverlapAdd(Tile& tile, const InverseTransform& plan, const SampleStore& out)
-      : tile_(tile),
+  OverlapAdd(Group& group, const InverseTransform& plan, const SampleStore& out)
+      : group_(group),
         plan_(plan),
         out_(out),
         overlap_(overlapping_frames(plan)),
-        by_phase_(plan.hop >= tile.shape.threads / 4 &&
-                  tile.shape.frames * (overlap_ + 1) <= kMaxUnrolledLoads),
-        carry_(tile.allocate((by_phase_ ? 1 : 2) * overlap_ * plan.hop)) {
-    for_each_item(tile.builder, overlap_ * plan.hop, [&](Int item) { carry_.store(item, 0); });
+        by_phase_(plan.hop >= group.shape.threads / 4 &&
+                  group.shape.frames * (overlap_ + 1) <= kMaxUnrolledLoads),
+        carry_(group.allocate((by_phase_ ? 1 : 2) * overlap_ * plan.hop)) {
+    for_each_item(group.builder, overlap_ * plan.hop, [&](Int item) { carry_.store(item, 0); });
   }
 
   void add_tile(Int tile_number, Int first_frame) const {
-    tile_.builder.comment("Overlap-add");
+    group_.builder.comment("Overlap-add");
     if (by_phase_) {
       add_by_phase(first_frame);
     } else {
       add_by_sample(tile_number & 1, first_frame);
     }
-    tile_.barrier();
+    group_.barrier();
   }
 
  private:
   static constexpr int kMaxUnrolledLoads = 160;
 
   [[nodiscard]] Float windowed_sample(Int slot, Int index) const {
-    return windowed_cell(tile_, plan_, index)[tile_.slot_offset(slot)];
+    return windowed_cell(group_, plan_, index)[group_.slot_offset(slot)];
   }
 
   /// A thread takes the same phase of every hop, so it alone touches that part of the carry.
   void add_by_phase(Int first_frame) const {
-    const int frames = tile_.shape.frames;
+    const int frames = group_.shape.frames;
     const int hop = plan_.hop;
-    for_each_item(tile_.builder, hop, [&](Int phase) {
+    for_each_item(group_.builder, hop, [&](Int phase) {
       std::vector<Float> sums(frames + overlap_);
       for (int step = 0; step < overlap_; ++step) {
         sums[step] = carry_[phase + step * hop];
@@ -155,7 +155,7 @@ class OverlapAdd {
         carry_.store(phase + step * hop, sums[frames + step]);
       }
       sums.resize(frames);
-      tile_.builder.when(
+      group_.builder.when(
           out_.is_interior(first_frame, frames),
           [&] { out_.store_interior(first_frame, phase, sums); },
           [&] { store_near_end(first_frame, phase, sums); });
@@ -164,27 +164,27 @@ class OverlapAdd {
 
   /// Rare and long-winded, so it runs as a loop, through cells that only this thread reads.
   void store_near_end(Int first_frame, Int phase, std::span<const Float> sums) const {
-    const Floats cell = windowed_cell(tile_, plan_, phase);
+    const Floats cell = windowed_cell(group_, plan_, phase);
     for (int slot = 0; slot < std::ssize(sums); ++slot) {
-      cell.store(tile_.slot_offset(slot), sums[slot]);
+      cell.store(group_.slot_offset(slot), sums[slot]);
     }
-    tile_.builder.loop("slot", 0, tile_.shape.frames, 1, [&](Int slot) {
-      out_.store(first_frame + slot, phase, cell[tile_.slot_offset(slot)]);
+    group_.builder.loop("slot", 0, group_.shape.frames, 1, [&](Int slot) {
+      out_.store(first_frame + slot, phase, cell[group_.slot_offset(slot)]);
     });
   }
 
   /// Any thread takes any sample, so the carry alternates between two halves.
   void add_by_sample(Int half, Int first_frame) const {
-    Builder& builder = tile_.builder;
+    Builder& builder = group_.builder;
     const int hop = plan_.hop;
-    const int finished = tile_.shape.frames * hop;
+    const int finished = group_.shape.frames * hop;
     const int carried = overlap_ * hop;
     for_each_item(builder, finished + carried, [&](Int position) {
       const Mutable<float> sum = builder.variable<float>("sum", 0);
       builder.when(position < carried, [&] { sum.set(carry_[half * carried + position]); });
       const Int first_slot = max(position + (hop - plan_.win_length()), 0) / hop;
       builder.loop(
-          "slot", first_slot, min(position / hop + 1, tile_.shape.frames), 1,
+          "slot", first_slot, min(position / hop + 1, group_.shape.frames), 1,
           [&](Int slot) { sum.set(sum.get() + windowed_sample(slot, position - slot * hop)); });
       const Int phase = position % hop;
       builder.when(
@@ -193,7 +193,7 @@ class OverlapAdd {
     });
   }
 
-  Tile& tile_;
+  Group& group_;
   const InverseTransform& plan_;
   const SampleStore& out_;
   int overlap_;
@@ -205,8 +205,8 @@ class OverlapAdd {
 
 TileKernel synthesis_kernel(const Fusion& fusion, const TileShape& shape, const Limits& limits) {
   const auto& plan = std::get<InverseTransform>(fusion.stages.back());
-  Tile tile("synthesize", shape, limits);
-  Builder& builder = tile.builder;
+  Group group("synthesize", shape, limits);
+  Builder& builder = group.builder;
   const GroupPlace place(builder);
   Flow bins(builder, limits, fusion, place.clip);
   bins.read_input("spectra");
@@ -217,18 +217,18 @@ TileKernel synthesis_kernel(const Fusion& fusion, const TileShape& shape, const 
   const Int first_hop =
       builder.parameter("first_hop") + place.part * (tiles * shape.frames - overlap);
   const SampleStore out(builder, plan, limits, place.clip, frames, first_hop);
-  const OverlapAdd overlap_add(tile, plan, out);
+  const OverlapAdd overlap_add(group, plan, out);
 
   const Int tiles_left = (out.hops_left(first_hop) + (overlap + shape.frames - 1)) / shape.frames;
   builder.repeat("tile_number", min(tiles, tiles_left), [&](Int tile_number) {
     const Int first_frame = (first_hop + tile_number * shape.frames - overlap).named("first_frame");
     inverse_transform(
-        tile, plan,
+        group, plan,
         [&](Int slot) { return first_frame + slot >= 0 && first_frame + slot < frames; },
         [&](Int slot, Int bin) { return bins.at(first_frame + slot, bin); });
     overlap_add.add_tile(tile_number, first_frame);
   });
-  return tile.finish();
+  return group.finish();
 }
 
 }  // namespace hopsize::gpu

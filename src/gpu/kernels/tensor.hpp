@@ -10,7 +10,7 @@
 
 namespace hopsize::gpu {
 
-/// What a kernel is specialised on for one of its arrays.
+/// What a kernel is specialized on for one of its arrays.
 struct TensorType {
   static constexpr int kAnyStrides = -1;
 

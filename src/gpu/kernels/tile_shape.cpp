@@ -7,8 +7,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/arithmetic.hpp"
 #include "gpu/kernels/loops.hpp"
-#include "plan/arithmetic.hpp"
 #include "plan/factorization.hpp"
 
 namespace hopsize::gpu {

@@ -21,8 +21,8 @@ int frames_in_run(const TileShape& shape, int hop) {
 }
 
 TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limits& limits) {
-  Tile tile("sum_powers", shape, limits);
-  Builder& builder = tile.builder;
+  Group group("sum_powers", shape, limits);
+  Builder& builder = group.builder;
   const stage::Frame& frame = frame_of(fusion);
   const int bins = frame.bins();
   const GroupPlace place(builder);
@@ -31,7 +31,7 @@ TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limi
   const PaddedSignal signal(builder, frame, fusion.input.type, limits, place.clip,
                             {stored, stored, frames, frames});
   const Floats slot = own_slot(builder, bins, place);
-  const Floats sums = tile.allocate(bins);
+  const Floats sums = group.allocate(bins);
   for_each_item(builder, bins, [&](Int bin) { sums.store(bin, 0); });
 
   const Int begin = place.part * frames_in_run(shape, frame.hop);
@@ -39,8 +39,8 @@ TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limi
   builder.repeat(
       "tile_number", (end - begin + (shape.frames - 1)) / shape.frames, [&](Int tile_number) {
         const Int first_frame = (begin + tile_number * shape.frames).named("first_frame");
-        ForwardTransform transform(tile, frame, signal, first_frame, frames);
-        Flow flow(tile, fusion, place.clip, first_frame, shape.frames);
+        ForwardTransform transform(group, frame, signal, first_frame, frames);
+        Flow flow(group, fusion, place.clip, first_frame, shape.frames);
         flow_from(transform, flow);
         const Sheet powers = flow.gather();
         builder.comment("Each bin's sum over the tile");
@@ -51,10 +51,10 @@ TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limi
           }
           sums.store(bin, sums[bin] + sum_of(terms));
         });
-        tile.barrier();
+        group.barrier();
       });
   for_each_item(builder, bins, [&](Int bin) { slot.store(bin, sums[bin]); });
-  return tile.finish();
+  return group.finish();
 }
 
 ir::Kernel power_sum_kernel(const Fusion& fusion, const Limits& limits) {

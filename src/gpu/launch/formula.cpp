@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace hopsize::gpu {
 namespace {

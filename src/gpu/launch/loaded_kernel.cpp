@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "plan/message.hpp"
+#include "base/message.hpp"
 
 namespace hopsize::gpu {
 namespace {

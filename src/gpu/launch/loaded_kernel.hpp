@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "gpu/drivers/driver.hpp"
-#include "gpu/kernels/tile.hpp"
+#include "gpu/kernels/group.hpp"
 
 namespace hopsize::gpu {
 

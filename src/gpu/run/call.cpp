@@ -4,9 +4,9 @@
 #include <bit>
 #include <cstdlib>
 
+#include "base/arithmetic.hpp"
+#include "base/message.hpp"
 #include "gpu/kernels/copy.hpp"
-#include "plan/arithmetic.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "engine/views.hpp"
+#include "base/views.hpp"
 #include "gpu/launch/launcher.hpp"
 
 namespace hopsize::gpu {

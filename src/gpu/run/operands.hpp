@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "engine/interruption.hpp"
+#include "base/interruption.hpp"
 #include "gpu/run/call.hpp"
 
 namespace hopsize::gpu {

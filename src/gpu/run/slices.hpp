@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "cpu/thread_pool.hpp"
+#include "base/thread_pool.hpp"
 #include "gpu/run/call.hpp"
 
 namespace hopsize::gpu {
@@ -55,8 +55,8 @@ void for_each_slice(const Context& context, const detail::Job& job, const auto& 
     run(job);
     return;
   }
-  const int threads = std::min<int>(cpu::thread_count(bytes / 4, job.how.threads), at_once);
-  cpu::parallel_for(slices, threads, [&](std::int64_t index) {
+  const int threads = std::min<int>(detail::thread_count(bytes / 4, job.how.threads), at_once);
+  detail::parallel_for(slices, threads, [&](std::int64_t index) {
     detail::Job slice = slice_of(job, index * step, std::min(step, job.clips() - index * step));
     slice.how = {.threads = 1, .stream = own_stream};
     run(slice);

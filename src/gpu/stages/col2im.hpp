@@ -8,13 +8,13 @@ namespace hopsize::gpu {
 
 inline void launch(Piece& piece, Section& own, const stage::Col2Im& layer) {
   const std::int64_t channels = piece.out_values;
-  const Col2ImTile tile = col2im_tile(layer, channels, piece.launcher.context.limits);
-  const LoadedKernel& kernel = piece.kernel(own, tile.channels, [&](const Context& fitted) {
-    return col2im_kernel(layer, tile, own.input.type, own.out.type.type, fitted.limits);
+  const Col2ImPatch patch = col2im_patch(layer, channels, piece.launcher.context.limits);
+  const LoadedKernel& kernel = piece.kernel(own, patch.channels, [&](const Context& fitted) {
+    return col2im_kernel(layer, patch, own.input.type, own.out.type.type, fitted.limits);
   });
-  const std::int64_t channel_tiles = detail::ceil_div(channels, tile.channels);
+  const std::int64_t channel_tiles = detail::ceil_div(channels, patch.channels);
   // Tiles start at a whole step.
-  const Formula time_tiles = ceil_div(own.results + own.first % layer.stride, tile.samples);
+  const Formula time_tiles = ceil_div(own.results + own.first % layer.stride, patch.samples);
   Launch(piece.launcher, kernel)
       .bind("columns", own.input)
       .bind("out", own.out.swapped())

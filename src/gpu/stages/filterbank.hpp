@@ -7,7 +7,7 @@ namespace hopsize::gpu {
 
 inline void fuse(Flow& flow, const stage::Filterbank& stage) {
   flow.visit = [&flow, &stage, bins = flow.gather()](Flow::Order, const Flow::Sink& sink) {
-    Filterbank(*flow.tile, stage.filters)
+    Filterbank(*flow.group, stage.filters)
         .apply(bins, flow.frames, [&](Int frame, Int band, Float sum) {
           sink(frame, band, {sum, 0});
         });

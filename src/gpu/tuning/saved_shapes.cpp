@@ -2,8 +2,8 @@
 
 #include <fstream>
 
+#include "base/message.hpp"
 #include "base/process.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {

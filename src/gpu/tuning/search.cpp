@@ -4,9 +4,9 @@
 #include <cmath>
 #include <thread>
 
-#include "cpu/thread_pool.hpp"
+#include "base/arithmetic.hpp"
+#include "base/thread_pool.hpp"
 #include "gpu/kernels/loops.hpp"
-#include "plan/arithmetic.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -142,7 +142,7 @@ class Search {
     }
     std::vector<Workload::Task> tasks(shapes.size());
     const auto threads = static_cast<int>(std::thread::hardware_concurrency());
-    cpu::parallel_for(std::ssize(shapes), threads, [&](std::int64_t index) {
+    detail::parallel_for(std::ssize(shapes), threads, [&](std::int64_t index) {
       try {
         tasks[index] =
             timer_.prepare([shape = shapes[index]](auto&) { return std::vector{shape}; });

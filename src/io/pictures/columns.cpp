@@ -4,8 +4,8 @@
 #include <cmath>
 #include <functional>
 
-#include "engine/views.hpp"
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "base/views.hpp"
 
 namespace hopsize::io {
 

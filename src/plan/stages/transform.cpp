@@ -1,7 +1,7 @@
 #include "plan/stages/transform.hpp"
 
+#include "base/message.hpp"
 #include "plan/adjoint.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::stage {
 

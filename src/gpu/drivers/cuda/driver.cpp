@@ -1,11 +1,11 @@
 #include <array>
 
+#include "base/message.hpp"
 #include "gpu/drivers/backends.hpp"
 #include "gpu/drivers/cuda/context.hpp"
 #include "gpu/drivers/cuda/nvrtc.hpp"
 #include "gpu/drivers/disk_cache.hpp"
 #include "gpu/print/print.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace cuda {
@@ -37,7 +37,7 @@ Limits read_limits(int device) {
           .narrow_stores = true,
           .nvidia_architecture = architecture(device),
           .bounds_registers = true,
-          .honours_nans = true,
+          .honors_nans = true,
           .quick_launches = true};
 }
 

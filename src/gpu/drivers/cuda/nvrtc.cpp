@@ -6,10 +6,10 @@
 #include <memory>
 
 #include "base/library.hpp"
+#include "base/message.hpp"
 #include "base/process.hpp"
 #include "base/python_packages.hpp"
 #include "hopsize/device.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cpu/thread_pool.hpp"
+#include "base/thread_pool.hpp"
 #include "gpu/drivers/cuda/context.hpp"
 
 namespace hopsize::gpu::cuda {
@@ -44,8 +44,8 @@ void Transfers::release() {
 
 void Transfers::for_each_chunk(std::size_t bytes, int threads, const ChunkCopy& copy) {
   const auto chunks = static_cast<std::int64_t>((bytes + kChunkBytes - 1) / kChunkBytes);
-  const int workers = cpu::thread_count(static_cast<std::int64_t>(bytes / 8), threads);
-  cpu::parallel_for(chunks, std::min(workers, kMaxThreads), [&](std::size_t index) {
+  const int workers = detail::thread_count(static_cast<std::int64_t>(bytes / 8), threads);
+  detail::parallel_for(chunks, std::min(workers, kMaxThreads), [&](std::size_t index) {
     const Context::SetupScope scope(context_);
     Chunk chunk = take();
     const auto give_back = [this](const Chunk* taken) { put_back(*taken); };

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/arithmetic.hpp"
 #include "gpu/drivers/cuda/context.hpp"
-#include "plan/arithmetic.hpp"
 
 namespace hopsize::gpu::cuda {
 namespace {

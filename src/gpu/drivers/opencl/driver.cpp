@@ -2,11 +2,11 @@
 #include <limits>
 #include <utility>
 
+#include "base/message.hpp"
 #include "gpu/drivers/backends.hpp"
 #include "gpu/drivers/disk_cache.hpp"
 #include "gpu/drivers/opencl/context.hpp"
 #include "gpu/print/print.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace opencl {
@@ -100,7 +100,7 @@ Limits read_limits(cl_device_id device) {
       .binding_alignment = 16,
       .wide_access = true,
       .narrow_stores = true,
-      .honours_nans = true,
+      .honors_nans = true,
       .short_code = !is_gpu(device)};
   // Many drivers count a launch's threads in 32 bits.
   limits.max_groups = std::numeric_limits<std::int32_t>::max() / limits.max_threads;

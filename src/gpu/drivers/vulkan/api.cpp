@@ -1,6 +1,6 @@
 #include "gpu/drivers/vulkan/api.hpp"
 
-#include "plan/message.hpp"
+#include "base/message.hpp"
 
 namespace hopsize::gpu::vulkan {
 namespace {

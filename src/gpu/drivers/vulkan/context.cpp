@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "base/message.hpp"
 #include "gpu/drivers/vulkan/hardware.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu::vulkan {
 namespace {

@@ -6,8 +6,8 @@
 #include <limits>
 #include <mutex>
 
+#include "base/message.hpp"
 #include "hopsize/device.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <string_view>
 
-#include "plan/message.hpp"
+#include "base/message.hpp"
 
 namespace hopsize::gpu::vulkan {
 namespace {

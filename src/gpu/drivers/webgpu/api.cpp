@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/message.hpp"
 #include "base/python_packages.hpp"
-#include "plan/message.hpp"
 
 namespace hopsize::gpu::webgpu {
 namespace {

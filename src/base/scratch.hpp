@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace hopsize::cpu {
+namespace hopsize::detail {
 
 /// Memory that is kept between calls, so that a call neither allocates nor faults pages in.
 class Arena {
@@ -77,4 +77,4 @@ class Scratch {
   Arena::Position start_;
 };
 
-}  // namespace hopsize::cpu
+}  // namespace hopsize::detail

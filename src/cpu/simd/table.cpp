@@ -8,13 +8,13 @@ HOPSIZE_SIMD_BEGIN
 namespace {
 
 template <class T>
-Kernels<T> make_kernels() {
+Simd<T> make_simd() {
   static_assert(kLanes<T> <= kMaxLanes);
   return {
       .lanes = kLanes<T>,
       .registers = kRegisters,
       .radices = make_radices<T>(),
-      .in_frame = make_in_frame_kernels<T>(),
+      .in_frame = make_in_frame_loops<T>(),
       .read = read<T>,
       .write = write<T>,
       .stream = stream<T>,
@@ -43,6 +43,8 @@ Kernels<T> make_kernels() {
 
 }  // namespace
 
-Target make_target() { return {kTargetId, make_kernels<float>(), make_kernels<double>()}; }
+InstructionSet make_instruction_set() {
+  return {kTargetId, make_simd<float>(), make_simd<double>()};
+}
 
 HOPSIZE_SIMD_END

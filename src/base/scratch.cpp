@@ -1,11 +1,11 @@
-#include "cpu/scratch.hpp"
+#include "base/scratch.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "plan/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
-namespace hopsize::cpu {
+namespace hopsize::detail {
 
 namespace {
 
@@ -35,7 +35,7 @@ void Arena::settle() {
 
 void* Arena::take(std::size_t bytes) {
   constexpr std::size_t kSmallestChunk = (std::size_t{1} << 20) / sizeof(Line);
-  const std::size_t lines = detail::ceil_div(bytes, sizeof(Line));
+  const std::size_t lines = ceil_div(bytes, sizeof(Line));
   if (next_.line > 0 && next_.line + lines > chunks_[next_.chunk].size) {
     next_ = {next_.chunk + 1, 0};
   }
@@ -49,4 +49,4 @@ void* Arena::take(std::size_t bytes) {
   return chunk.lines.get() + (next_.line - lines);
 }
 
-}  // namespace hopsize::cpu
+}  // namespace hopsize::detail

@@ -103,7 +103,7 @@ struct FoldedPowers {
 
 /// None of these touches the bins that are multiples of 2 * lanes.
 template <class T>
-struct InFrameKernels {
+struct InFrameLoops {
   void (*forward_blocks)(const T* samples, const BlockPass<T>&);
   /// Meanwhile unfolds the square roots of an earlier frame: they have an execution unit to
   /// themselves.
@@ -162,12 +162,12 @@ struct Block {
 };
 
 template <class T>
-struct Kernels {
+struct Simd {
   int lanes = 0;
   int registers = 0;
   Radices<T> radices;
   /// Only for wide vectors of float.
-  std::optional<InFrameKernels<T>> in_frame;
+  std::optional<InFrameLoops<T>> in_frame;
 
   /// Converts `count` scalars that lie `stride` apart. A complex type is read as its parts' type.
   void (*read)(const void* from, DataType, std::ptrdiff_t stride, std::int64_t count, T* to);
@@ -226,11 +226,11 @@ struct Kernels {
 };
 
 /// Everything that is compiled for one SIMD target.
-struct Target {
+struct InstructionSet {
   /// Highway's bit for it.
   std::int64_t id = 0;
-  Kernels<float> float32;
-  Kernels<double> float64;
+  Simd<float> float32;
+  Simd<double> float64;
 };
 
 }  // namespace hopsize::cpu

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <functional>
 
-#include "engine/interruption.hpp"
+#include "base/interruption.hpp"
 
-namespace hopsize::cpu {
+namespace hopsize::detail {
 
 inline constexpr int kMaxThreads = 256;
 
@@ -25,9 +25,9 @@ void parallel_for(std::int64_t count, int threads, const Task& task) {
     return;
   }
   for (std::int64_t index = 0; index < count; ++index) {
-    detail::Interruption::poll_rarely();
+    Interruption::poll_rarely();
     task(index);
   }
 }
 
-}  // namespace hopsize::cpu
+}  // namespace hopsize::detail

@@ -22,7 +22,7 @@ struct Substitute {
 
 /// The kernel with new parameters, one substitute for each old one, and without the code, the
 /// bindings and the parameters that it then does not need. Float arithmetic stays as it is.
-gpu::ir::Kernel specialise(gpu::ir::Kernel kernel, std::span<const Substitute> substitutes,
+gpu::ir::Kernel specialize(gpu::ir::Kernel kernel, std::span<const Substitute> substitutes,
                            std::vector<gpu::ir::Parameter> parameters);
 
 }  // namespace hopsize::exporting

@@ -1,4 +1,4 @@
-#include "export/specialise.hpp"
+#include "export/specialize.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -268,7 +268,7 @@ void drop_unused(ir::Kernel& kernel) {
 
 }  // namespace
 
-ir::Kernel specialise(ir::Kernel kernel, std::span<const Substitute> substitutes,
+ir::Kernel specialize(ir::Kernel kernel, std::span<const Substitute> substitutes,
                       std::vector<ir::Parameter> parameters) {
   substitute(kernel, substitutes);
   kernel.parameters = std::move(parameters);

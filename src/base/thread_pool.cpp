@@ -1,4 +1,4 @@
-#include "cpu/thread_pool.hpp"
+#include "base/thread_pool.hpp"
 
 #include <pthread.h>
 #include <sched.h>
@@ -14,7 +14,7 @@
 #include <thread>
 #include <vector>
 
-namespace hopsize::cpu {
+namespace hopsize::detail {
 namespace {
 
 /// About 50 microseconds of work, which is what waking a thread can cost.
@@ -51,7 +51,7 @@ struct Batch {
             first + std::max<std::int64_t>(1, (count - first) / (4 * threads));
         if (next.compare_exchange_weak(first, last)) {
           for (; first < last && !failed; ++first) {
-            detail::Interruption::poll_rarely();
+            Interruption::poll_rarely();
             task(first);
           }
         }
@@ -102,7 +102,7 @@ class Pool {
   }
 
   [[noreturn]] void serve() {
-    const detail::Interruption interruption(stop_if_failed);
+    const Interruption interruption(stop_if_failed);
     std::unique_lock lock(mutex_);
     while (true) {
       opened_.wait(lock, [this] { return !open_.empty(); });
@@ -171,4 +171,4 @@ void run_on_pool(std::int64_t count, int threads, const std::function<void(std::
   }
 }
 
-}  // namespace hopsize::cpu
+}  // namespace hopsize::detail

@@ -20,9 +20,9 @@ struct TileKernel {
 
 /// A group's workspace. It starts with the rows of its frames: all real parts, then all imaginary
 /// parts, one line for each row of each frame.
-class Tile {
+class Group {
  public:
-  Tile(const char* kernel_name, const TileShape& shape, const Limits& limits);
+  Group(const char* kernel_name, const TileShape& shape, const Limits& limits);
 
   Builder builder;
   const TileShape shape;

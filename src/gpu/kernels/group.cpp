@@ -1,16 +1,16 @@
-#include "gpu/kernels/tile.hpp"
+#include "gpu/kernels/group.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "base/arithmetic.hpp"
 #include "hopsize/device.hpp"
-#include "plan/arithmetic.hpp"
 
 namespace hopsize::gpu {
 
 using detail::round_up;
 
-Tile::Tile(const char* kernel_name, const TileShape& shape, const Limits& limits)
+Group::Group(const char* kernel_name, const TileShape& shape, const Limits& limits)
     : builder(kernel_name, shape.threads, shape.resident_groups),
       shape(shape),
       limits(limits),
@@ -24,7 +24,7 @@ Tile::Tile(const char* kernel_name, const TileShape& shape, const Limits& limits
   }
 }
 
-void Tile::barrier() {
+void Group::barrier() {
   if (shape.in_shared) {
     builder.shared_barrier();
   } else {
@@ -32,47 +32,47 @@ void Tile::barrier() {
   }
 }
 
-Floats Tile::allocate(int words) {
+Floats Group::allocate(int words) {
   return memory_ + std::exchange(allocated_, allocated_ + round_up(words, 4));
 }
 
-Floats Tile::recycle(int words) {
+Floats Group::recycle(int words) {
   if (recycled_ + words > shape.words(limits)) {
     return allocate(words);
   }
   return memory_ + std::exchange(recycled_, recycled_ + round_up(words, 4));
 }
 
-Int Tile::line(Int slot, Int row) const {
+Int Group::line(Int slot, Int row) const {
   return shape.bins_fastest ? slot * shape.rows() + row : slot + row * shape.frames;
 }
 
-Int Tile::slot_of_line(Int line) const {
+Int Group::slot_of_line(Int line) const {
   return shape.bins_fastest ? line / shape.rows() : line % shape.frames;
 }
 
-Int Tile::row_of_line(Int line) const {
+Int Group::row_of_line(Int line) const {
   return shape.bins_fastest ? line % shape.rows() : line / shape.frames;
 }
 
-Floats Tile::sample_row(Int slot, Int row) const {
+Floats Group::sample_row(Int slot, Int row) const {
   if (!shape.bins_fastest) {
     return real_part(line(slot, row));
   }
   return real_part(line(slot, row % shape.rows()) + row / shape.rows() * shape.lines());
 }
 
-Complex Tile::load(Int line, Int position) const {
+Complex Group::load(Int line, Int position) const {
   return {real_part(line)[position], imaginary_part(line)[position]};
 }
 
-void Tile::store(Int line, Int position, const Complex& value) const {
+void Group::store(Int line, Int position, const Complex& value) const {
   real_part(line).store(position, value.re);
   imaginary_part(line).store(position, value.im);
 }
 
-std::vector<Float> Tile::look_up(Int index, int entries, int record_size,
-                                 const std::function<double(int, int)>& value) {
+std::vector<Float> Group::look_up(Int index, int entries, int record_size,
+                                  const std::function<double(int, int)>& value) {
   std::vector<Float> record;
   if (entries == 1) {
     for (int field = 0; field < record_size; ++field) {
@@ -98,7 +98,7 @@ std::vector<Float> Tile::look_up(Int index, int entries, int record_size,
   return record;
 }
 
-TileKernel Tile::finish() {
+TileKernel Group::finish() {
   TileKernel result{builder.finish(), shape, allocated_};
   if (shape.in_shared) {
     result.kernel.arrays[memory_.array].size = allocated_;
