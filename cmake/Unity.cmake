@@ -1,14 +1,11 @@
 # Compiles the files of each folder as one, since most of a file's time goes on its headers. A file
 # with flags of its own stays alone.
 option(HOPSIZE_UNITY "Compile each folder's files as one" ON)
-option(HOPSIZE_UNITY_CORE "Do so in the core too" OFF)
 
-set(targets hopsize_base hopsize_CUDA hopsize_OPENCL hopsize_VULKAN hopsize_io hopsize_pictures
+set(targets hopsize_base hopsize_core hopsize_export
+  hopsize_CUDA hopsize_OPENCL hopsize_VULKAN hopsize_io hopsize_pictures
   hopsize_tuning hopsize_cli hopsize_python
   hopsize_test_support api_test capi_test cpu_tests drivers_test stand_in_test)
-if(HOPSIZE_UNITY_CORE)
-  list(APPEND targets hopsize_core hopsize_export)
-endif()
 
 foreach(target IN LISTS targets)
   if(NOT HOPSIZE_UNITY OR NOT TARGET ${target})

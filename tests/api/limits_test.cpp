@@ -113,7 +113,7 @@ TEST_P(LimitsTest, WhatCannotFitIsRefusedByTheLimitsName) {
   expect_refusal(stand_in(with(&gpu::Limits::max_bindings, 4)), preset("whisper-80"),
                  "analyze needs [5-8] storage buffers, but .*:0 allows 4");
   expect_refusal(stand_in(with(&gpu::Limits::max_binding_bytes, 4096)),
-                 {.framing = {.n_fft = 2048}, .spectrum = Spectrum::power},
+                 {.framing = {.n_fft = 2048}, .spectrum = Spectrum::power, .mel = MelFilters{}},
                  "bytes in one buffer, but .*:0 allows 4096");
   const AnalysisOptions standardized = {.framing = {.n_fft = 4},
                                         .spectrum = Spectrum::power,

@@ -1,6 +1,7 @@
 #include "gpu/launch/formula.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/arithmetic.hpp"
 
@@ -24,8 +25,10 @@ struct Formula::Term {
   std::vector<Formula> operands;
 };
 
-Formula::Formula(std::string symbol, std::vector<Formula> operands)
-    : term_(std::make_shared<Term>(Term{std::move(symbol), std::move(operands)})) {}
+Formula::Formula(std::string symbol, std::vector<Formula> operands) {
+  thread_local std::deque<Term> terms;
+  term_ = &terms.emplace_back(Term{std::move(symbol), std::move(operands)});
+}
 
 const std::string& Formula::symbol() const { return term_->symbol; }
 const std::vector<Formula>& Formula::operands() const { return term_->operands; }

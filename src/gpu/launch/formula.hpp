@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -33,7 +32,8 @@ class Formula {
   struct Term;
 
   std::int64_t number_ = 0;
-  std::shared_ptr<const Term> term_;
+  /// Lasts as long as its thread, so that a number costs a launch nothing to copy.
+  const Term* term_ = nullptr;
 };
 
 Formula operator+(const Formula& a, const Formula& b);

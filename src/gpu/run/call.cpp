@@ -125,7 +125,8 @@ void Call::launch(Launch& launch, const Formula& groups, std::int64_t most_at_on
                                          : Binding{{context.placeholder.get()}, 16};
       });
   std::array<std::uint32_t, 32> words;
-  std::ranges::transform(launch.settings, words.begin(), [](const Launch::Setting& setting) {
+  const std::span settings = std::span(launch.settings).first(kernel.parameters.size());
+  std::ranges::transform(settings, words.begin(), [](const Launch::Setting& setting) {
     const std::int64_t value = setting.value.number();
     return setting.kind == Launch::Setting::Kind::reciprocal
                ? std::bit_cast<std::uint32_t>(static_cast<float>(1 / static_cast<double>(value)))

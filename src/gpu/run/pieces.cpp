@@ -191,28 +191,26 @@ class Cutter {
   }
 
   void run_piece(Range results, const std::optional<Range>& measured) {
-    std::vector<Range> items(last_ + 1);
-    std::vector<Range> made(last_ + 1);
+    // What a piece measures may be more than the next pass reads, which then starts with it.
     for (int pass = last_; pass >= 0; --pass) {
-      made[pass] = measured && pass == measured_pass() ? *measured : results;
-      results = plan_.passes()[pass].reach.needs(made[pass]);
+      made_[pass] = measured && pass == measured_pass() ? *measured : results;
+      results = plan_.passes()[pass].reach.needs(made_[pass]);
       results.begin = std::max(results.begin, pass == 0 ? job_.origin : 0);
       results.end = std::max(results.end, results.begin + 1);
-      items[pass] = results;
     }
-    // What a piece measures may be more than the next pass reads, which then starts with it.
+    const Range items = results;
     for (int pass = 0; pass <= last_; ++pass) {
-      place(pass, pass > 0 ? made[pass - 1] : items[0], made[pass]);
+      place(pass, pass > 0 ? made_[pass - 1] : items, made_[pass]);
     }
 
     const auto fetch = [&](Input& input, const ConstView& array) {
-      const Range held = items[0].within({0, job_.origin + array.shape[1]});
+      const Range held = items.within({0, job_.origin + array.shape[1]});
       return input.fetch({clips_.begin, held.begin - job_.origin, 0},
                          {clips_.size(), std::min(held.size(), most_stored_), array.shape[2]});
     };
     const auto target = [&](Output& output) {
-      return output.target({clips_.begin, made[last_].begin - job_.first, 0},
-                           {clips_.size(), made[last_].size(), job_.out->shape[2]});
+      return output.target({clips_.begin, made_[last_].begin - job_.first, 0},
+                           {clips_.size(), made_[last_].size(), job_.out->shape[2]});
     };
     piece_.sections[0].input = fetch(*input_, job_.input);
     if (second_) {
@@ -286,6 +284,8 @@ class Cutter {
   std::optional<Output> out_;
   std::optional<Output> second_out_;
   Range clips_;
+  /// Each pass's results in the present piece.
+  std::vector<Range> made_ = std::vector<Range>(last_ + 1);
   int64_t most_stored_ = 0;
 };
 

@@ -39,7 +39,9 @@ inline void fuse(Flow& flow, const stage::Unpad& unpad) {
     const Int first = static_cast<int>(unpad.first);
     const Int end = first + flow.extent.length;
     const Int length = flow.extent.frames;
-    const Mutable<float> sum = builder.variable<float>("sum", 0);
+    // A plain load, which need not wait, serves all but the items near the ends.
+    const Mutable<float> sum =
+        builder.variable("sum", padded(max(min(item, end - 1), first) - first, value).re);
     const auto add_every = [&](Int step, Int from, Int to) {
       builder.loop("position", from, min(to, end), step,
                    [&](Int position) { sum.set(sum.get() + padded(position - first, value).re); });
@@ -61,14 +63,13 @@ inline void fuse(Flow& flow, const stage::Unpad& unpad) {
       builder.when(doubled == 1 ? Bool(true) : item > 0 && item < length - 1,
                    [&] { add_congruent(period - doubled - item); });
     };
-    const Bool is_repeated = item <= -first || length - item <= end - length + 1;
-    builder.when(
-        is_repeated,
-        [&] {
-          builder.when(unpad.pad_mode == PadMode::edge ? Bool(true) : equal(length, 1), add_repeats,
-                       add_reflections);
-        },
-        [&] { add_every(1, max(item, first), item + 1); });
+    const Bool is_near_end =
+        item <= max(first, -first) || item >= end || length - item <= end - length + 1;
+    builder.when(is_near_end, [&] {
+      sum.set(0);
+      builder.when(unpad.pad_mode == PadMode::edge ? Bool(true) : equal(length, 1), add_repeats,
+                   add_reflections);
+    });
     return Complex{sum.get(), 0};
   };
 }
