@@ -34,44 +34,43 @@ Signal::Signal(Job& job, const SignalArguments& arguments, const Device& device,
                std::optional<double> rate)
     : job_(job),
       arguments_(arguments),
-      reader_(job.input, {rate ? rate : arguments.sr, arguments.channel, arguments.all_channels,
-                          arguments.sr, arguments.at_face_value}) {
-  if (reader_.sample_type() >= io::SampleType::int32) {
-    samples_ = std::vector<double>();
-    rounds_ = device.name() != "cpu";
-  }
-}
+      reader_(job.input,
+              {arguments.channel, arguments.all_channels, arguments.sr, arguments.at_face_value}),
+      rate_(rate.value_or(arguments.sr.value_or(reader_.format().rate))),
+      held_(reader_.format().type >= io::SampleType::int32
+                ? AnyHeld(std::in_place_type<Held<double>>, reader_, rate_)
+                : AnyHeld(std::in_place_type<Held<float>>, reader_, rate_)),
+      rounds_(held_.index() == 1 && device.name() != "cpu") {}
 
 DataType Signal::type() const {
-  return samples_.index() == 0 || rounds_ ? DataType::float32 : DataType::float64;
+  return held_.index() == 0 || rounds_ ? DataType::float32 : DataType::float64;
 }
 
 bool Signal::has_float64_results() const {
-  return reader_.sample_type() == io::SampleType::float64 && !rounds_ &&
+  return reader_.format().type == io::SampleType::float64 && !rounds_ &&
          !arguments_.float32_results;
 }
 
 int64_t Signal::held() const {
-  return std::visit([](const auto& samples) { return std::ssize(samples); }, samples_) /
-             channels() -
+  return std::visit([](const auto& part) { return std::ssize(part.samples); }, held_) / channels() -
          start_;
 }
 
 void Signal::read_ahead(int64_t count) {
   if (held() < count) {
-    std::visit([&](auto& samples) { read_ahead(count, samples); }, samples_);
+    std::visit([&](auto& part) { read_ahead(count, part.reader, part.samples); }, held_);
   }
 }
 
 template <class T>
-void Signal::read_ahead(int64_t count, std::vector<T>& samples) {
+void Signal::read_ahead(int64_t count, io::ResampledReader<T>& reader, std::vector<T>& samples) {
   samples.erase(samples.begin(), samples.begin() + std::exchange(start_, 0) * channels());
   samples.reserve(count * channels() + (1 << 16));
   const int64_t left = arguments_.pad_to.value_or(detail::kMaxElements) - position_;
   // Past `pad_to` too, since only the file's end shows whether it is whole.
   while (more_ && (held() < count || held() >= left)) {
     const std::size_t known = samples.size();
-    more_ = reader_.read(samples);
+    more_ = reader.read(samples);
     samples.resize(std::min(held(), left) * channels());
     if constexpr (std::same_as<T, double>) {
       watch_rounding(std::span(samples).subspan(known));
@@ -119,10 +118,10 @@ ConstView Signal::next(int64_t count) {
   position_ += count;
   start_ += count;
   const void* first = std::visit(
-      [&](const auto& samples) -> const void* {
-        return samples.data() + (start_ - count) * channels();
+      [&](const auto& part) -> const void* {
+        return part.samples.data() + (start_ - count) * channels();
       },
-      samples_);
+      held_);
   if (rounds_) {
     const auto* precise = static_cast<const double*>(first);
     rounded_.assign(precise, precise + count * channels());

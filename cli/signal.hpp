@@ -10,7 +10,7 @@
 #include "command.hpp"
 #include "files/jobs.hpp"
 #include "hopsize/view.hpp"
-#include "io/audio_reader.hpp"
+#include "io/resampled_reader.hpp"
 
 namespace hopsize::cli {
 
@@ -37,7 +37,7 @@ class Signal {
   Signal(Job& job, const SignalArguments& arguments, const Device& device,
          std::optional<double> rate = {});
 
-  [[nodiscard]] double rate() const { return reader_.sample_rate(); }
+  [[nodiscard]] double rate() const { return rate_; }
   [[nodiscard]] std::int64_t channels() const { return reader_.channels(); }
   /// What `next` gives: float64 if float32 would round the file's samples, except for a GPU.
   [[nodiscard]] DataType type() const;
@@ -54,19 +54,29 @@ class Signal {
   ConstView next(std::int64_t count);
 
  private:
+  template <class T>
+  struct Held {
+    Held(io::AudioReader& source, double rate) : reader(source, rate) {}
+
+    io::ResampledReader<T> reader;
+    std::vector<T> samples;
+  };
+  using AnyHeld = std::variant<Held<float>, Held<double>>;
+
   [[nodiscard]] std::int64_t held() const;
   void read_ahead(std::int64_t count);
   template <class T>
-  void read_ahead(std::int64_t count, std::vector<T>& samples);
+  void read_ahead(std::int64_t count, io::ResampledReader<T>& reader, std::vector<T>& samples);
   /// Throws at the end if float32 cannot hold some channel's variation.
   void watch_rounding(std::span<const double> samples);
 
   Job& job_;
   const SignalArguments& arguments_;
   io::AudioReader reader_;
+  double rate_;
+  AnyHeld held_;
+  bool rounds_;
   bool more_ = true;
-  std::variant<std::vector<float>, std::vector<double>> samples_;
-  bool rounds_ = false;
   std::vector<float> rounded_;
   /// Each channel's least and greatest sample.
   std::vector<std::pair<double, double>> ranges_;

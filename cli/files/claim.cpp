@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <vector>
 
 #include "base/file.hpp"
@@ -49,6 +50,10 @@ void Claim::refuse_result_of_another_input() {
   if (const auto origin = replaces_anything_ ? std::nullopt : origin_of(output)) {
     require_own(*origin);
   }
+}
+
+void Claim::watch(io::InputFile& input) {
+  input.watcher = std::bind_front(&Fingerprinter::add, &input_);
 }
 
 void Claim::commit(io::OutputFile& result) {

@@ -5,6 +5,7 @@
 
 #include "files/record.hpp"
 #include "files/tasks.hpp"
+#include "io/input_file.hpp"
 #include "io/output_file.hpp"
 
 namespace hopsize::cli {
@@ -20,6 +21,8 @@ class Claim {
   bool confirm_current();
   /// What `commit` would refuse too, but can be told before the work.
   void refuse_result_of_another_input();
+  /// Takes the input's checksum from what is read of it anyway.
+  void watch(io::InputFile& input);
   /// Throws, and changes nothing, if that would lose a file that was not made from this input.
   void commit(io::OutputFile& result);
 

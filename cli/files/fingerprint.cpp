@@ -38,6 +38,21 @@ Fingerprinter::Fingerprinter(std::filesystem::path path) : path_(std::move(path)
       status.changed_ns % kSecond != 0 || std::time(nullptr) > status.changed_ns / kSecond + 2;
 }
 
+struct Fingerprinter::Hasher {
+  Hasher() { XXH3_128bits_reset(&state); }
+
+  XXH3_state_t state = {};
+};
+
+void Fingerprinter::add(std::int64_t offset, std::span<const char> bytes) {
+  hasher_ = hasher_ ? hasher_ : std::make_shared<Hasher>();
+  if (offset <= hashed_ && hashed_ < offset + std::ssize(bytes)) {
+    bytes = bytes.subspan(hashed_ - offset);
+    XXH3_128bits_update(&hasher_->state, bytes.data(), bytes.size());
+    hashed_ += std::ssize(bytes);
+  }
+}
+
 Fingerprint Fingerprinter::take() {
   if (!checksum_) {
     checksum_ = stamp_.empty() ? "" : read_checksum();
@@ -52,15 +67,14 @@ bool Fingerprinter::matches(const Fingerprint& known) {
   return (is_settled_ && stamp_ == known.stamp) || take().checksum == known.checksum;
 }
 
-std::string Fingerprinter::read_checksum() const try {
+std::string Fingerprinter::read_checksum() try {
   detail::File file(path_, detail::File::Mode::read);
-  XXH3_state_t state = {};
-  XXH3_128bits_reset(&state);
   std::array<char, 1 << 16> bytes = {};
-  for (std::int64_t offset = 0; const auto count = file.read_at(offset, bytes); offset += count) {
-    XXH3_128bits_update(&state, bytes.data(), count);
+  for (std::int64_t count = -1; count != 0;) {
+    count = file.read_at(hashed_, bytes);
+    add(hashed_, std::span(bytes).first(count));
   }
-  return to_text(XXH3_128bits_digest(&state));
+  return to_text(XXH3_128bits_digest(&hasher_->state));
 } catch (const FileError&) {
   return "";
 }

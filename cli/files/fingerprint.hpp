@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,15 +29,21 @@ class Fingerprinter {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Empty if a further change might leave it as it is.
   [[nodiscard]] std::string stamp() const { return is_settled_ ? stamp_ : ""; }
+  /// Bytes that were read anyway. Those that go on from the last need not be read again.
+  void add(std::int64_t offset, std::span<const char> bytes);
   Fingerprint take();
   bool matches(const Fingerprint& known);
 
  private:
-  [[nodiscard]] std::string read_checksum() const;
+  struct Hasher;
+
+  std::string read_checksum();
 
   std::filesystem::path path_;
   std::string stamp_;
   bool is_settled_ = false;
+  std::shared_ptr<Hasher> hasher_;
+  std::int64_t hashed_ = 0;
   std::optional<std::string> checksum_;
 };
 

@@ -68,6 +68,9 @@ void run_one(const Task& task, const FileArguments& files, const TaskList& list,
     claim->refuse_result_of_another_input();
   }
   Job job(task, progress, threads, reported);
+  if (claim) {
+    claim->watch(job.input);
+  }
   work(job);
   if (job.output && claim) {
     claim->commit(*job.output);

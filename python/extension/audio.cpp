@@ -1,17 +1,82 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
+#include <nanobind/stl/tuple.h>
 
-#include <cmath>
+#include <algorithm>
+#include <cstdio>
 #include <memory>
+#include <vector>
 
 #include "base/file.hpp"
+#include "base/pages.hpp"
 #include "calls.hpp"
-#include "io/audio_reader.hpp"
+#include "io/resampled_reader.hpp"
 
 namespace hopsize::python {
 namespace {
+
+/// Reads a Python file object from its position on. Its pieces are large, since each waits for the
+/// interpreter's lock.
+class FileObject {
+ public:
+  explicit FileObject(nb::handle file) : file_(file), start_(tell()) {
+    file_.attr("seek")(0, SEEK_END);
+    size_ = tell() - start_;
+  }
+
+  [[nodiscard]] std::int64_t size() const { return size_; }
+
+  std::int64_t operator()(std::int64_t offset, std::span<char> target) {
+    std::size_t done = 0;
+    for (std::int64_t at = offset; done < target.size() && at < size_;) {
+      if ((at < piece_at_ || at >= piece_at_ + std::ssize(piece_)) && !fetch(at)) {
+        break;
+      }
+      done += piece_.copy(&target[done], target.size() - done, at - piece_at_);
+      at = offset + static_cast<std::int64_t>(done);
+    }
+    return static_cast<std::int64_t>(done);
+  }
+
+ private:
+  [[nodiscard]] std::int64_t tell() const { return nb::cast<std::int64_t>(file_.attr("tell")()); }
+
+  bool fetch(std::int64_t offset) {
+    constexpr int kPieceBytes = 1 << 17;
+    const nb::gil_scoped_acquire locked;
+    file_.attr("seek")(start_ + offset);
+    const nb::bytes piece(file_.attr("read")(kPieceBytes));
+    piece_.assign(piece.c_str(), piece.size());
+    piece_at_ = offset;
+    return !piece_.empty();
+  }
+
+  nb::handle file_;
+  std::int64_t start_;
+  std::int64_t size_ = 0;
+  std::string piece_;
+  std::int64_t piece_at_ = 0;
+};
+
+/// `content` is bytes, a file object that can seek, or None if `name` is a path.
+io::InputFile open_input(const nb::bytes& name, nb::handle content) {
+  const std::string text(name.c_str(), name.size());
+  if (content.is_none()) {
+    // Opening a pipe waits for its writer.
+    return run_unlocked([&] { return io::InputFile(text); });
+  }
+  if (!nb::isinstance<nb::bytes>(content)) {
+    const FileObject file(content);
+    return {text, file.size(), file};
+  }
+  const auto held = nb::borrow<nb::bytes>(content);
+  const std::string_view bytes(held.c_str(), held.size());
+  return {text, std::ssize(bytes), [bytes](std::int64_t offset, std::span<char> target) {
+            offset = std::min<std::int64_t>(offset, std::ssize(bytes));
+            return static_cast<std::int64_t>(bytes.copy(target.data(), target.size(), offset));
+          }};
+}
 
 template <class T>
 struct Audio {
@@ -21,38 +86,33 @@ struct Audio {
   std::vector<std::string> warnings;
 };
 
-/// Reads on past the wanted part, since only a file's end shows whether it is whole.
 template <class T>
-Audio<T> read_audio(const std::string& path, const io::ReadOptions& options, double offset,
-                    std::optional<double> duration) {
-  io::InputFile file(path);
+Audio<T> read_audio(io::InputFile& file, const io::ReadOptions& options,
+                    std::optional<double> rate) {
   io::AudioReader reader(file, options);
-  Audio<T> audio = {{}, reader.sample_rate(), static_cast<std::size_t>(reader.channels()), {}};
-  const auto values_in = [&](double seconds) {
-    return static_cast<std::size_t>(std::min(seconds * audio.rate, 0x1p48)) * audio.channels;
-  };
-  std::size_t to_skip = values_in(offset);
-  const std::size_t most = values_in(duration.value_or(HUGE_VAL));
-  for (bool more = true; more;) {
-    detail::Interruption::poll();
-    more = reader.read(audio.samples);
-    const std::size_t skipped = std::min(to_skip, audio.samples.size());
-    audio.samples.erase(audio.samples.begin(), audio.samples.begin() + skipped);
-    audio.samples.resize(std::min(audio.samples.size(), most));
-    to_skip -= skipped;
+  Audio<T> audio = {
+      {}, rate.value_or(reader.format().rate), static_cast<std::size_t>(reader.channels()), {}};
+  io::ResampledReader<T> resampled(reader, audio.rate);
+  std::vector<T>& samples = audio.samples;
+  // Growing would copy the samples, and fault in twice their pages. A header may lie, hence a
+  // limit.
+  const double likely = (reader.likely_seconds() * audio.rate + 2) * reader.channels();
+  samples.reserve(static_cast<std::size_t>(std::min(likely, 0x1p28)));
+  detail::advise_huge_pages(reinterpret_cast<std::uintptr_t>(samples.data()),
+                            samples.capacity() * sizeof(T));
+  while (resampled.read(samples)) {
   }
-  audio.samples.shrink_to_fit();
+  if (samples.capacity() > samples.size() + samples.size() / 8) {
+    samples.shrink_to_fit();
+  }
   audio.warnings = reader.warnings();
   return audio;
 }
 
 /// Returns [samples, channels], the rate and the warnings.
 template <class T>
-nb::tuple load_as(const nb::bytes& path, std::optional<double> rate, bool mono, double offset,
-                  std::optional<double> duration) {
-  auto owned = std::make_unique<Audio<T>>(
-      run_unlocked(&read_audio<T>, std::string(path.c_str(), path.size()),
-                   io::ReadOptions{.sample_rate = rate, .all_channels = !mono}, offset, duration));
+nb::tuple load_as(io::InputFile& file, const io::ReadOptions& options, std::optional<double> rate) {
+  auto owned = std::make_unique<Audio<T>>(run_unlocked(&read_audio<T>, file, options, rate));
   Audio<T>& audio = *owned;
   const nb::capsule owner(owned.release(),
                           [](void* held) noexcept { delete static_cast<Audio<T>*>(held); });
@@ -65,9 +125,22 @@ nb::tuple load_as(const nb::bytes& path, std::optional<double> rate, bool mono, 
   return nb::make_tuple(samples, audio.rate, warnings);
 }
 
-nb::tuple load(const nb::bytes& path, std::optional<double> rate, bool mono, double offset,
-               std::optional<double> duration, bool as_float64) {
-  return (as_float64 ? load_as<double> : load_as<float>)(path, rate, mono, offset, duration);
+nb::tuple load(const nb::bytes& name, nb::handle content, std::optional<double> rate, bool mono,
+               double offset, std::optional<double> duration, bool as_float64) {
+  io::InputFile file = open_input(name, content);
+  return (as_float64
+              ? load_as<double>
+              : load_as<float>)(file,
+                                {.all_channels = !mono, .offset = offset, .duration = duration},
+                                rate);
+}
+
+/// The rate, the channels and the length.
+std::tuple<double, int, std::int64_t> info(const nb::bytes& name, nb::handle content) {
+  io::InputFile file = open_input(name, content);
+  const Unlocked unlocked;
+  io::AudioReader reader(file, {});
+  return {reader.format().rate, reader.format().channels, reader.skip_to_end()};
 }
 
 }  // namespace
@@ -81,8 +154,9 @@ void bind_audio(nb::module_& module) {
       PyErr_SetObject(PyExc_OSError, nb::steal(PyUnicode_DecodeFSDefault(cause.what())).ptr());
     }
   });
-  module.def("load", &load, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(),
-             nb::arg());
+  module.def("info", &info, nb::arg(), nb::arg().none());
+  module.def("load", &load, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg());
 }
 
 }  // namespace hopsize::python

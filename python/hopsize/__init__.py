@@ -22,7 +22,7 @@ from . import _core, feature
 from ._analysis import bands, features, frame, melspectrogram, mfcc, spectrogram, stft
 from ._decibels import amplitude_to_db, power_to_db
 from ._fft import irfft, rfft
-from ._load import load
+from ._load import info, load
 from ._overlap_streams import Col2ImStream, SynthesisStream
 from ._preset import Preset
 from ._stream import Stream
@@ -43,6 +43,7 @@ __all__ = [
     "feature",
     "features",
     "frame",
+    "info",
     "irfft",
     "istft",
     "istft_polar",

@@ -2,25 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <tuple>
 
 #include "base/file.hpp"
+#include "base/interruption.hpp"
 #include "io/decoder.hpp"
 #include "io/mixdown.hpp"
 #include "io/npy.hpp"
 #include "io/npy_signal.hpp"
 #include "io/ogg.hpp"
-#include "io/resampler.hpp"
 #include "io/sound_file.hpp"
 
 namespace hopsize::io {
 namespace {
 
-constexpr int kMinSampleRate = 100;
-constexpr int kMaxSampleRate = 10'000'000;
-constexpr int kMaxUpsampling = 1000;
 constexpr std::int64_t kChunkSamples = 1 << 14;
 
 std::unique_ptr<SampleSource> open_source(InputFile& file, const ReadOptions& options) {
@@ -39,7 +36,7 @@ std::unique_ptr<SampleSource> open_source(InputFile& file, const ReadOptions& op
 }
 
 SampleBlock first_block(const std::string& name, SampleSource& source) {
-  while (const std::optional<SampleBlock> block = source.next()) {
+  while (const std::optional<SampleBlock> block = source.next(0)) {
     if (block->missing + block->count > 0) {
       return *block;
     }
@@ -56,191 +53,128 @@ bool all_finite(std::span<T> samples) {
   return others == 0;
 }
 
-bool can_resample(double rate) {
-  return rate >= kMinSampleRate && rate <= kMaxSampleRate && rate == std::floor(rate);
-}
-
 }  // namespace
 
-class AudioReader::State {
- public:
-  State(InputFile& file, const ReadOptions& options)
-      : name_(file.name()),
-        options_(options),
-        source_(open_source(file, options)),
-        block_(first_block(name_, *source_)),
-        sample_type_(block_->type),
-        file_channels_(block_->channels),
-        sample_rate_(options.sample_rate.value_or(block_->rate)) {
-    if (options.channel && (*options.channel < 0 || *options.channel >= file_channels_)) {
-      throw FileError(name_, fmt::format("has no channel {}: it has {}, counted from 0",
-                                         *options.channel, file_channels_));
-    }
-    require_reachable(block_->rate);
-  }
-
-  [[nodiscard]] double sample_rate() const { return sample_rate_; }
-  [[nodiscard]] int channels() const { return options_.all_channels ? file_channels_ : 1; }
-  [[nodiscard]] SampleType sample_type() const { return sample_type_; }
-
-  template <class T>
-  bool read(std::vector<T>& samples) {
-    auto& outputs = std::get<std::vector<Channel<T>>>(channels_);
-    outputs.resize(channels());
-    // A single channel needs no interleaving, so it is made where it is wanted.
-    const auto target = [&](Channel<T>& channel) -> std::vector<T>& {
-      return outputs.size() == 1 ? samples : channel.ready;
-    };
-    const std::size_t start = samples.size();
-    for (std::int64_t taken = 0; block_ && taken < kChunkSamples;) {
-      require_same_channels();
-      const double rate = block_->rate;
-      const std::int64_t silent = std::min(block_->missing, kChunkSamples);
-      for (int index = 0; index < channels(); ++index) {
-        take(index, silent, outputs[index], target(outputs[index]));
-      }
-      taken += (silent > 0 ? silent : block_->count) * channels();
-      advance(silent);
-      // Joined MP3 and Ogg streams can change their rate midway.
-      if (!block_ || block_->rate != rate) {
-        for (Channel<T>& channel : outputs) {
-          if (channel.resampler) {
-            channel.resampler->finish(target(channel));
-            channel.resampler.reset();
-          }
-        }
-        require_reachable(block_ ? block_->rate : sample_rate_);
-      }
-    }
-    interleave(outputs, samples);
-    all_finite_ = all_finite_ && all_finite(std::span(samples).subspan(start));
-    return block_.has_value();
-  }
-
-  [[nodiscard]] std::vector<std::string> warnings() const {
-    std::vector<std::string> result;
-    if (first_hole_) {
-      result.push_back(
-          fmt::format("{}: {:.3f} s of missing or damaged audio became silence, first at {:.3f} s",
-                      name_, silent_seconds_, *first_hole_));
-    }
-    if (!source_->warning().empty()) {
-      result.push_back(name_ + ": " + source_->warning());
-    }
-    if (!all_finite_) {
-      result.push_back(name_ + ": some samples are NaN or infinite");
-    }
-    return result;
-  }
-
- private:
-  template <class T>
-  struct Channel {
-    std::optional<Resampler<T>> resampler;
-    std::vector<T> unresampled;
-    std::vector<T> ready;
-  };
-
-  [[nodiscard]] bool mixes() const { return !options_.all_channels && !options_.channel; }
-
-  void require_same_channels() const {
-    if (!mixes() && block_->channels != file_channels_) {
-      throw FileError(name_, fmt::format("changes from {} to {} channels midway, so only their "
-                                         "mean can be read",
-                                         file_channels_, block_->channels));
-    }
-  }
-
-  /// Takes that much silence, or else the block's samples.
-  template <class T>
-  void take(int index, std::int64_t silent, Channel<T>& channel, std::vector<T>& target) {
-    if (block_->rate != sample_rate_ && !channel.resampler) {
-      channel.resampler.emplace(static_cast<int>(block_->rate), static_cast<int>(sample_rate_));
-    }
-    std::vector<T>& taken = channel.resampler ? channel.unresampled : target;
-    if (silent > 0) {
-      taken.resize(taken.size() + silent);
-    } else if (block_->count > 0) {
-      append_mean_of_channels(*block_, options_.channel.value_or(index),
-                              mixes() ? block_->channels : 1, taken);
-    }
-    if (channel.resampler) {
-      channel.resampler->push(taken, target);
-      taken.clear();
-    }
-  }
-
-  void advance(std::int64_t silent) {
-    if (silent == 0) {
-      seconds_ += static_cast<double>(block_->count) / block_->rate;
-      block_ = source_->next();
-      return;
-    }
-    first_hole_ = first_hole_.value_or(seconds_);
-    silent_seconds_ += static_cast<double>(silent) / block_->rate;
-    block_->missing -= silent;
-  }
-
-  void require_reachable(double rate) const {
-    const bool resamples = rate != sample_rate_;
-    if (rate <= 0 || (resamples && (!can_resample(rate) || !can_resample(sample_rate_) ||
-                                    sample_rate_ > kMaxUpsampling * rate))) {
-      throw FileError(
-          name_, fmt::format("its sample rate is {} Hz and cannot become {} Hz: both must be whole "
-                             "numbers from {} to {} Hz, the second at most {} times the first",
-                             rate, sample_rate_, kMinSampleRate, kMaxSampleRate, kMaxUpsampling));
-    }
-  }
-
-  template <class T>
-  static void interleave(std::vector<Channel<T>>& outputs, std::vector<T>& samples) {
-    const std::size_t count = outputs.front().ready.size();
-    std::size_t first = samples.size();
-    samples.resize(first + count * outputs.size());
-    for (Channel<T>& channel : outputs) {
-      for (std::size_t i = 0; i < count; ++i) {
-        samples[first + i * outputs.size()] = channel.ready[i];
-      }
-      channel.ready.clear();
-      ++first;
-    }
-  }
-
-  std::string name_;
-  ReadOptions options_;
-  std::unique_ptr<SampleSource> source_;
-  /// The next one to take.
-  std::optional<SampleBlock> block_;
-  SampleType sample_type_;
-  int file_channels_;
-  double sample_rate_;
-  std::tuple<std::vector<Channel<float>>, std::vector<Channel<double>>> channels_;
-  /// Of sound, and of holes, so far.
-  double seconds_ = 0;
-  double silent_seconds_ = 0;
-  std::optional<double> first_hole_;
-  bool all_finite_ = true;
-};
-
 AudioReader::AudioReader(InputFile& file, const ReadOptions& options)
-    : state_(std::make_unique<State>(file, options)) {}
+    : name_(file.name()), options_(options) {
+  double origin = 0;
+  if (options.offset < 0) {
+    file.make_seekable();
+    origin = static_cast<double>(AudioReader(file, {.npy_rate = options.npy_rate}).skip_to_end());
+  }
+  source_ = open_source(file, options);
+  block_ = first_block(name_, *source_);
+  format_ = {block_->rate, block_->channels, block_->type};
+  rate_ = format_.rate;
+  if (options.channel && (*options.channel < 0 || *options.channel >= format_.channels)) {
+    throw FileError(name_, fmt::format("has no channel {}: it has {}, counted from 0",
+                                       *options.channel, format_.channels));
+  }
+  // As librosa rounds them.
+  const double start = std::max(origin + std::trunc(options.offset * format_.rate), 0.0);
+  end_ = start + std::trunc(options.duration.value_or(HUGE_VAL) * format_.rate);
+  skip_to(start);
+}
 
-AudioReader::~AudioReader() = default;
-
-double AudioReader::sample_rate() const { return state_->sample_rate(); }
-
-int AudioReader::channels() const { return state_->channels(); }
-
-SampleType AudioReader::sample_type() const { return state_->sample_type(); }
+double AudioReader::likely_seconds() const {
+  return std::max(
+      std::min(source_->likely_seconds(), end_ / format_.rate) - position_ / format_.rate, 0.0);
+}
 
 template <class T>
 bool AudioReader::read(std::vector<T>& samples) {
-  return state_->read(samples);
+  detail::Interruption::poll();
+  const std::int64_t full = std::ssize(samples) + kChunkSamples;
+  for (const double rate = rate_; block_ && rate_ == rate && std::ssize(samples) < full;) {
+    const std::int64_t count =
+        std::min(block_->missing > 0 ? std::min(block_->missing, kChunkSamples) : block_->count,
+                 samples_until(end_));
+    take(count, samples);
+    advance(count);
+    if (position_ < end_) {
+      skip_to(position_);
+    } else {
+      block_.reset();
+    }
+  }
+  return block_.has_value();
 }
 
 template bool AudioReader::read(std::vector<float>&);
 template bool AudioReader::read(std::vector<double>&);
 
-std::vector<std::string> AudioReader::warnings() const { return state_->warnings(); }
+template <class T>
+void AudioReader::take(std::int64_t count, std::vector<T>& samples) {
+  if ((options_.all_channels || options_.channel) && block_->channels != format_.channels) {
+    throw FileError(name_, fmt::format("changes from {} to {} channels midway, so only their "
+                                       "mean can be read",
+                                       format_.channels, block_->channels));
+  }
+  samples.resize(samples.size() + count * channels());
+  const std::span<T> added = std::span(samples).last(count * channels());
+  if (block_->missing > 0) {
+    first_hole_ = first_hole_.value_or(position_ / format_.rate);
+    silent_seconds_ += static_cast<double>(count) / rate_;
+    return;
+  }
+  if (options_.all_channels) {
+    interleave_channels(*block_, added);
+  } else {
+    mix_channels(*block_, options_.channel.value_or(0), options_.channel ? 1 : block_->channels,
+                 added);
+  }
+  if (block_->type == SampleType::float32 || block_->type == SampleType::float64) {
+    all_finite_ = all_finite_ && all_finite(added);
+  }
+}
+
+void AudioReader::advance(std::int64_t count) {
+  const std::int64_t silent = std::min(count, block_->missing);
+  block_->missing -= silent;
+  block_->first += count - silent;
+  block_->count -= count - silent;
+  position_ += static_cast<double>(count) * (format_.rate / rate_);
+}
+
+void AudioReader::skip_to(double position) {
+  while (block_) {
+    rate_ = block_->rate;
+    if (rate_ <= 0) {
+      throw FileError(name_, fmt::format("its sample rate is {} Hz, but must be positive", rate_));
+    }
+    advance(std::min(samples_until(position), block_->missing + block_->count));
+    if (block_->missing + block_->count > 0) {
+      return;
+    }
+    detail::Interruption::poll_rarely();
+    block_ = source_->next(samples_until(position));
+  }
+}
+
+std::int64_t AudioReader::skip_to_end() {
+  skip_to(HUGE_VAL);
+  return std::llround(position_);
+}
+
+std::int64_t AudioReader::samples_until(double position) const {
+  const double count = std::ceil((position - position_) * (rate_ / format_.rate));
+  return static_cast<std::int64_t>(std::clamp<double>(count, 0, kAllSamples));
+}
+
+std::vector<std::string> AudioReader::warnings() const {
+  std::vector<std::string> result;
+  if (first_hole_) {
+    result.push_back(
+        fmt::format("{}: {:.3f} s of missing or damaged audio became silence, first at {:.3f} s",
+                    name_, silent_seconds_, *first_hole_));
+  }
+  if (!source_->warning().empty()) {
+    result.push_back(name_ + ": " + source_->warning());
+  }
+  if (!all_finite_) {
+    result.push_back(name_ + ": some samples are NaN or infinite");
+  }
+  return result;
+}
 
 }  // namespace hopsize::io

@@ -19,13 +19,21 @@ detail::File open_input(const std::filesystem::path& path, const std::string& na
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()), file_(open_input(path, name_)) {
+    : name_(path == "-" ? "standard input" : path.string()),
+      file_(open_input(path, name_)),
+      status_(file_->status()) {
   if (status_.is_folder) {
     throw FileError(name_, "is a folder, not an audio file");
   }
-  if (file_.is_terminal()) {
+  if (file_->is_terminal()) {
     throw FileError(name_, "is a terminal; name an audio file or pipe one in");
   }
+}
+
+InputFile::InputFile(std::string name, std::int64_t size, Fetch fetch)
+    : name_(std::move(name)), fetch_(std::move(fetch)) {
+  status_.is_regular = true;
+  status_.size = size;
 }
 
 std::string InputFile::peek(std::int64_t offset, std::int64_t count) {
@@ -56,7 +64,7 @@ void InputFile::make_seekable() {
     size += std::ssize(kept_);
   }
   file_ = std::move(copy);
-  status_ = file_.status();
+  status_ = file_->status();
 }
 
 std::int64_t InputFile::size() {
@@ -75,7 +83,11 @@ std::int64_t InputFile::copy(std::int64_t offset, std::span<char> target) {
     make_seekable();
   }
   if (seekable()) {
-    return file_.read_at(offset, target);
+    const std::int64_t count = file_ ? file_->read_at(offset, target) : fetch_(offset, target);
+    if (watcher) {
+      watcher(offset, target.first(count));
+    }
+    return count;
   }
   keep_more(std::max<std::int64_t>(start + std::ssize(target) - std::ssize(kept_), 0));
   return start < std::ssize(kept_)
@@ -86,7 +98,7 @@ std::int64_t InputFile::copy(std::int64_t offset, std::span<char> target) {
 bool InputFile::keep_more(std::int64_t count) {
   const std::int64_t held = std::ssize(kept_);
   kept_.resize(held + count);
-  kept_.resize(held + file_.read_at(0, std::span(kept_).last(count)));
+  kept_.resize(held + file_->read_at(0, std::span(kept_).last(count)));
   return std::ssize(kept_) == held + count;
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -13,7 +15,12 @@ namespace hopsize::io {
 /// input. A pipe's bytes are kept, and so can be read in any order, until they are released.
 class InputFile {
  public:
+  /// Fills `target` from an offset on, and returns how much of it the file had.
+  using Fetch = std::function<std::int64_t(std::int64_t offset, std::span<char> target)>;
+
   explicit InputFile(const std::filesystem::path& path);
+  /// Bytes that the caller holds.
+  InputFile(std::string name, std::int64_t size, Fetch fetch);
 
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -24,6 +31,9 @@ class InputFile {
   std::int64_t read(std::int64_t offset, std::span<char> target);
   /// What `read` has given.
   [[nodiscard]] std::int64_t bytes_read() const { return bytes_read_; }
+
+  /// Is shown whatever is read from a file that can seek.
+  std::function<void(std::int64_t offset, std::span<const char> bytes)> watcher;
 
   /// Promises that nothing before `offset` will be read again.
   void release(std::int64_t offset);
@@ -38,8 +48,10 @@ class InputFile {
   bool keep_more(std::int64_t count);
 
   std::string name_;
-  detail::File file_;
-  detail::FileStatus status_ = file_.status();
+  /// One of these two is set.
+  std::optional<detail::File> file_;
+  Fetch fetch_;
+  detail::FileStatus status_;
   std::int64_t bytes_read_ = 0;
   /// A pipe's bytes from number `released_` on.
   std::string kept_;

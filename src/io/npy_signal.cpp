@@ -53,7 +53,7 @@ class NpySignal : public SampleSource {
     }
   }
 
-  std::optional<SampleBlock> next() override {
+  std::optional<SampleBlock> next(std::int64_t /*unwanted*/) override {
     // Few enough to stay in the cache.
     const std::int64_t count =
         std::min<std::int64_t>(array_.shape().back() - done_, std::max(256, (1 << 15) / channels_));

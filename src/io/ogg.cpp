@@ -100,11 +100,13 @@ class OggSamples : public SampleSource {
     return codec_ != nullptr;
   }
 
-  std::optional<SampleBlock> next() override {
+  std::optional<SampleBlock> next(int64_t unwanted) override {
     while (taken_ == samples_.size() && has_page_) {
       file_.release(pages_.offset());
       if (ogg().ogg_page_bos(&page_) != 0) {
         end_link();
+        // It counts samples at the last link's rate.
+        unwanted = 0;
         if (!begin_link()) {
           throw FileError(file_.name(), fmt::format("goes on at {:.3f} s with a stream that is "
                                                     "neither Vorbis nor Opus",
@@ -113,7 +115,7 @@ class OggSamples : public SampleSource {
         continue;
       }
       if (ogg().ogg_stream_pagein(&stream_, &page_) == 0) {
-        decode_page();
+        decode_page(unwanted);
       }
       has_page_ = pages_.next(page_);
     }
@@ -143,7 +145,21 @@ class OggSamples : public SampleSource {
     }
   }
 
-  void decode_page() {
+  /// Whether the page's next packet lies within `unwanted` samples, even after a hole.
+  [[nodiscard]] bool can_skip(int64_t unwanted) const {
+    return link_.position && (codec_->can_resume || unwanted == kAllSamples) &&
+           ogg().ogg_page_granulepos(&page_) / codec_->ticks_per_sample <
+               *link_.position + unwanted &&
+           std::ssize(samples_) / codec_->channels + OggCodec::kLongestPacket <= unwanted;
+  }
+
+  bool skip(ogg_packet& packet) {
+    const int64_t count = codec_->skip(packet);
+    samples_.resize(samples_.size() + std::max<int64_t>(count, 0) * codec_->channels);
+    return count >= 0;
+  }
+
+  void decode_page(int64_t unwanted) {
     samples_.clear();
     taken_ = 0;
     std::optional<std::size_t> first_loss;
@@ -154,7 +170,8 @@ class OggSamples : public SampleSource {
           throw FileError(file_.name(),
                           "its Vorbis or Opus header is damaged, or of an unknown kind");
         }
-      } else if (status < 0 || !codec_->decode(packet, samples_)) {
+      } else if (status < 0 ||
+                 !(can_skip(unwanted) ? skip(packet) : codec_->decode(packet, samples_))) {
         first_loss = first_loss.value_or(samples_.size());
       }
     }

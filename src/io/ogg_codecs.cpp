@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/library.hpp"
 #include "io/container.hpp"
@@ -21,6 +22,7 @@ struct VorbisLibrary {
   HOPSIZE_IMPORT(vorbis_dsp_clear);
   HOPSIZE_IMPORT(vorbis_info_clear);
   HOPSIZE_IMPORT(vorbis_info_init);
+  HOPSIZE_IMPORT(vorbis_packet_blocksize);
   HOPSIZE_IMPORT(vorbis_synthesis);
   HOPSIZE_IMPORT(vorbis_synthesis_blockin);
   HOPSIZE_IMPORT(vorbis_synthesis_headerin);
@@ -36,11 +38,13 @@ struct OpusLibrary {
   HOPSIZE_IMPORT(opus_multistream_decoder_create);
   HOPSIZE_IMPORT(opus_multistream_decoder_ctl);
   HOPSIZE_IMPORT(opus_multistream_decoder_destroy);
+  HOPSIZE_IMPORT(opus_packet_get_nb_samples);
 };
 
 class Vorbis : public OggCodec {
  public:
   Vorbis() {
+    can_resume = true;
     headers_left = 3;
     library_.vorbis_info_init(&info_);
   }
@@ -63,12 +67,21 @@ class Vorbis : public OggCodec {
   }
 
   bool decode(ogg_packet& packet, std::vector<float>& samples) override {
-    // Given a position, libvorbis would trim.
-    packet.granulepos = -1;
-    if (library_.vorbis_synthesis(&block_, &packet) != 0 ||
-        library_.vorbis_synthesis_blockin(&state_, &block_) != 0) {
+    if (!skipped_.empty()) {
+      // A packet overlaps only the one before it.
+      synthesize({.packet = skipped_.data(),
+                  .bytes = std::ssize(skipped_),
+                  .b_o_s = 0,
+                  .e_o_s = 0,
+                  .granulepos = 0,
+                  .packetno = 0});
+      library_.vorbis_synthesis_read(&state_, library_.vorbis_synthesis_pcmout(&state_, nullptr));
+      skipped_.clear();
+    }
+    if (!synthesize(packet)) {
       return false;
     }
+    window_ = block_.pcmend;
     float** planes = nullptr;
     const int count = library_.vorbis_synthesis_pcmout(&state_, &planes);
     std::size_t at = samples.size();
@@ -81,12 +94,31 @@ class Vorbis : public OggCodec {
     return library_.vorbis_synthesis_read(&state_, count) == 0;
   }
 
+  int skip(ogg_packet& packet) override {
+    const auto window = static_cast<int>(library_.vorbis_packet_blocksize(&info_, &packet));
+    if (window <= 0) {
+      return -1;
+    }
+    skipped_.assign(packet.packet, packet.packet + packet.bytes);
+    return (std::exchange(window_, window) + window) / 4;
+  }
+
  private:
+  bool synthesize(ogg_packet packet) {
+    // Given a position, libvorbis would trim.
+    packet.granulepos = -1;
+    return library_.vorbis_synthesis(&block_, &packet) == 0 &&
+           library_.vorbis_synthesis_blockin(&state_, &block_) == 0;
+  }
+
   const VorbisLibrary& library_ = detail::loaded<VorbisLibrary>();
   vorbis_info info_ = {};
   vorbis_comment comment_ = {};
   vorbis_dsp_state state_ = {};
   vorbis_block block_ = {};
+  /// Both are of the last packet.
+  int window_ = 0;
+  std::vector<unsigned char> skipped_;
 };
 
 class Opus : public OggCodec {
@@ -136,6 +168,10 @@ class Opus : public OggCodec {
     samples.insert(samples.end(), room_.begin(),
                    room_.begin() + std::ptrdiff_t{std::max(count, 0)} * channels);
     return count >= 0;
+  }
+
+  int skip(ogg_packet& packet) override {
+    return library_.opus_packet_get_nb_samples(packet.packet, static_cast<int>(packet.bytes), rate);
   }
 
  private:

@@ -22,7 +22,14 @@ class OggCodec {
   /// Both return whether the packet was valid. The channels take turns in `samples`.
   virtual bool read_header(ogg_packet& packet) = 0;
   virtual bool decode(ogg_packet& packet, std::vector<float>& samples) = 0;
+  /// Stands in for `decode`, and returns only its count of samples; negative for an invalid packet.
+  virtual int skip(ogg_packet& packet) = 0;
 
+  /// The most samples in a packet.
+  static constexpr int kLongestPacket = 5760;
+
+  /// Whether what is decoded after `skip` is exact.
+  bool can_resume = false;
   int headers_left = 0;
   int channels = 0;
   int rate = 0;

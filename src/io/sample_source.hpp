@@ -18,6 +18,9 @@ inline constexpr double kShortestHoleSeconds = 0.015;
 /// A longer leap is a clock that was set, not sound that was lost.
 inline constexpr double kLongestHoleSeconds = 3600;
 
+/// More than any file holds.
+inline constexpr std::int64_t kAllSamples = std::int64_t{1} << 53;
+
 /// Samples as their source holds them, valid until it gives the next.
 struct SampleBlock {
   SampleType type = SampleType::float32;
@@ -37,7 +40,10 @@ class SampleSource {
  public:
   virtual ~SampleSource() = default;
   /// Nothing at the end. Throws a FileError in its place if the file is not whole.
-  virtual std::optional<SampleBlock> next() = 0;
+  /// The next `unwanted` samples must be counted rightly, but their planes will not be read.
+  virtual std::optional<SampleBlock> next(std::int64_t unwanted) = 0;
+  /// A guess at the whole length, or 0.
+  [[nodiscard]] virtual double likely_seconds() const { return 0; }
   /// The first flaw that neither stopped the reading nor shows as `missing`, or nothing.
   [[nodiscard]] const std::string& warning() const { return warning_; }
 

@@ -61,9 +61,9 @@ SF_INFO SndfileHandle::raw_info() const {
 }
 
 SampleBlock SndfileHandle::read(std::int64_t count) {
-  room_.resize(count * info_.channels);
-  plane_ = reinterpret_cast<const std::uint8_t*>(room_.data());
   const auto read_as = [&]<class T>(SampleType type, sf_count_t (*read)(SNDFILE*, T*, sf_count_t)) {
+    room_.resize(std::max(room_.size(), count * info_.channels * sizeof(T) / sizeof(double) + 1));
+    plane_ = reinterpret_cast<const std::uint8_t*>(room_.data());
     count = read(handle_, reinterpret_cast<T*>(room_.data()), count);
     if (read_failure_) {
       std::rethrow_exception(read_failure_);
@@ -81,6 +81,15 @@ SampleBlock SndfileHandle::read(std::int64_t count) {
     default:
       return read_as(SampleType::float32, sndfile().sf_readf_float);
   }
+}
+
+SampleBlock SndfileHandle::skip(std::int64_t first, std::int64_t count) {
+  // A FLAC that was cut out of another may number its frames as that did. It then has no sample 0.
+  const bool has_arrived = sndfile().sf_seek(handle_, 0, SEEK_SET) == 0 &&
+                           sndfile().sf_seek(handle_, first + count, SEEK_SET) == first + count;
+  SampleBlock block = read(0);
+  block.count = has_arrived ? count : 0;
+  return block;
 }
 
 bool SndfileHandle::failed() const { return sndfile().sf_error(handle_) != SF_ERR_NO_ERROR; }

@@ -42,6 +42,8 @@ class SndfileHandle {
 
   /// Gives fewer only at the end.
   SampleBlock read(std::int64_t count);
+  /// Goes on from sample `first` by seeking, and gives only a count, which is 0 if that fails.
+  SampleBlock skip(std::int64_t first, std::int64_t count);
   /// Whether the last `read` met damage.
   [[nodiscard]] bool failed() const;
 

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <cstring>
+#include <utility>
 
 #include "io/container.hpp"
 #include "io/decoder.hpp"
@@ -13,7 +14,6 @@ namespace hopsize::io {
 namespace {
 
 using std::int64_t;
-using namespace std::string_view_literals;
 
 constexpr int64_t kEndless = SndfileHandle::kEndless;
 
@@ -59,9 +59,17 @@ class PlainSamples : public SampleSource {
         declared_(header.info().frames),
         samples_(file, {.start = start_}, header.raw_info()) {}
 
-  std::optional<SampleBlock> next() override {
+  [[nodiscard]] double likely_seconds() const override {
+    return static_cast<double>(seekable_frames()) / samples_.info().samplerate;
+  }
+
+  std::optional<SampleBlock> next(int64_t unwanted) override {
     if (done_ == declared_ && samples_go_on()) {
       declared_ = kEndless / frame_bytes_;
+    }
+    unwanted = std::min({unwanted, declared_ - done_, seekable_frames() - done_});
+    if (unwanted > 0) {
+      return samples_.skip(std::exchange(done_, done_ + unwanted), unwanted);
     }
     // Few enough to stay in the cache.
     const int64_t count =
@@ -84,6 +92,10 @@ class PlainSamples : public SampleSource {
 
  private:
   [[nodiscard]] int64_t offset_of(int64_t frame) const { return start_ + frame * frame_bytes_; }
+
+  [[nodiscard]] int64_t seekable_frames() const {
+    return file_.seekable() ? (file_.size() - start_) / frame_bytes_ : 0;
+  }
 
   bool samples_go_on() {
     constexpr int64_t kMostPadding = 4096;
@@ -127,7 +139,12 @@ class CodedSamples : public SampleSource {
            samples_.encoding() < SF_FORMAT_VORBIS;
   }
 
-  std::optional<SampleBlock> next() override {
+  [[nodiscard]] double likely_seconds() const override {
+    const SF_INFO& info = samples_.info();
+    return info.frames == SF_COUNT_MAX ? 0 : static_cast<double>(info.frames) / info.samplerate;
+  }
+
+  std::optional<SampleBlock> next(int64_t unwanted) override {
     if (salvager_) {
       return salvage();
     }
@@ -137,7 +154,11 @@ class CodedSamples : public SampleSource {
     if (count == 0) {
       return {};
     }
-    const SampleBlock block = samples_.read(count);
+    // ADPCM and GSM carry state. The last sample is read, since it shows whether the file was cut.
+    const bool can_seek = sample_bytes(samples_.encoding()) > 0 && declared != SF_COUNT_MAX;
+    unwanted = can_seek ? std::min(unwanted, declared - 1 - done_) : 0;
+    const SampleBlock block =
+        unwanted > count ? samples_.skip(done_, unwanted) : samples_.read(count);
     if (samples_.failed() || (block.count == 0 && declared != SF_COUNT_MAX)) {
       salvager_ = open_decoder(file_);
       return salvage();
@@ -149,7 +170,7 @@ class CodedSamples : public SampleSource {
  private:
   /// libsndfile gives up at damage. FFmpeg goes on past it, or finds that the file was cut.
   std::optional<SampleBlock> salvage() {
-    std::optional<SampleBlock> block = salvager_->next();
+    std::optional<SampleBlock> block = salvager_->next(0);
     warn(salvager_->warning());
     if (block) {
       const auto drop_given = [&](int64_t& count) {
@@ -171,6 +192,25 @@ class CodedSamples : public SampleSource {
   std::unique_ptr<SampleSource> salvager_;
 };
 
+/// DTS and S/PDIF streams pose as 16-bit samples, and FFmpeg tells them by these marks.
+bool has_coded_stream_at(InputFile& file, int64_t offset) {
+  const std::string bytes = file.peek(offset, 1 << 16);
+  const auto word = [](const char* pair) {
+    std::uint16_t value = 0;
+    std::memcpy(&value, pair, 2);
+    return value;
+  };
+  // Without branches, since a search for each mark takes as long as reading a short clip does.
+  std::uint16_t found = 0;
+  for (std::size_t at = 0; at + 4 <= bytes.size(); at += 2) {
+    for (const char* mark : {"\xFF\x1F\x00\xE8", "\xFE\x7F\x01\x80", "\x72\xF8\x1F\x4E"}) {
+      found |=
+          ((word(&bytes[at]) ^ word(mark)) | (word(&bytes[at + 2]) ^ word(mark + 2))) == 0 ? 1 : 0;
+    }
+  }
+  return found != 0;
+}
+
 /// Whether a WAV is one for FFmpeg. Throws for one that both libraries would misread.
 bool wav_holds_other_format(InputFile& file) {
   constexpr int kIntegerTag = 1;
@@ -190,12 +230,7 @@ bool wav_holds_other_format(InputFile& file) {
                     "WAV with 24-bit samples in 4-byte slots is ambiguous; save it as plain "
                     "24-bit or 32-bit");
   }
-  // DTS and S/PDIF streams pose as 16-bit samples, and FFmpeg tells them by these marks.
-  constexpr std::array kMarks = {"\xFF\x1F\x00\xE8"sv, "\xFE\x7F\x01\x80"sv, "\x72\xF8\x1F\x4E"sv};
-  const std::string samples = bits == 16 ? file.peek(offset, 1 << 16) : "";
-  return tag == kMp3Tag || std::ranges::any_of(kMarks, [&](std::string_view mark) {
-           return samples.find(mark) != std::string::npos;
-         });
+  return tag == kMp3Tag || (bits == 16 && has_coded_stream_at(file, offset));
 }
 
 /// Null if the samples are not plain. Told that the file is endless, libsndfile counts the samples

@@ -62,9 +62,9 @@ void Timeline::add(AVPacket& packet) {
   }
 }
 
-void Timeline::lose(const AVPacket& packet) {
+void Timeline::lose(const AVPacket& packet, bool is_one_frame) {
   has_lost_ = true;
-  if (is_bare_ && packet.size > 0 && packet.data[0] != 0) {
+  if (is_bare_ && !is_one_frame && packet.size > 0 && packet.data[0] != 0) {
     skip_damage(packet.pos, packet.size, 1);
   }
 }
@@ -78,8 +78,8 @@ void Timeline::skip_damage(std::int64_t offset, std::int64_t bytes, int kept) {
   }
 }
 
-Timeline::Place Timeline::place(const AVFrame& frame) {
-  const double rate = frame.sample_rate;
+Timeline::Place Timeline::place(const Frame& frame) {
+  const double rate = frame.rate;
   const double start = frame.pts == AV_NOPTS_VALUE ? frames_end_.value_or(0) : seconds(frame.pts);
   if (!frames_end_) {
     const double first = std::fmax(first_packet_.value_or(start), start_of(stream_));
@@ -89,8 +89,8 @@ Timeline::Place Timeline::place(const AVFrame& frame) {
       delay_left_ = stream_.codecpar->initial_padding;
     }
   }
-  Place place = {.hole = start - *frames_end_, .count = frame.nb_samples};
-  longest_frame_ = std::max(longest_frame_, frame.nb_samples / rate);
+  Place place = {.hole = start - *frames_end_, .count = frame.samples};
+  longest_frame_ = std::max(longest_frame_, frame.samples / rate);
   // Sound is lost in whole packets, but some containers' times are much rougher than that.
   const double rough = demuxer_.is_one_of("asf,rm")
                            ? 0.25
@@ -104,7 +104,7 @@ Timeline::Place Timeline::place(const AVFrame& frame) {
   }
   place.hole = is_timed && place.hole > slack ? place.hole : 0;
   if (const double left = std::round((end() - start) * rate);
-      left < frame.nb_samples && left > -kMaxPaddingSamples) {
+      left < frame.samples && left > -kMaxPaddingSamples) {
     place.count = std::max<std::int64_t>(static_cast<std::int64_t>(left), 0);
   }
   *frames_end_ += static_cast<double>(place.count) / rate;

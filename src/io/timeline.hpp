@@ -19,12 +19,19 @@ class Timeline {
     std::int64_t count = 0;
   };
 
+  /// `pts` is in the stream's time base.
+  struct Frame {
+    std::int64_t pts = 0;
+    int samples = 0;
+    int rate = 0;
+  };
+
   explicit Timeline(const Demuxer& demuxer);
 
   /// Each packet before it is decoded, which may move its time, and again if that fails.
   void add(AVPacket& packet);
-  void lose(const AVPacket& packet);
-  Place place(const AVFrame& frame);
+  void lose(const AVPacket& packet, bool is_one_frame);
+  Place place(const Frame& frame);
 
   /// After the last frame: how much is known to be missing behind it.
   [[nodiscard]] double lost_ending() const;

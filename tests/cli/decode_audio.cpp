@@ -8,13 +8,15 @@
 
 #include "io/audio_reader.hpp"
 #include "io/npy.hpp"
+#include "io/resampled_reader.hpp"
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
   hopsize::io::InputFile input(arguments.at(1));
-  hopsize::io::AudioReader reader(input, {.sample_rate = std::stoi(arguments.at(2))});
+  hopsize::io::AudioReader reader(input, {});
+  hopsize::io::ResampledReader<float> resampled(reader, std::stod(arguments.at(2)));
   std::vector<float> samples;
-  while (reader.read(samples)) {
+  while (resampled.read(samples)) {
   }
   for (const std::string& warning : reader.warnings()) {
     std::cerr << warning << '\n';

@@ -49,7 +49,9 @@ def report(folder):
     return json.loads((folder / "report.json").read_text())
 
 
-@pytest.mark.parametrize("run", ["calm #1?", "killed", "unshared", "local", "a uri", "card"])
+@pytest.mark.parametrize(
+    "run", ["calm #1?", "killed", "unshared", "local", "a uri", "card", "binary"]
+)
 def test_the_folder_has_one_processs_result(folder, run):
     assert {path.suffix for path in (folder / run).iterdir()} == {".parquet"}
     *rows, bad = pyarrow.parquet.read_table(folder / run).sort_by("path").to_pylist()
@@ -60,6 +62,15 @@ def test_the_folder_has_one_processs_result(folder, run):
         expected = hs.features(hs.load(row["path"], sr=16000)[0], "whisper-80")
         assert row["error"] is None
         np.testing.assert_array_equal(np.reshape(row["features"], row["shape"]), expected)
+
+
+def test_a_datasets_rows_keep_their_columns_and_come_once_after_a_retry(folder):
+    assert (folder / "died").exists()
+    table = pyarrow.parquet.read_table(folder / "structs").sort_by("id")
+    listed = pyarrow.parquet.read_table(folder / "local").sort_by("path")
+    assert table.column_names == ["id", "seconds", "features", "shape", "error"]
+    assert table["id"].to_pylist() == sorted(path.name for path in folder.glob("*.wav"))
+    assert table["features"].equals(listed["features"])
 
 
 def test_both_nodes_work_and_a_killed_worker_is_replaced(report):
@@ -74,6 +85,7 @@ def test_what_cannot_be_done_is_an_error(folder, report):
     assert "already exists" in report["existing folder"]
     assert "every node needs each file" in report["unshared file"]
     assert "only 0 rows for 1 files" in report["dropped rows"]
+    assert "column='audio' must be one of" in report["no such column"]
     assert "not URIs" in report["URI of a file"]
     assert "the card is lost" in report["broken card"]
     assert [path.name[:11] for path in (folder / "broken card").iterdir()] == ["_unfinished"]

@@ -11,6 +11,7 @@ import threading
 from pathlib import Path
 
 import psutil
+import pyarrow
 import ray
 from ray.cluster_utils import Cluster
 
@@ -53,6 +54,26 @@ def plug_in_card(folder):
     return Preset("whisper-80")
 
 
+class DiesOnce(Preset):
+    """The first process to reach its tenth file dies, after it has stored a batch."""
+
+    def __reduce__(self):
+        return die_once, (Path.cwd(),)
+
+
+def die_once(folder):
+    calls = itertools.count(1)
+
+    def mortal(samples, preset, device, threads):
+        if next(calls) == 10 and not (folder / "died").exists():
+            (folder / "died").touch()
+            os._exit(1)
+        return features(samples, preset, threads=threads)
+
+    hopsize.ray.features = mortal
+    return Preset("whisper-80")
+
+
 def error_of(*arguments, **options):
     try:
         write_features(*arguments, **options)
@@ -74,6 +95,16 @@ def run_all(folder):
     for target in ("calm #1?", f"{unshared}/unshared", f"local://{unshared}/local"):
         write_features(paths, "whisper-80", target, files_per_task=7)
     write_features(paths, "whisper-80", (folder / "a uri").as_uri())
+
+    encoded = [
+        {"id": path.name, "audio": {"bytes": path.read_bytes(), "path": None}} for path in paths
+    ]
+    encoded[0]["audio"] = {"bytes": None, "path": str(paths[0])}
+    structs = ray.data.from_arrow(pyarrow.Table.from_pylist(encoded))
+    write_features(structs, DiesOnce("whisper-80"), "structs", files_per_task=7)
+    binary = ray.data.read_binary_files(list(map(str, paths)), include_paths=True)
+    write_features(binary, "whisper-80", "binary", column="bytes")
+    report["no such column"] = error_of(binary, "whisper-80", "fourth")
 
     pipe, killed = paths[len(paths) // 2], []
     shutil.move(pipe, pipe.with_suffix(".later"))

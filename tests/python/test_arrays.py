@@ -18,7 +18,9 @@ every_operation = pytest.mark.parametrize("name", OPERATIONS)
 
 def test_every_operation_is_listed():
     functions = [name for name in hs.__all__ if name.islower()]
-    assert sorted([*OPERATIONS, "devices", "feature", "load", "presets"]) == sorted(functions)
+    assert sorted([*OPERATIONS, "devices", "feature", "info", "load", "presets"]) == sorted(
+        functions
+    )
 
 
 @every_operation
