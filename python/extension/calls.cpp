@@ -2,28 +2,13 @@
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/string_view.h>
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 
-#include "plan/names.hpp"
-
 namespace hopsize::python {
 namespace {
-
-void* pointer(nb::handle address) {
-  return reinterpret_cast<void*>(nb::cast<std::uintptr_t>(address));
-}
-
-/// Up to three numbers, as the last axes of a Shape.
-Shape last_axes(const nb::tuple& numbers, std::int64_t missing) {
-  Shape shape = {missing, missing, missing};
-  for (std::size_t axis = 0; axis < numbers.size(); ++axis) {
-    shape.at(shape.size() - numbers.size() + axis) = nb::cast<std::int64_t>(numbers[axis]);
-  }
-  return shape;
-}
 
 /// Python handles signals on this thread alone.
 unsigned long main_thread = 0;
@@ -74,21 +59,6 @@ Location locate(nb::handle array) {
 }
 
 }  // namespace
-
-View to_view(const nb::tuple& record) {
-  View view = {.data = pointer(record[0]),
-               .type = detail::from_name<DataType>(nb::cast<std::string_view>(record[1]), "dtype"),
-               .shape = last_axes(nb::borrow<nb::tuple>(record[2]), 1),
-               .memory = nb::cast<bool>(record[4]) ? Memory::device : Memory::host};
-  if (!record[3].is_none()) {
-    view.strides = last_axes(nb::borrow<nb::tuple>(record[3]), 0);
-  }
-  return view;
-}
-
-RunOptions to_run_options(const nb::tuple& how) {
-  return {.threads = nb::cast<int>(how[0]), .stream = pointer(how[1])};
-}
 
 Unlocked::Unlocked() {
   if (PyThread_get_thread_ident() == main_thread) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a call's arguments arrive, and how it runs without the interpreter.
+// How a call runs without the interpreter.
 
 #include <nanobind/nanobind.h>
 
@@ -15,11 +15,6 @@ namespace hopsize::python {
 
 namespace nb = nanobind;
 
-/// From (address, dtype, shape, strides or None if dense, on a GPU, owner).
-View to_view(const nb::tuple& record);
-/// From (threads, stream).
-RunOptions to_run_options(const nb::tuple& how);
-
 /// Releases the interpreter's lock, and lets Ctrl-C raise an exception out of the engine.
 class Unlocked {
  public:
@@ -29,6 +24,9 @@ class Unlocked {
   std::optional<detail::Interruption> interruption_;
   std::optional<nb::gil_scoped_release> released_;
 };
+
+/// For a binding that runs without the lock.
+using WithoutLock = nb::call_guard<Unlocked>;
 
 /// The arguments are converted before the lock is released.
 template <class... Parts>

@@ -2,15 +2,9 @@
 
 #include "plans.hpp"
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
 #include "api/gradient.hpp"
-#include "calls.hpp"
-#include "options.hpp"
 #include "plan/recipes.hpp"
 
 namespace hopsize::python {
@@ -47,31 +41,20 @@ void bind_from_frames(nb::module_& module) {
                                         device);
           })
       .def_prop_ro("values", [](const detail::Prepared& plan) { return plan.plan.output().count; })
-      .def("run", [](const detail::Prepared& plan, const nb::tuple& frames, const nb::tuple& out,
-                     const nb::tuple& how) {
-        run_unlocked(&detail::Prepared::run_on_frames, plan, to_view(frames), to_view(out),
-                     to_run_options(how));
-      });
+      .def("run", &detail::Prepared::run_on_frames, WithoutLock());
+}
+
+template <class Options, class... Sizes>
+detail::Gradient* gradient_of(const Device& device, const nb::dict& keywords, Sizes... sizes) {
+  return new detail::Gradient(detail::make_plan(read_options<Options>(keywords), sizes...), device);
 }
 
 void bind_gradient(nb::module_& module) {
   using detail::Gradient;
-  using detail::make_plan;
   nb::class_<Gradient>(module, "Gradient")
-      .def_static("of_analysis",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return new Gradient(make_plan(read_options<AnalysisOptions>(keywords)), device);
-                  })
-      .def_static("of_synthesis",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return new Gradient(make_plan(read_options<SynthesisOptions>(keywords)),
-                                        device);
-                  })
-      .def_static("of_col2im",
-                  [](const Device& device, const nb::dict& keywords, int channels) {
-                    return new Gradient(make_plan(read_options<Col2ImOptions>(keywords), channels),
-                                        device);
-                  })
+      .def_static("of_analysis", &gradient_of<AnalysisOptions>)
+      .def_static("of_synthesis", &gradient_of<SynthesisOptions>)
+      .def_static("of_col2im", &gradient_of<Col2ImOptions, int>)
       .def("scratch",
            [](const Gradient& plan, std::int64_t items) {
              std::vector<std::tuple<bool, std::int64_t, std::int64_t>> rooms;
@@ -82,15 +65,10 @@ void bind_gradient(nb::module_& module) {
            })
       .def(
           "run",
-          [](const Gradient& plan, const std::optional<nb::tuple>& input, const nb::tuple& gradient,
-             const std::vector<nb::tuple>& rooms, const nb::tuple& out, const nb::tuple& how) {
-            std::vector<View> scratch(rooms.size());
-            std::ranges::transform(rooms, scratch.begin(), to_view);
-            run_unlocked(&Gradient::run, plan,
-                         input ? std::optional<ConstView>(to_view(*input)) : std::nullopt,
-                         to_view(gradient), scratch, to_view(out), to_run_options(how));
-          },
-          nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
+          [](const Gradient& plan, const std::optional<ConstView>& input, const ConstView& gradient,
+             const std::vector<View>& scratch, const View& out,
+             const RunOptions& how) { plan.run(input, gradient, scratch, out, how); },
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), WithoutLock());
 }
 
 void bind_analysis(nb::module_& module) {
@@ -100,10 +78,7 @@ void bind_analysis(nb::module_& module) {
                   [](const Device& device, const nb::dict& keywords, std::string_view name) {
                     return BoundAnalysis(read_options(keywords, preset(name)), device);
                   })
-      .def_static("of_options",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return BoundAnalysis(read_options<AnalysisOptions>(keywords), device);
-                  })
+      .def_static("of_options", &BoundAnalysis::of_options)
       .def_static("of_mfcc",
                   [](const Device& device, const nb::dict& keywords) {
                     return BoundAnalysis(mfcc(read_options<detail::MfccOptions>(keywords)), device);
@@ -141,104 +116,19 @@ void bind_analysis(nb::module_& module) {
            })
       .def(
           "run",
-          [](const BoundAnalysis& plan, const nb::tuple& signal, const nb::tuple& out,
+          [](const BoundAnalysis& plan, const ConstView& signal, const View& out,
              const std::vector<std::int64_t>& lengths, std::optional<std::int64_t> pad_to,
-             const nb::tuple& how) {
-            run_unlocked(&Analysis::run, plan, to_view(signal), to_view(out),
-                         ClipLengths{lengths, pad_to}, to_run_options(how));
+             const RunOptions& how) {
+            plan.run(signal, out, {lengths, pad_to}, how);
           },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutLock());
 }
 
-void bind_synthesis(nb::module_& module) {
-  nb::class_<BoundSynthesis>(module, "Synthesis")
-      .def_static("of_options",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return BoundSynthesis(read_options<SynthesisOptions>(keywords), device);
-                  })
-      .def("samples", &Synthesis::samples)
-      .def("run",
-           [](const BoundSynthesis& plan, const nb::tuple& spectra, const nb::tuple& out,
-              const nb::tuple& how) {
-             run_unlocked(&Synthesis::run, plan, to_view(spectra), to_view(out),
-                          to_run_options(how));
-           })
-      .def("run_polar", [](const BoundSynthesis& plan, const nb::tuple& magnitude,
-                           const nb::tuple& phase, const nb::tuple& out, bool log_magnitude,
-                           const nb::tuple& how) {
-        run_unlocked(&Synthesis::run_polar, plan, to_view(magnitude), to_view(phase), to_view(out),
-                     log_magnitude ? MagnitudeScale::log : MagnitudeScale::linear,
-                     to_run_options(how));
-      });
-}
-
-void bind_real_fft(nb::module_& module) {
-  nb::class_<RealFft>(module, "RealFft")
-      .def_static("of_options",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return RealFft(read_options<SynthesisOptions>(keywords).n_fft, device);
-                  })
-      .def("forward",
-           [](const RealFft& plan, const nb::tuple& signal, const nb::tuple& out,
-              const nb::tuple& how) {
-             run_unlocked(&RealFft::forward, plan, to_view(signal), to_view(out),
-                          to_run_options(how));
-           })
-      .def("inverse", [](const RealFft& plan, const nb::tuple& spectra, const nb::tuple& out,
-                         const nb::tuple& how) {
-        run_unlocked(&RealFft::inverse, plan, to_view(spectra), to_view(out), to_run_options(how));
-      });
+RealFft real_fft_of(const Device& device, const nb::dict& keywords) {
+  return RealFft(read_options<SynthesisOptions>(keywords).n_fft, device);
 }
 
 int fft_size(const WelchOptions& options) { return options.nfft.value_or(options.nperseg); }
-
-void bind_welch(nb::module_& module) {
-  nb::class_<BoundWelch>(module, "Welch")
-      .def_static("of_options",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return BoundWelch(read_options<WelchOptions>(keywords), device);
-                  })
-      .def_prop_ro("bins", [](const BoundWelch& plan) { return fft_size(plan.options) / 2 + 1; })
-      .def_prop_ro("bin_hertz",
-                   [](const BoundWelch& plan) { return plan.options.fs / fft_size(plan.options); })
-      .def("run",
-           [](const BoundWelch& plan, const nb::tuple& input, const nb::tuple& psd,
-              const nb::tuple& how) {
-             run_unlocked(&Welch::run, plan, to_view(input), to_view(psd), to_run_options(how));
-           })
-      .def("run_split",
-           [](const BoundWelch& plan, const nb::tuple& real, const nb::tuple& imaginary,
-              const nb::tuple& psd, const nb::tuple& how) {
-             run_unlocked(&Welch::run_split, plan, to_view(real), to_view(imaginary), to_view(psd),
-                          to_run_options(how));
-           })
-      .def("run_peaks",
-           [](const BoundWelch& plan, const nb::tuple& input, const nb::tuple& frequencies,
-              const nb::tuple& powers, const nb::dict& keywords, const nb::tuple& how) {
-             run_unlocked(&Welch::run_peaks, plan, to_view(input),
-                          Peaks{to_view(frequencies), to_view(powers)},
-                          read_options<PeakOptions>(keywords), to_run_options(how));
-           });
-}
-
-void bind_col2im(nb::module_& module) {
-  nb::class_<BoundCol2Im>(module, "Col2Im")
-      .def_static("of_options",
-                  [](const Device& device, const nb::dict& keywords) {
-                    return BoundCol2Im(read_options<Col2ImOptions>(keywords), device);
-                  })
-      .def("samples", &Col2Im::samples)
-      .def("run", [](const BoundCol2Im& plan, const nb::tuple& columns, const nb::tuple& out,
-                     const nb::tuple& how) {
-        run_unlocked(&Col2Im::run, plan, to_view(columns), to_view(out), to_run_options(how));
-      });
-}
-
-void run_decibels(const Device& device, const nb::dict& keywords, const nb::tuple& values,
-                  const nb::tuple& out, const nb::tuple& how) {
-  run_unlocked(&to_decibels, to_view(values), to_view(out), read_options<DecibelOptions>(keywords),
-               device, to_run_options(how));
-}
 
 }  // namespace
 
@@ -246,11 +136,28 @@ void bind_plans(nb::module_& module) {
   bind_analysis(module);
   bind_from_frames(module);
   bind_gradient(module);
-  bind_synthesis(module);
-  bind_real_fft(module);
-  bind_welch(module);
-  bind_col2im(module);
-  module.def("to_decibels", &run_decibels);
+  nb::class_<BoundSynthesis>(module, "Synthesis")
+      .def_static("of_options", &BoundSynthesis::of_options)
+      .def("samples", &Synthesis::samples)
+      .def("run", &Synthesis::run, WithoutLock())
+      .def("run_polar", &Synthesis::run_polar, WithoutLock());
+  nb::class_<RealFft>(module, "RealFft")
+      .def_static("of_options", &real_fft_of)
+      .def("forward", &RealFft::forward, WithoutLock())
+      .def("inverse", &RealFft::inverse, WithoutLock());
+  nb::class_<BoundWelch>(module, "Welch")
+      .def_static("of_options", &BoundWelch::of_options)
+      .def_prop_ro("bins", [](const BoundWelch& plan) { return fft_size(plan.options) / 2 + 1; })
+      .def_prop_ro("bin_hertz",
+                   [](const BoundWelch& plan) { return plan.options.fs / fft_size(plan.options); })
+      .def("run", &Welch::run, WithoutLock())
+      .def("run_split", &Welch::run_split, WithoutLock())
+      .def("run_peaks", &Welch::run_peaks, WithoutLock());
+  nb::class_<BoundCol2Im>(module, "Col2Im")
+      .def_static("of_options", &BoundCol2Im::of_options)
+      .def("samples", &Col2Im::samples)
+      .def("run", &Col2Im::run, WithoutLock());
+  module.def("to_decibels", &to_decibels, WithoutLock());
 }
 
 }  // namespace hopsize::python

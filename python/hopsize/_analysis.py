@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from . import _from_spectra, _options
 from ._arrays import Array, Shape, Tensor
 from ._checks import count
@@ -106,9 +104,7 @@ def features(
     if lengths is None:
         return signal.export(result)
     counts = [analysis.frames(size if pad_to is None else pad_to) for size in sizes]
-    return signal.export(result), signal.export(
-        signal.from_numpy(np.array(counts, np.int64).reshape(batch))
-    )
+    return signal.export(result), signal.counts(counts, batch)
 
 
 @uncompiled

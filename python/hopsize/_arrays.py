@@ -72,6 +72,10 @@ class Array(ABC):
         """arange(size) * step in float64, of this kind on this device."""
         return self.from_numpy(np.arange(size) * step)
 
+    def counts(self, values: list[int], batch: Shape) -> Tensor:
+        """One integer for each clip, as the caller gets them."""
+        return self.export(self.from_numpy(np.array(values, np.int64).reshape(batch)))
+
     def clear(self, result: Tensor) -> None:
         result[...] = 0
 

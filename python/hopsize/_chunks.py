@@ -6,38 +6,38 @@ after a call to C, so the public methods return such a call's result directly.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from math import prod
 from threading import Lock
-from typing import Any, ClassVar
-
-import numpy as np
+from typing import Any, ClassVar, TypeAlias
 
 from ._analysis import clip_lengths
 from ._arrays import Array, Shape, Tensor, View
 from ._checks import count
-from ._core import Device
 from ._frameworks import adopt
 from ._plans import open_device
 
+Moved: TypeAlias = list[Collection[int]]
+"""The streams that a call has begun to advance."""
 
-class Chunked(ABC):
+
+class Chunked:
     _axes: ClassVar[int]
     """Of one stream's part of a chunk."""
 
-    def __init__(self, device: Any, threads: int | None, sample: Tensor) -> None:
-        """`sample` is an empty chunk of the likeliest kind, with which the options are checked."""
+    def __init__(
+        self, open_native: Callable[..., Any], device: Any, threads: int | None, sample: Tensor
+    ) -> None:
+        """`open_native` makes the extension's stream for a device and a kind of chunk. `sample` is
+        an empty chunk of the likeliest kind, with which the options are checked."""
+        self._open = open_native
         self._device = None if device is None else str(device)
-        self._threads = None if threads is None else count("threads", threads)
+        self._threads = 0 if threads is None else count("threads", threads, 0, 2**31 - 1)
         self._lock = Lock()
         self._kind: tuple[Any, ...] = ()
         self._started = False
         self._broken: set[int] = set()
         self._bind(adopt(sample, "chunk"))
-
-    @abstractmethod
-    def _open(self, device: Device, chunks: tuple[int, str, bool]) -> Any:
-        """The extension's stream."""
 
     def _require_unbroken(self, stream: int | None = None) -> None:
         if self._broken and (stream is None or stream in self._broken):
@@ -73,78 +73,70 @@ class Chunked(ABC):
         return samples
 
 
-class Producing(Chunked):
+class Producing(Chunked, ABC):
     """A stream whose pushes give results."""
 
     @abstractmethod
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
         """An empty result with this many frames or samples."""
 
-    def _push(self, parts: list[Array], items: int, lengths: Any, method: str = "push") -> Tensor:
-        chunk = parts[0]
-        moved: Collection[int] = ()
+    def _advance(self, step: Callable[..., Any], *arguments: Any) -> Any:
+        """Any exception but a refusal breaks the streams that `step` has noted as moved."""
+        moved: Moved = []
         try:
             with self._lock:
-                self._bind(chunk)
-                native = self._native
-                if lengths is None:
-                    sizes, counts = [], None
-                    length = native.due_in_step(items, self._streams)
-                    if length is None:
-                        raise ValueError("the streams are out of step, so push needs their lengths")
-                else:
-                    sizes = clip_lengths(lengths, self._batch)
-                    counts = [
-                        native.due(count(f"lengths[{index}]", size, 0, items), index)
-                        for index, size in enumerate(sizes)
-                    ]
-                    length = max(counts)
-                result, view = self._result(self._batch, length)
-                if counts is not None:
-                    chunk.clear(result)
-                views = [self._view(part) for part in parts]
-                moved = self._rows
-                getattr(native, method)(*views, view, sizes, chunk.how(self._threads))
-                self._started = True
-            if counts is None:
-                return self._like.export(result)
-            numbers = chunk.from_numpy(np.array(counts, np.int64).reshape(self._batch))
-            return self._like.export(result), self._like.export(numbers)
+                return step(moved, *arguments)
         except ValueError:
             raise
         except BaseException:
-            self._broken.update(moved)
+            self._broken.update(*moved)
             raise
 
-    def _view(self, part: Array) -> View:
-        return part.view(self._axes)
+    def _push(self, moved: Moved, chunk: Array, items: int, lengths: Any, *views: View) -> Tensor:
+        """`views` is the chunk as the extension takes it: one array, or magnitudes and phases."""
+        self._bind(chunk)
+        native = self._native
+        if lengths is None:
+            sizes, counts = [], None
+            length = native.due_in_step(items, self._streams)
+            if length is None:
+                raise ValueError("the streams are out of step, so push needs their lengths")
+        else:
+            sizes = clip_lengths(lengths, self._batch)
+            counts = [
+                native.due(count(f"lengths[{index}]", size, 0, items), index)
+                for index, size in enumerate(sizes)
+            ]
+            length = max(counts)
+        result, view = self._result(self._batch, length)
+        if counts is not None:
+            chunk.clear(result)
+        push = native.push if len(views) == 1 else native.push_polar
+        moved.append(self._rows)
+        push(*views, view, sizes, (self._threads, chunk.stream()))
+        self._started = True
+        result = self._like.export(result)
+        return result if counts is None else (result, chunk.counts(counts, self._batch))
 
     def _index(self, stream: int | None) -> int | None:
         return None if stream is None else count("stream", stream, 0, self._streams - 1)
 
-    def _finish(self, stream: int | None, length: int | None = None) -> Tensor:
-        moved: Collection[int] = ()
-        try:
-            with self._lock:
-                index, ending = self._index(stream), () if length is None else (length,)
-                self._require_unbroken(index)
-                rows = self._rows if index is None else [index]
-                tails = {self._native.tail(row, *ending) for row in rows}
-                if len(tails) > 1:
-                    raise ValueError("the streams are out of step, so finish(stream) must end each")
-                moved = rows
-                result = self._tail(index, tails.pop(), *ending)
-                self._started = self._started and len(rows) < self._streams
-            return result
-        except ValueError:
-            raise
-        except BaseException:
-            self._broken.update(moved)
-            raise
+    def _finish(self, moved: Moved, stream: int | None, *length: int | None) -> Tensor:
+        """Only a synthesis takes a `length`."""
+        index = self._index(stream)
+        self._require_unbroken(index)
+        rows = self._rows if index is None else [index]
+        tails = {self._native.tail(row, *length) for row in rows}
+        if len(tails) > 1:
+            raise ValueError("the streams are out of step, so finish(stream) must end each")
+        moved.append(rows)
+        result = self._tail(index, tails.pop(), *length)
+        self._started = self._started and len(rows) < self._streams
+        return result
 
-    def _tail(self, index: int | None, size: int, *ending: int) -> Tensor:
+    def _tail(self, index: int | None, size: int, *length: int | None) -> Tensor:
         result, view = self._result(self._batch if index is None else (), size)
-        self._native.finish(view, self._like.how(self._threads), index, *ending)
+        self._native.finish(view, index, *length, self._like.how(self._threads))
         return self._like.export(result)
 
     def reset(self, stream: int | None = None) -> None:

@@ -84,12 +84,9 @@ def _convert(
         result, view = out, flat.view(1)
 
     where = open_device(source.where(device))
-    _core.to_decibels(where, options, values.view(1), view, source.how(threads))
-    return source.export(
-        result
-        if source.shape or not isinstance(result, np.ndarray) or out is not None
-        else result[()]
-    )
+    _core.to_decibels(values.view(1), view, options, where, source.how(threads))
+    is_scalar = out is None and not source.shape and isinstance(result, np.ndarray)
+    return source.export(result[()] if is_scalar else result)
 
 
 @uncompiled

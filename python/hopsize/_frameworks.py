@@ -63,6 +63,9 @@ class NumpyArray(Array):
     def from_numpy(self, values: Any) -> Tensor:
         return values
 
+    def sibling(self, native: Tensor) -> Array:
+        return NumpyArray(native, self.name)
+
     def require_writable(self) -> None:
         if not self.native.flags.writeable:
             raise ValueError(f"{self.name} is read-only")
@@ -81,9 +84,6 @@ class SequenceArray(NumpyArray):
         # A memory map stays itself, so that it can be `out`.
         values = native if isinstance(native, np.memmap) else np.asarray(native)
         super().__init__(values, name, retype)
-
-    def sibling(self, native: Tensor) -> Array:
-        return NumpyArray(native, self.name)
 
 
 def _stacked(items: Any, name: str, retype: Retype | None) -> Any:
@@ -116,9 +116,6 @@ class DlpackArray(NumpyArray):
     def __init__(self, native: Tensor, name: str, retype: Retype | None = None) -> None:
         self.namespace = native.__array_namespace__()
         super().__init__(np.from_dlpack(native), name, retype)
-
-    def sibling(self, native: Tensor) -> Array:
-        return NumpyArray(native, self.name)
 
     def export(self, result: Tensor) -> Tensor:
         return self.namespace.from_dlpack(result)
@@ -180,7 +177,7 @@ class TorchArray(Array):
         return result, address
 
     def from_numpy(self, values: Any) -> Tensor:
-        refuse_capture(self.native, "frame counts or a matrix for S are copied to the card")
+        refuse_capture(self.native, "frame counts are copied to the card")
         return sys.modules["torch"].from_numpy(values).to(self.native.device, non_blocking=True)
 
     def ramp(self, size: int, step: float) -> Tensor:

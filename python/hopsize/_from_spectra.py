@@ -19,6 +19,8 @@ def dct_over(bands: int, **terms: Any) -> Analysis:
 def _spectrogram(given: Given) -> Array:
     source = adopt(given["S"], "S")
     source.require_axes(2, "[..., bins, frames]")
+    if "float" not in source.dtype:
+        raise ValueError(f"S has dtype {source.dtype}, but must be a real floating-point type")
     return source
 
 

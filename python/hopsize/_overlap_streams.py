@@ -1,5 +1,6 @@
 """The inverse STFT and col2im, chunk by chunk."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class SynthesisStream(Producing):
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
-        self._plan = plan(
+        synthesis = plan(
             _core.Synthesis.of_options,
             "cpu",
             n_fft=n_fft,
@@ -46,15 +47,14 @@ class SynthesisStream(Producing):
             padding=padding,
             window_align=window_align,
         )
-        self._is_log = flag("log_magnitude", log_magnitude)
-        super().__init__(device, threads, np.empty((0, 0), np.complex64))
+        is_log = flag("log_magnitude", log_magnitude)
+        super().__init__(
+            lambda where, chunks: _core.SynthesisStream(synthesis, where, chunks, is_log),
+            device,
+            threads,
+            np.empty((0, 0), np.complex64),
+        )
         self._bins = count("n_fft", n_fft) // 2 + 1
-
-    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> _core.SynthesisStream:
-        return _core.SynthesisStream.of_plan(self._plan, device, chunks, self._is_log)
-
-    def _view(self, part: Array) -> View:
-        return part.swapped().view(2)
 
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
         return fresh(self._like, (*batch, length), 1, self._like.real_dtype)
@@ -70,17 +70,19 @@ class SynthesisStream(Producing):
     def push(self, spectra: Tensor, lengths: Tensor | None = None) -> Tensor:
         """From complex [..., bins, frames] to the samples that became complete, [..., samples]."""
         chunk = self._spectra(spectra, "spectra")
-        return self._push([chunk], chunk.shape[-1], lengths)
+        return self._advance(self._push, chunk, chunk.shape[-1], lengths, chunk.swapped().view(2))
 
     def push_polar(self, magnitude: Tensor, phase: Tensor, lengths: Tensor | None = None) -> Tensor:
         """The same from two real arrays."""
         radii, angles = self._spectra(magnitude, "magnitude"), self._spectra(phase, "phase")
         angles.require_beside(radii)
-        return self._push([radii, angles], radii.shape[-1], lengths, "push_polar")
+        views = radii.swapped().view(2), angles.swapped().view(2)
+        return self._advance(self._push, radii, radii.shape[-1], lengths, *views)
 
     def finish(self, stream: int | None = None, *, length: int | None = None) -> Tensor:
         """The last samples. `length` is what the whole signal is cut or extended to."""
-        return self._finish(stream, None if length is None else count("length", length))
+        length = None if length is None else count("length", length)
+        return self._advance(self._finish, stream, length)
 
 
 class Col2ImStream(Producing):
@@ -104,12 +106,10 @@ class Col2ImStream(Producing):
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
-        self._plan = col2im_plan("cpu", kernel_size, stride, padding, output_padding, dilation)
+        col2im = col2im_plan("cpu", kernel_size, stride, padding, output_padding, dilation)
         self._channels = count("channels", channels, 1)
-        super().__init__(device, threads, np.empty((0, 0), np.float32))
-
-    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> _core.Col2ImStream:
-        return _core.Col2ImStream.of_plan(self._plan, device, chunks, self._channels)
+        open_native = partial(_core.Col2ImStream, col2im, self._channels)
+        super().__init__(open_native, device, threads, np.empty((0, 0), np.float32))
 
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
         return fresh(self._like, (*batch, self._channels, length), 2, self._like.dtype)
@@ -118,8 +118,8 @@ class Col2ImStream(Producing):
         """From [..., steps, channels * K] to what became complete, [..., channels, samples]."""
         chunk = adopt(columns, "columns")
         chunk.require_axes(2, "[..., steps, channels * K]")
-        return self._push([chunk], chunk.shape[-2], lengths)
+        return self._advance(self._push, chunk, chunk.shape[-2], lengths, chunk.view(2))
 
     def finish(self, stream: int | None = None) -> Tensor:
         """The last samples. The next push starts anew."""
-        return self._finish(stream)
+        return self._advance(self._finish, stream)

@@ -1,19 +1,21 @@
 """`pad_to` for a stream."""
 
 from ._arrays import ITEM_SIZES, Array, How, View, dense_strides
-from ._core import Analysis, Stream
+from ._core import Analysis, Device, Stream
 
 
 class PaddedStream:
     """The extension's stream, but each clip is cut to `pad_to` samples, or ends with zeros."""
 
-    def __init__(self, native: Stream, plan: Analysis, streams: int, pad_to: int) -> None:
-        self.latency = native.latency
-        self._native = native
+    def __init__(
+        self, plan: Analysis, pad_to: int, device: Device, chunks: tuple[int, str, bool]
+    ) -> None:
+        self._native = Stream(plan, device, chunks)
+        self.latency = self._native.latency
         self._frame_axis = 2 if plan.frames_last else 1
         self._whole_clip = pad_to, plan.frames(pad_to)
         # The samples and the frames that each clip still lacks.
-        self._lacking = [self._whole_clip] * streams
+        self._lacking = [self._whole_clip] * chunks[0]
 
     def due(self, samples: int, stream: int) -> int:
         return self._native.due(min(samples, self._lacking[stream][0]), stream)
@@ -44,7 +46,7 @@ class PaddedStream:
         first = self.due(max(lengths), stream or 0)
         silence = start, like.dtype, (len(lengths), max(lengths)), (0, 1), out[4], zeros
         self._native.push(silence, out, lengths, how)
-        self._native.finish(self._rest(out, stream, first), how, stream)
+        self._native.finish(self._rest(out, stream, first), stream, how)
         # The zeros must outlive the kernels.
         like.wait()
         self.reset(stream)

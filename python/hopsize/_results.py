@@ -65,14 +65,8 @@ def destination(
         if swap == -2 and axes == 2 and not like.has_views:
             *batch, rows, columns = shape
             result, address = like.allocate((*batch, columns, rows), name)
-            return result, (
-                address,
-                name,
-                batched(shape, 2),
-                (rows * columns, 1, rows),
-                True,
-                result,
-            )
+            strides = rows * columns, 1, rows
+            return result, (address, name, batched(shape, 2), strides, True, result)
         result, view = fresh(like, shape, axes, name)
         return result if swap is None else result.swapaxes(swap, -1), view
     if swap is None:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ._chunks import Producing
 from ._frameworks import adopt
 from ._padded_stream import PaddedStream
 from ._preset import Preset, preset_plan
-from ._results import destination, requested_dtype
+from ._results import destination, fresh, requested_dtype
 from ._transposed import refuse_transposed_chunk
 
 _FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
@@ -93,13 +94,11 @@ class Stream(Producing):
             self._wide, self._narrow = "complex128", "complex64"
         else:
             self._wide, self._narrow = "float64" if self._is_function else "float32", "float32"
-        super().__init__(device, threads, np.empty(0, np.float32))
-
-    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> Any:
-        native = _core.Stream.of_plan(self._plan, device, chunks)
         if self._pad_to is None:
-            return native
-        return PaddedStream(native, self._plan, chunks[0], self._pad_to)
+            open_native: Callable[..., Any] = partial(_core.Stream, plan)
+        else:
+            open_native = partial(PaddedStream, plan, self._pad_to)
+        super().__init__(open_native, device, threads, np.empty(0, np.float32))
 
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
         dtype = self._wide if self._like.dtype == "float64" else self._narrow
@@ -108,7 +107,7 @@ class Stream(Producing):
         shape, swap = (*batch, length, self._values), -2 if self._is_function else None
         return destination(self._like, shape, 2, dtype, None, swap=swap)
 
-    def _tail(self, index: int | None, size: int, *ending: int) -> Tensor:
+    def _tail(self, index: int | None, size: int, *length: int | None) -> Tensor:
         if self._pad_to is None:
             return super()._tail(index, size)
         result, view = self._result(self._batch if index is None else (self._streams,), size)
@@ -126,14 +125,14 @@ class Stream(Producing):
         signal.require_axes(1, "[..., samples]")
         if not self._started and lengths is None:
             refuse_transposed_chunk(signal, self._plan.n_fft)
-        return self._push([signal], signal.shape[-1], lengths)
+        return self._advance(self._push, signal, signal.shape[-1], lengths, signal.view(1))
 
     def finish(self, stream: int | None = None) -> Tensor:
         """The frames that waited for the end. The next push starts a new clip.
 
         `stream`, a place in the flattened batch, ends that one alone, and the others go on.
         """
-        return self._finish(stream)
+        return self._advance(self._finish, stream)
 
     def normalize(self, frames: Tensor) -> Tensor:
         """Applies the steps that `normalize=False` left out to all of one clip's frames.
@@ -147,8 +146,8 @@ class Stream(Producing):
                 f"frames has shape {source.shape} on {source.device}, but must be one clip's, "
                 "with two axes, on the host"
             )
-        normalizer = _core.Normalizer.of_plan(self._whole)
+        normalizer = _core.Normalizer(self._whole)
         normalizer.measure(source.view(2))
-        result, view = destination(source, normalizer.clip_shape(), 2, source.dtype, None)
-        normalizer.apply(source.view(2), view)
+        result, view = fresh(source, tuple(normalizer.output_shape()[1:]), 2, source.dtype)
+        normalizer.apply(source.view(2), view, 0)
         return source.export(result)

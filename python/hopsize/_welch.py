@@ -235,5 +235,5 @@ def welch_peaks(
         for target in out or (None, None)
     )
     options = {"mode": mode, "interpolate": flag("interpolate", interpolate)}
-    estimator.run_peaks(source.views[0], frequency_view, power_view, options, like.how(threads))
+    estimator.run_peaks(source.views[0], (frequency_view, power_view), options, like.how(threads))
     return like.export(frequencies), like.export(powers)

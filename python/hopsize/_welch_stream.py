@@ -1,6 +1,7 @@
 """A running Welch estimate."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,8 @@ class WelchStream(Chunked):
     ) -> None:
         segments = segment_options(window, nperseg, noverlap, nfft, detrend)
         self._plan = plan(_core.Welch.of_options, "cpu", fs=fs, scaling=scaling, **segments)
-        super().__init__(device, threads, np.empty(0, np.float32))
-
-    def _open(self, device: _core.Device, chunks: tuple[int, str, bool]) -> _core.WelchStream:
-        return _core.WelchStream.of_plan(self._plan, device, chunks)
+        open_native = partial(_core.WelchStream, self._plan)
+        super().__init__(open_native, device, threads, np.empty(0, np.float32))
 
     @property
     def segments(self) -> int:
@@ -63,7 +62,7 @@ class WelchStream(Chunked):
                 self._bind(signal)
                 samples = signal.view(1)
                 moved = self._rows
-                self._native.push(samples, signal.how(self._threads))
+                self._native.push(samples, (self._threads, signal.stream()))
                 self._started = True
                 signal.wait()
         except ValueError:
@@ -91,7 +90,7 @@ class WelchStream(Chunked):
             like, shape = self._like, (*self._batch, count("k", k, 1))
             frequencies, frequency_view = fresh(like, shape, 1, like.real_dtype)
             powers, power_view = fresh(like, shape, 1, like.real_dtype)
-            self._native.peaks(frequency_view, power_view, options, like.how(self._threads))
+            self._native.peaks((frequency_view, power_view), options, like.how(self._threads))
             return like.export(frequencies), like.export(powers)
 
     def finish(self) -> tuple[Tensor, Tensor]:

@@ -1,66 +1,44 @@
 """The overlap-add operators."""
 
+from typing import Any
+
 import numpy as np
 from torch import Tensor
 
 from .. import _synthesis
 from .._core import Gradient
-from .._plans import Table, plan
+from .._plans import plan
 from . import _kernels
 from ._registry import define
 
 _SETTINGS = "Tensor window, int n_fft, int hop_length, bool center, str normalized"
 
 
-def _scaled(window: Tensor, n_fft: int, normalized: str) -> Table:
-    """The window that the forward transform used."""
+def _options(window: Tensor, n_fft: int, hop: int, center: bool, normalized: str) -> dict[str, Any]:
+    """The window is the one that the forward transform used."""
     values = _kernels.table_of(window)
-    if normalized == "none":
-        return values
-    scaled = np.frombuffer(values.data) * _kernels.window_scale(values, n_fft, normalized)
-    return values._replace(data=scaled.tobytes())
+    if normalized != "none":
+        scaled = np.frombuffer(values.data) * _kernels.window_scale(values, n_fft, normalized)
+        values = values._replace(data=scaled.tobytes())
+    return {
+        "n_fft": n_fft,
+        "hop_length": hop,
+        "win_length": len(window),
+        "window": values,
+        "padding": "center" if center else "none",
+    }
 
 
-def _synthesize(
-    spectra: Tensor,
-    length: int | None,
-    window: Tensor,
-    n_fft: int,
-    hop: int,
-    center: bool,
-    normalized: str,
-) -> Tensor:
-    return _synthesis.istft(
-        spectra,
-        n_fft=n_fft,
-        hop_length=hop,
-        win_length=len(window),
-        window=_scaled(window, n_fft, normalized),
-        center=center,
-        length=length,
-        threads=_kernels.threads(),
-    )
+def _synthesize(spectra: Tensor, length: int | None, *settings: Any) -> Tensor:
+    options = _options(*settings)
+    return _synthesis.istft(spectra, length=length, threads=_kernels.threads(), **options)
 
 
-def _synthesize_backward(
-    gradient: Tensor,
-    frames: int,
-    window: Tensor,
-    n_fft: int,
-    hop: int,
-    center: bool,
-    normalized: str,
-) -> Tensor:
-    rule = plan(
-        Gradient.of_synthesis,
-        str(gradient.device),
-        n_fft=n_fft,
-        hop_length=hop,
-        win_length=len(window),
-        window=_scaled(window, n_fft, normalized),
-        padding="center" if center else "none",
-    )
-    return _kernels.backward(rule, gradient.unsqueeze(-1), (frames, n_fft // 2 + 1), True, None)
+def _synthesize_backward(gradient: Tensor, frames: int, *settings: Any) -> Tensor:
+    options = _options(*settings)
+    rule = plan(Gradient.of_synthesis, str(gradient.device), **options)
+    bins = options["n_fft"] // 2 + 1
+    return _kernels.backward(rule, gradient.unsqueeze(-1), (frames, bins), True, None)
 
 
 synthesize_backward = define(
@@ -124,7 +102,7 @@ col2im_backward = define(
     lambda columns, gradient, steps, width, *layer: col2im(columns, *layer),
 )
 
-col2im = define(
+col2im: Any = define(
     f"col2im(Tensor columns, {_LAYER}) -> Tensor",
     _col2im,
     _describe_col2im,

@@ -39,16 +39,16 @@ class _Composed(torch.nn.Module):
 class _Framed(torch.nn.Module):
     def __init__(
         self,
-        n_fft: int,
-        win_length: int | None,
-        hop_length: int | None,
-        pad: int,
-        window_fn: Callable[..., Tensor],
-        normalized: bool | str,
-        wkwargs: dict[str, Any] | None,
-        center: bool,
-        pad_mode: str,
-        onesided: bool,
+        n_fft: int = 400,
+        win_length: int | None = None,
+        hop_length: int | None = None,
+        pad: int = 0,
+        window_fn: Callable[..., Tensor] = torch.hann_window,
+        normalized: bool | str = False,
+        wkwargs: dict[str, Any] | None = None,
+        center: bool = True,
+        pad_mode: str = "reflect",
+        onesided: bool = True,
     ) -> None:
         super().__init__()
         self.n_fft = n_fft
@@ -118,16 +118,8 @@ class Spectrogram(_Framed):
         padding = padding_of(self.center, self.pad_mode)
         require_a_frame(waveform, self.n_fft, padding)
         window, normalized = self._scaled_window()
-        return (
-            waveform,
-            window,
-            filters,
-            self.n_fft,
-            self.hop_length,
-            padding,
-            normalized,
-            self.power,
-        )
+        framing = self.n_fft, self.hop_length, padding
+        return waveform, window, filters, *framing, normalized, self.power
 
     def forward(self, waveform: Tensor) -> Tensor:
         return analyze(*self._operands(waveform, None)).mT
@@ -135,32 +127,6 @@ class Spectrogram(_Framed):
 
 class InverseSpectrogram(_Framed):
     """As `torchaudio.transforms.InverseSpectrogram`: from [..., bins, frames] to [..., samples]."""
-
-    def __init__(
-        self,
-        n_fft: int = 400,
-        win_length: int | None = None,
-        hop_length: int | None = None,
-        pad: int = 0,
-        window_fn: Callable[..., Tensor] = torch.hann_window,
-        normalized: bool | str = False,
-        wkwargs: dict[str, Any] | None = None,
-        center: bool = True,
-        pad_mode: str = "reflect",
-        onesided: bool = True,
-    ) -> None:
-        super().__init__(
-            n_fft,
-            win_length,
-            hop_length,
-            pad,
-            window_fn,
-            normalized,
-            wkwargs,
-            center,
-            pad_mode,
-            onesided,
-        )
 
     def forward(self, spectrogram: Tensor, length: int | None = None) -> Tensor:
         padded = None if length is None else length + 2 * self.pad
