@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <iostream>
 #include <memory>
 #include <sstream>
 #include <string>
@@ -13,7 +13,7 @@
 #include "commands.hpp"
 #include "export/files.hpp"
 #include "export/operations.hpp"
-#include "io/output_folder.hpp"
+#include "io/output_file.hpp"
 #include "options.hpp"
 #include "plan/option_limits.hpp"
 #include "values.hpp"
@@ -33,8 +33,9 @@ struct Arguments {
   AnalysisOptions analysis;
   std::optional<std::int64_t> pad_to;
   bool in_decibels = false;
-  detail::MfccOptions mfcc;
-  BandOptions bands;
+  /// Either stands in for `analysis`.
+  std::optional<detail::MfccOptions> mfcc;
+  std::optional<BandOptions> bands;
   int size = 0;
   SynthesisOptions synthesis;
   InputForm form = InputForm::interleaved;
@@ -69,11 +70,10 @@ void require_replaceable(const std::filesystem::path& folder) {
 Reader into_name(std::string& name) {
   return [&name](const std::string& text) {
     constexpr std::size_t kLongest = 64;
-    if (text.empty() || text.size() > kLongest || text[0] < 'a' ||
-        text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
-      throw std::invalid_argument(
-          "must be at most 64 small letters, digits and underscores, with a letter first");
-    }
+    detail::require(
+        !text.empty() && text.size() <= kLongest && text[0] >= 'a' &&
+            text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos,
+        "must be at most 64 small letters, digits and underscores, with a letter first");
     name = text;
   };
 }
@@ -107,7 +107,9 @@ Operation add_operation(Command& parent, const std::string& operation, const std
         const auto files = exporting::make_files(program);
         require_replaceable(arguments->output);
         io::write_folder(arguments->output, files);
-        std::ranges::for_each(program.warnings, warn);
+        for (const std::string& warning : program.warnings) {
+          std::cerr << "hopsize: warning: " << warning << '\n';
+        }
       });
   exporting::Target& target = arguments->target;
   command.heading("Kernels");
@@ -120,11 +122,7 @@ Operation add_operation(Command& parent, const std::string& operation, const std
   command.add({"--language", "L",
                "cuda, opencl, glsl, spirv, wgsl or metal;\n"
                "Metal has not been compiled or run on Apple hardware",
-               [&target](const std::string& text) {
-                 target.language = static_cast<exporting::Language>(
-                     parse_choice(text, exporting::kLanguageNames));
-               },
-               true});
+               into_choice<exporting::Language>(target.language, exporting::kLanguageNames), true});
   command.add({"--name", "NAME", "Goes into the entry points' names; default: the operation",
                into_name(arguments->name)});
   command.add({"--max-shared-bytes", "N",
@@ -150,7 +148,9 @@ void add_layout(Operation& operation, const std::string& help) {
 }
 
 void build_analysis(Program& program, Arguments& arguments) {
-  AnalysisOptions& options = arguments.analysis;
+  AnalysisOptions options = arguments.mfcc    ? detail::mfcc(*arguments.mfcc)
+                            : arguments.bands ? band_levels(*arguments.bands)
+                                              : arguments.analysis;
   options.layout = arguments.layout.value_or(options.layout);
   if (arguments.in_decibels) {
     options.log = detail::decibels(options.power, arguments.decibels.top_db);
@@ -159,9 +159,8 @@ void build_analysis(Program& program, Arguments& arguments) {
 }
 
 Operation add_analysis(Command& parent, const std::string& name, const std::string& summary,
-                       const std::string& example, Types types = Types::samples_in_floats_out,
-                       const std::function<void(Program&, Arguments&)>& build = build_analysis) {
-  Operation operation = add_operation(parent, name, summary, example, types, build);
+                       const std::string& example, Types types = Types::samples_in_floats_out) {
+  Operation operation = add_operation(parent, name, summary, example, types, build_analysis);
   add_layout(operation, "the order of the result's axes");
   return operation;
 }
@@ -218,22 +217,13 @@ void add_analysis_exports(Command& parent) {
   add_decibel_step(mel);
 
   Operation mfcc =
-      add_analysis(parent, "mfcc", "Mel cepstra", "--sr 16000 --n-mfcc 13 --language opencl",
-                   Types::samples_in_floats_out, [](Program& program, Arguments& arguments) {
-                     arguments.analysis = detail::mfcc(arguments.mfcc);
-                     build_analysis(program, arguments);
-                   });
-  add_mfcc_options(mfcc.command, mfcc.arguments.mfcc);
-  add_flags(mfcc.command, mfcc.arguments.mfcc, "sr");
+      add_analysis(parent, "mfcc", "Mel cepstra", "--sr 16000 --n-mfcc 13 --language opencl");
+  add_mfcc_options(mfcc.command, mfcc.arguments.mfcc.emplace());
+  add_flags(mfcc.command, mfcc.arguments.mfcc.value(), "sr");
 
-  Operation bands =
-      add_analysis(parent, "bands", "Band levels", "--sr 44100 --language opencl",
-                   Types::samples_in_floats_out, [](Program& program, Arguments& arguments) {
-                     arguments.analysis = band_levels(arguments.bands);
-                     build_analysis(program, arguments);
-                   });
-  add_band_options(bands.command, bands.arguments.bands);
-  add_flags(bands.command, bands.arguments.bands, "sr");
+  Operation bands = add_analysis(parent, "bands", "Band levels", "--sr 44100 --language opencl");
+  add_band_options(bands.command, bands.arguments.bands.emplace());
+  add_flags(bands.command, bands.arguments.bands.value(), "sr");
 }
 
 void add_transform(Command& parent, const std::string& name, const std::string& summary,
@@ -280,11 +270,9 @@ void add_welch_export(Command& parent) {
   exporting::WelchExport& welch = operation.arguments.welch;
   add_welch_options(operation.command, welch.options);
   add_flags(operation.command, welch.options, "fs=--fs,--sr");
-  operation.command.add({"--spectra", "F", "Take spectra in place of samples: interleaved or split",
-                         [&welch](const std::string& text) {
-                           welch.spectra = static_cast<InputForm>(
-                               parse_choice(text, detail::name_list("interleaved", "split")));
-                         }});
+  operation.command.add(
+      {"--spectra", "F", "Take spectra in place of samples: interleaved or split",
+       into_choice<InputForm>(welch.spectra, detail::name_list("interleaved", "split"))});
   add_peak_options(operation.command, welch.peak_options, welch.peaks);
 }
 

@@ -1,9 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <memory>
 
-#include "base/file.hpp"
 #include "commands.hpp"
 #include "files/jobs.hpp"
 #include "hopsize/stream.hpp"
@@ -117,26 +114,25 @@ void synthesize(const SynthesisOptions& options, const Device& device, io::NpyRe
 void invert(const InvertArguments& arguments, const Device& device, bool writes_wav, Job& job) {
   io::NpyReader array(job.input);
   const std::vector<int64_t>& shape = array.shape();
-  if (array.type() < io::NpyType::complex64 || shape.size() < 2 || shape.size() > 3 ||
+  if (array.type().kind != io::NpyType::Kind::complex || shape.size() < 2 || shape.size() > 3 ||
       (shape.size() == 3 && shape[0] > kMostChannels)) {
-    throw FileError(job.input.name(),
-                    fmt::format("is {}, but must be complex, and [bins, frames] or [up to {} "
-                                "channels, bins, frames]",
-                                array.description(), kMostChannels));
+    throw job.input.error(
+        "is {}, but must be complex, and [bins, frames] or [up to {} "
+        "channels, bins, frames]",
+        array.description(), kMostChannels);
   }
   const int64_t bins = shape[shape.size() - 2];
   SynthesisOptions options = arguments.options;
   options.n_fft = arguments.n_fft.value_or(std::clamp<int64_t>(2 * (bins - 1), 2, 65536));
   const int64_t natural = Synthesis(options).samples(shape.back());
   if (bins != options.n_fft / 2 + 1) {
-    throw FileError(job.input.name(),
-                    fmt::format("is {}, but n_fft={} needs {} bins", array.description(),
-                                options.n_fft, options.n_fft / 2 + 1));
+    throw job.input.error("is {}, but n_fft={} needs {} bins", array.description(), options.n_fft,
+                          options.n_fft / 2 + 1);
   }
   const std::array<int64_t, 2> result = {shape[0], arguments.length.value_or(natural)};
   const std::span extents = std::span(result).last(shape.size() - 1);
   const std::optional<int> wav_rate = writes_wav ? arguments.sr : std::nullopt;
-  if (array.type() == io::NpyType::complex64) {
+  if (array.type().bytes == sizeof(std::complex<float>)) {
     synthesize<float>(options, device, array, job, {*job.output, extents, wav_rate});
   } else {
     synthesize<double>(options, device, array, job, {*job.output, extents, wav_rate});

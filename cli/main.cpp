@@ -23,8 +23,7 @@ void add_commands(Command& program) {
   add_invert(program);
   add_export(program);
   add_tune(program);
-  add_devices(program);
-  add_presets(program);
+  add_listings(program);
 }
 
 Status run_and_report(int argc, char** argv) {

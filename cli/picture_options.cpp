@@ -33,10 +33,7 @@ void add_page_options(Command& command, PictureArguments& picture) {
 void add_frequency_axis_options(Command& command, PictureArguments& picture) {
   add(command, picture,
       {"--axis", "A", "The frequency axis: linear (default), log or mel",
-       [&picture](const std::string& text) {
-         constexpr auto kScales = detail::name_list("linear", "log", "mel");
-         picture.axis = static_cast<io::AxisScale>(parse_choice(text, kScales));
-       }});
+       into_choice<io::AxisScale>(picture.axis, detail::name_list("linear", "log", "mel"))});
   add(command, picture, {"--fmin", "HZ", "Where it starts", into(picture.fmin)});
   add(command, picture,
       {"--fmax", "HZ", "Where it ends; default: half the rate", into(picture.fmax)});

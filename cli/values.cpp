@@ -1,7 +1,5 @@
 #include "values.hpp"
 
-#include <fmt/core.h>
-
 #include <charconv>
 #include <cmath>
 
@@ -53,31 +51,22 @@ detail::KeywordValue parse_single(std::string_view text) {
 
 std::int64_t parse_whole_number(std::string_view text, std::int64_t least, std::int64_t most) {
   const auto value = whole_text_as<std::int64_t>(text);
-  if (!value || *value < least || *value > most) {
-    throw std::invalid_argument(fmt::format("must be a whole number from {} to {}", least, most));
-  }
-  return *value;
+  detail::require(value && *value >= least && *value <= most, "must be a whole number from ", least,
+                  " to ", most);
+  return value.value();
 }
 
 double parse_number(std::string_view text) {
   const auto value = whole_text_as<double>(text);
-  if (!value || !std::isfinite(*value)) {
-    throw std::invalid_argument("must be a number, such as 80 or 0.97");
-  }
-  return *value;
+  detail::require(value && std::isfinite(*value), "must be a number, such as 80 or 0.97");
+  return value.value();
 }
-
-void parse(std::string_view text, std::string& target) { target = text; }
 
 void parse(std::string_view text, int& target) {
   const auto value = whole_text_as<int>(text);
-  if (!value) {
-    throw std::invalid_argument("must be a whole number below 2^31");
-  }
-  target = *value;
+  detail::require(value.has_value(), "must be a whole number below 2^31");
+  target = value.value();
 }
-
-void parse(std::string_view text, double& target) { target = parse_number(text); }
 
 detail::KeywordValues parse_keyword(const detail::Keyword& keyword, std::string_view text) {
   using detail::KeywordType;

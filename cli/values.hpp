@@ -33,9 +33,9 @@ std::size_t parse_choice(std::string_view text, const Names& names) {
   return found - std::ranges::begin(names);
 }
 
-void parse(std::string_view text, std::string& target);
+inline void parse(std::string_view text, std::string& target) { target = text; }
+inline void parse(std::string_view text, double& target) { target = parse_number(text); }
 void parse(std::string_view text, int& target);
-void parse(std::string_view text, double& target);
 
 template <class Enum>
 requires std::is_enum_v<Enum>
@@ -62,6 +62,14 @@ template <class T>
 Reader into(T& target, std::int64_t least, std::int64_t most) {
   return [&target, least, most](const std::string& text) {
     target = parse_whole_number(text, least, most);
+  };
+}
+
+/// For an enum that the library has no names for. `names` are in its order.
+template <class Enum, class Target = Enum>
+Reader into_choice(Target& target, auto names) {
+  return [&target, names](const std::string& text) {
+    target = static_cast<Enum>(parse_choice(text, names));
   };
 }
 

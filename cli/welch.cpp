@@ -2,13 +2,12 @@
 
 #include <memory>
 
-#include "base/file.hpp"
 #include "base/message.hpp"
 #include "commands.hpp"
 #include "hopsize/stream.hpp"
 #include "io/npy.hpp"
 #include "io/pictures/pictures.hpp"
-#include "numbers.hpp"
+#include "json.hpp"
 #include "options.hpp"
 #include "picture_options.hpp"
 #include "plan/plans.hpp"
@@ -30,19 +29,18 @@ struct WelchArguments {
   std::optional<int> peaks;
 };
 
-/// One channel's.
+/// [channel][value].
 template <class T>
-struct Psd {
-  std::vector<T> powers;
-  std::vector<T> peak_frequencies;
-  std::vector<T> peak_powers;
-};
+using Rows = std::vector<std::vector<T>>;
 
 template <class T>
 struct Estimate {
   std::vector<double> frequencies;
-  std::vector<Psd<T>> channels;
   bool keeps_channels = false;
+  Rows<T> psd = {};
+  /// NaN where there are fewer peaks than were asked for.
+  Rows<T> peak_frequencies = {};
+  Rows<T> peak_powers = {};
 };
 
 /// Computed in T and given in Result.
@@ -58,10 +56,10 @@ Estimate<Result> estimate(const WelchArguments& arguments, const Device& device,
     stream.push(chunk, job.how);
   }
   if (stream.segments() == 0) {
-    throw FileError(job.input.name(), fmt::format("has {} samples, but --nperseg is {}",
-                                                  signal.position(), options.nperseg));
+    throw job.input.error("has {} samples, but --nperseg is {}", signal.position(),
+                          options.nperseg);
   }
-  Estimate<Result> result = {stream.frequencies(), {}, signal.keeps_channels()};
+  Estimate<Result> result = {stream.frequencies(), signal.keeps_channels()};
   const int64_t bins = std::ssize(result.frequencies);
   const int wanted = arguments.peaks.value_or(kShownPeaks);
   const double low = arguments.picture.fmin.value_or(0);
@@ -76,97 +74,90 @@ Estimate<Result> estimate(const WelchArguments& arguments, const Device& device,
   stream.peaks({view(hertz, {1, channels, k}), view(powers, {1, channels, k})},
                arguments.peak_options);
   for (int64_t channel = 0; channel < channels; ++channel) {
-    const auto first = psd.begin() + channel * bins;
-    auto& kept = result.channels.emplace_back(Psd<Result>{{first, first + bins}, {}, {}});
+    result.psd.emplace_back(psd.begin() + channel * bins, psd.begin() + (channel + 1) * bins);
+    std::vector<Result>& kept_hertz = result.peak_frequencies.emplace_back();
+    std::vector<Result>& kept_powers = result.peak_powers.emplace_back();
     for (int64_t at = channel * k; at < (channel + 1) * k; ++at) {
-      if (std::ssize(kept.peak_powers) < wanted && !(hertz[at] < low || hertz[at] > high)) {
-        kept.peak_frequencies.push_back(static_cast<Result>(hertz[at]));
-        kept.peak_powers.push_back(static_cast<Result>(powers[at]));
+      if (std::ssize(kept_hertz) < wanted && !(hertz[at] < low || hertz[at] > high)) {
+        kept_hertz.push_back(static_cast<Result>(hertz[at]));
+        kept_powers.push_back(static_cast<Result>(powers[at]));
       }
     }
   }
   return result;
 }
 
-/// Calls visit(channel, rank, frequency, power) for the peaks that were found.
+/// A line for each channel's peaks or bins, from describe(place, frequency, power). `lead` formats
+/// the channels' column.
 template <class T>
-void for_each_peak(const Estimate<T>& estimate, const auto& visit) {
-  for (std::size_t channel = 0; channel < estimate.channels.size(); ++channel) {
-    const Psd<T>& psd = estimate.channels[channel];
-    for (std::size_t rank = 0; rank < psd.peak_powers.size(); ++rank) {
-      if (!std::isnan(psd.peak_frequencies[rank])) {
-        visit(channel, rank + 1, psd.peak_frequencies[rank], psd.peak_powers[rank]);
+std::string table_of(const Estimate<T>& estimate, bool of_peaks, const char* lead,
+                     const std::string& heading, const auto& describe) {
+  std::string text;
+  const auto add_line = [&](const auto& channel, const std::string& line) {
+    text += (estimate.keeps_channels ? fmt::format(fmt::runtime(lead), channel) : "") + line + '\n';
+  };
+  add_line("channel", heading);
+  for (std::size_t channel = 0; channel < estimate.psd.size(); ++channel) {
+    const std::vector<T>& powers = (of_peaks ? estimate.peak_powers : estimate.psd)[channel];
+    for (std::size_t at = 0; at < powers.size(); ++at) {
+      if (!of_peaks) {
+        add_line(channel, describe(at, estimate.frequencies[at], powers[at]));
+      } else if (const T hertz = estimate.peak_frequencies[channel][at]; !std::isnan(hertz)) {
+        add_line(channel, describe(at, hertz, powers[at]));
       }
     }
   }
+  return text;
 }
 
 template <class T>
 std::string peak_table(const Estimate<T>& estimate) {
-  const auto lead = [&](const auto& channel) {
-    return estimate.keeps_channels ? fmt::format("{:>7}  ", channel) : "";
-  };
-  std::string text = lead("channel") + fmt::format("{:>4}  {:>14}  {:>11}  {:>8}\n", "rank",
-                                                   "frequency (Hz)", "power", "dB");
-  for_each_peak(estimate, [&](std::size_t channel, std::size_t rank, T hertz, T power) {
-    text += lead(channel) + fmt::format("{:>4}  {:>14.7g}  {:>11.4e}  {:>8.2f}\n", rank, hertz,
-                                        power, 10 * std::log10(power));
-  });
-  return text;
+  return table_of(estimate, true, "{:>7}  ", "rank  frequency (Hz)        power        dB",
+                  [](std::size_t place, auto hertz, T power) {
+                    return fmt::format("{:>4}  {:>14.7g}  {:>11.4e}  {:>8.2f}", place + 1, hertz,
+                                       power, 10 * std::log10(power));
+                  });
 }
 
 template <class T>
 std::string csv_of(const Estimate<T>& estimate, bool of_peaks) {
-  const auto lead = [&](const auto& channel) {
-    return estimate.keeps_channels ? fmt::format("{},", channel) : "";
-  };
-  std::string text = lead("channel") + (of_peaks ? "frequency,power\n" : "frequency,psd\n");
-  if (of_peaks) {
-    for_each_peak(estimate, [&](std::size_t channel, std::size_t /*rank*/, T hertz, T power) {
-      text += lead(channel) + fmt::format("{},{}\n", hertz, power);
-    });
-    return text;
-  }
-  for (std::size_t channel = 0; channel < estimate.channels.size(); ++channel) {
-    for (std::size_t bin = 0; bin < estimate.frequencies.size(); ++bin) {
-      text += lead(channel) + fmt::format("{},{}\n", estimate.frequencies[bin],
-                                          estimate.channels[channel].powers[bin]);
-    }
-  }
-  return text;
+  return table_of(estimate, of_peaks, "{},", of_peaks ? "frequency,power" : "frequency,psd",
+                  [](std::size_t /*place*/, auto hertz, T power) {
+                    return fmt::format("{},{}", hertz, power);
+                  });
 }
 
 template <class T>
 std::string json_of(const Estimate<T>& estimate, bool of_peaks) {
-  const auto lists = [&](std::vector<T> Psd<T>::*field) {
-    std::string text;
-    for (const Psd<T>& psd : estimate.channels) {
-      text += (text.empty() ? "" : ", ") + json_list(psd.*field);
-    }
-    return estimate.keeps_channels ? "[" + text + "]" : text;
+  const auto lists = [&](const Rows<T>& rows) {
+    return estimate.keeps_channels ? json_list(rows) : json_list(rows[0]);
   };
   return of_peaks ? fmt::format("{{\"frequencies\": {},\n \"powers\": {}}}\n",
-                                lists(&Psd<T>::peak_frequencies), lists(&Psd<T>::peak_powers))
+                                lists(estimate.peak_frequencies), lists(estimate.peak_powers))
                   : fmt::format("{{\"frequencies\": {},\n \"psd\": {}}}\n",
-                                json_list(estimate.frequencies), lists(&Psd<T>::powers));
+                                json_list(estimate.frequencies), lists(estimate.psd));
 }
 
 /// The PSD, or the peaks' frequencies and then their powers.
 template <class T>
-void write_array(io::OutputFile& file, const Estimate<T>& estimate, bool of_peaks) {
-  const std::vector fields = of_peaks ? std::vector{&Psd<T>::peak_frequencies, &Psd<T>::peak_powers}
-                                      : std::vector{&Psd<T>::powers};
+void write_estimate(io::OutputFile& file, const Estimate<T>& estimate, bool of_peaks) {
   std::vector<T> values;
-  for (const auto field : fields) {
-    for (const Psd<T>& psd : estimate.channels) {
-      values.insert(values.end(), (psd.*field).begin(), (psd.*field).end());
+  const auto append = [&](const Rows<T>& rows) {
+    for (const std::vector<T>& row : rows) {
+      values.insert(values.end(), row.begin(), row.end());
     }
+  };
+  std::vector<int64_t> shape;
+  if (of_peaks) {
+    append(estimate.peak_frequencies);
+    shape.push_back(2);
   }
-  std::vector<int64_t> shape(of_peaks ? 1 : 0, 2);
+  const Rows<T>& powers = of_peaks ? estimate.peak_powers : estimate.psd;
+  append(powers);
   if (estimate.keeps_channels) {
-    shape.push_back(std::ssize(estimate.channels));
+    shape.push_back(std::ssize(powers));
   }
-  shape.push_back(std::ssize(estimate.channels[0].*fields[0]));
+  shape.push_back(std::ssize(powers[0]));
   io::write_npy(file, shape, values);
 }
 
@@ -178,15 +169,15 @@ void write_output(const WelchArguments& arguments, const TaskList& list, Job& jo
     job.print((list.is_batch ? job.input.name() + "\n" : "") + peak_table(result) +
               (list.is_batch ? "\n" : ""));
   } else if (list.format == "npy") {
-    write_array(*job.output, result, of_peaks);
+    write_estimate(*job.output, result, of_peaks);
   } else if (is_picture(list.format)) {
     const auto floats = [](const auto& values) {
       return std::vector<float>(values.begin(), values.end());
     };
-    std::vector<io::Psd> curves;
-    curves.reserve(result.channels.size());
-    for (const Psd<T>& psd : result.channels) {
-      curves.push_back({floats(psd.powers), floats(psd.peak_frequencies), floats(psd.peak_powers)});
+    std::vector<io::Psd> curves(result.psd.size());
+    for (std::size_t channel = 0; channel < curves.size(); ++channel) {
+      curves[channel] = {floats(result.psd[channel]), floats(result.peak_frequencies[channel]),
+                         floats(result.peak_powers[channel])};
     }
     const double bin_hertz = result.frequencies[1];
     job.output->write(io::draw_psd(

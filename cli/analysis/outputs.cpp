@@ -4,9 +4,8 @@
 
 #include <utility>
 
-#include "base/file.hpp"
 #include "io/npy.hpp"
-#include "numbers.hpp"
+#include "json.hpp"
 #include "plan/framing.hpp"
 
 namespace hopsize::cli {
@@ -64,16 +63,15 @@ void write_lines(const Work& work, const auto& write_line) {
 
 void write_array(const Work& work) {
   io::OutputFile& file = *work.job.output;
-  const bool is_wide = work.signal.has_float64_results();
-  const io::NpyType type = work.analyzer.options().spectrum == Spectrum::complex
-                               ? (is_wide ? io::NpyType::complex128 : io::NpyType::complex64)
-                               : (is_wide ? io::NpyType::float64 : io::NpyType::float32);
   int64_t start = 0;
   const auto take = [&](Block& block, int64_t first, int64_t total) {
     const int axis = block.frame_axis();
     if (start == 0) {
       Shape whole = block.shape;
       whole[axis] = total;
+      const bool is_complex = work.analyzer.options().spectrum == Spectrum::complex;
+      const io::NpyType type = {is_complex ? io::NpyType::Kind::complex : io::NpyType::Kind::real,
+                                static_cast<int>(size_of(block.type))};
       const std::string header =
           io::npy_header(type, std::span(whole).last(work.signal.keeps_channels() ? 3 : 2));
       file.write(header);
@@ -91,8 +89,9 @@ void write_array(const Work& work) {
                     bytes.subspan(row * row_bytes, row_bytes));
     }
   };
-  work.analyzer.run(work.job, work.signal,
-                    {.needs_total = true, .takes_float64 = is_wide, .take = take});
+  work.analyzer.run(
+      work.job, work.signal,
+      {.needs_total = true, .takes_float64 = work.signal.has_float64_results(), .take = take});
 }
 
 void write_band_csv(const Work& work, std::span<const double> edges) {
@@ -117,13 +116,9 @@ void write_band_json(const Work& work, std::span<const double> edges) {
                                      work.signal.rate(), work.analyzer.hop(), json_list(edges)));
   const char* separator = "\n";
   write_lines(work, [&](std::string& text, double time, const auto& channels) {
-    std::string levels;
-    for (const auto& channel : channels) {
-      levels += (levels.empty() ? "" : ", ") + json_list(channel);
-    }
     fmt::format_to(std::back_inserter(text), R"({}{{"time": {:.6f}, "levels": {}}})",
                    std::exchange(separator, ",\n"), time,
-                   keeps_channels ? "[" + levels + "]" : levels);
+                   keeps_channels ? json_list(channels) : json_list(channels[0]));
   });
   work.job.output->write("\n]}\n");
 }
@@ -134,7 +129,7 @@ void write_picture(const Work& work, const io::Page& page, const Painter& paint)
                       columns.add(block.by_frame());
                     }});
   if (columns.frames() == 0 || work.signal.position() == 0) {
-    throw FileError(work.job.input.name(), "too short for one frame, so there is nothing to draw");
+    throw work.job.input.error("too short for one frame, so there is nothing to draw");
   }
   const double rate = work.signal.rate();
   const AnalysisOptions& options = work.analyzer.options();

@@ -96,10 +96,6 @@ void Job::report_progress() {
   progress_.advance(0, input.bytes_read() - std::exchange(reported_, input.bytes_read()));
 }
 
-void Job::warn(const std::string& message) { progress_.say("warning: " + message); }
-
-void Job::print(const std::string& text) { progress_.print(text); }
-
 void run_jobs(const FileArguments& files, const TaskList& list,
               const std::function<void(Job&)>& work) {
   const int threads = detail::thread_count(detail::kMaxElements, files.threads);

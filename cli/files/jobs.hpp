@@ -20,9 +20,9 @@ class Job {
 
   /// Moves the progress bar to where the input has been read.
   void report_progress();
-  void warn(const std::string& message);
+  void warn(const std::string& message) { progress_.say("warning: " + message); }
   /// To standard output, clear of the bar.
-  void print(const std::string& text);
+  void print(const std::string& text) { progress_.print(text); }
 
   const Task& task;
   io::InputFile input;

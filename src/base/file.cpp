@@ -69,13 +69,6 @@ File File::nameless(const std::string& name) {
   return file;
 }
 
-File& File::operator=(File&& other) noexcept {
-  name_.swap(other.name_);
-  std::swap(descriptor_, other.descriptor_);
-  std::swap(is_pipe_, other.is_pipe_);
-  return *this;
-}
-
 File::~File() {
   if (descriptor_ >= 0) {
     close(descriptor_);

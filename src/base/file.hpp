@@ -49,8 +49,10 @@ class File {
   File(const std::filesystem::path& path, Mode mode) : File(path, mode, path.string()) {}
   /// In the folder for temporary files. It goes when it is closed.
   static File nameless(const std::string& name);
-  File(File&& other) noexcept { *this = std::move(other); }
-  File& operator=(File&& other) noexcept;
+  File(File&& other) noexcept
+      : name_(std::move(other.name_)),
+        descriptor_(std::exchange(other.descriptor_, -1)),
+        is_pipe_(other.is_pipe_) {}
   ~File();
 
   [[nodiscard]] FileStatus status() const;

@@ -6,14 +6,10 @@
 #include <cmath>
 #include <limits>
 
-#include "base/file.hpp"
 #include "base/interruption.hpp"
-#include "io/decoder.hpp"
 #include "io/mixdown.hpp"
 #include "io/npy.hpp"
-#include "io/npy_signal.hpp"
-#include "io/ogg.hpp"
-#include "io/sound_file.hpp"
+#include "io/sources.hpp"
 
 namespace hopsize::io {
 namespace {
@@ -22,11 +18,11 @@ constexpr std::int64_t kChunkSamples = 1 << 14;
 
 std::unique_ptr<SampleSource> open_source(InputFile& file, const ReadOptions& options) {
   if (file.peek(0, 1).empty()) {
-    throw FileError(file.name(), "is empty");
+    throw file.error("is empty");
   }
   if (is_npy(file)) {
     if (!options.npy_rate) {
-      throw FileError(file.name(), "a .npy signal does not state its sample rate; give it as --sr");
+      throw file.error("a .npy signal does not state its sample rate; give it as --sr");
     }
     return open_npy_signal(file, *options.npy_rate, options.npy_at_face_value);
   }
@@ -35,13 +31,13 @@ std::unique_ptr<SampleSource> open_source(InputFile& file, const ReadOptions& op
   return source ? std::move(source) : open_decoder(file);
 }
 
-SampleBlock first_block(const std::string& name, SampleSource& source) {
+SampleBlock first_block(const InputFile& file, SampleSource& source) {
   while (const std::optional<SampleBlock> block = source.next(0)) {
     if (block->missing + block->count > 0) {
       return *block;
     }
   }
-  throw FileError(name, "holds no samples");
+  throw file.error("holds no samples");
 }
 
 template <class T>
@@ -56,19 +52,19 @@ bool all_finite(std::span<T> samples) {
 }  // namespace
 
 AudioReader::AudioReader(InputFile& file, const ReadOptions& options)
-    : name_(file.name()), options_(options) {
+    : file_(file), options_(options) {
   double origin = 0;
   if (options.offset < 0) {
     file.make_seekable();
     origin = static_cast<double>(AudioReader(file, {.npy_rate = options.npy_rate}).skip_to_end());
   }
   source_ = open_source(file, options);
-  block_ = first_block(name_, *source_);
+  block_ = first_block(file, *source_);
   format_ = {block_->rate, block_->channels, block_->type};
   rate_ = format_.rate;
   if (options.channel && (*options.channel < 0 || *options.channel >= format_.channels)) {
-    throw FileError(name_, fmt::format("has no channel {}: it has {}, counted from 0",
-                                       *options.channel, format_.channels));
+    throw file_.error("has no channel {}: it has {}, counted from 0", *options.channel,
+                      format_.channels);
   }
   // As librosa rounds them.
   const double start = std::max(origin + std::trunc(options.offset * format_.rate), 0.0);
@@ -106,9 +102,10 @@ template bool AudioReader::read(std::vector<double>&);
 template <class T>
 void AudioReader::take(std::int64_t count, std::vector<T>& samples) {
   if ((options_.all_channels || options_.channel) && block_->channels != format_.channels) {
-    throw FileError(name_, fmt::format("changes from {} to {} channels midway, so only their "
-                                       "mean can be read",
-                                       format_.channels, block_->channels));
+    throw file_.error(
+        "changes from {} to {} channels midway, so only their "
+        "mean can be read",
+        format_.channels, block_->channels);
   }
   samples.resize(samples.size() + count * channels());
   const std::span<T> added = std::span(samples).last(count * channels());
@@ -140,7 +137,7 @@ void AudioReader::skip_to(double position) {
   while (block_) {
     rate_ = block_->rate;
     if (rate_ <= 0) {
-      throw FileError(name_, fmt::format("its sample rate is {} Hz, but must be positive", rate_));
+      throw file_.error("its sample rate is {} Hz, but must be positive", rate_);
     }
     advance(std::min(samples_until(position), block_->missing + block_->count));
     if (block_->missing + block_->count > 0) {
@@ -166,13 +163,13 @@ std::vector<std::string> AudioReader::warnings() const {
   if (first_hole_) {
     result.push_back(
         fmt::format("{}: {:.3f} s of missing or damaged audio became silence, first at {:.3f} s",
-                    name_, silent_seconds_, *first_hole_));
+                    file_.name(), silent_seconds_, *first_hole_));
   }
   if (!source_->warning().empty()) {
-    result.push_back(name_ + ": " + source_->warning());
+    result.push_back(file_.name() + ": " + source_->warning());
   }
   if (!all_finite_) {
-    result.push_back(name_ + ": some samples are NaN or infinite");
+    result.push_back(file_.name() + ": some samples are NaN or infinite");
   }
   return result;
 }

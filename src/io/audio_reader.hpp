@@ -37,7 +37,7 @@ class AudioReader {
  public:
   AudioReader(InputFile& file, const ReadOptions& options);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const { return file_.name(); }
   [[nodiscard]] const AudioFormat& format() const { return format_; }
   /// Both are those of what the next `read` gives. Joined MP3 and Ogg streams can change rate.
   [[nodiscard]] double rate() const { return rate_; }
@@ -63,7 +63,7 @@ class AudioReader {
   void skip_to(double position);
   [[nodiscard]] std::int64_t samples_until(double position) const;
 
-  std::string name_;
+  const InputFile& file_;
   ReadOptions options_;
   std::unique_ptr<SampleSource> source_;
   /// What is left of it.

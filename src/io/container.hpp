@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.hpp"
 #include "io/input_file.hpp"
 
 namespace hopsize::io {
@@ -25,6 +24,9 @@ bool is_placeholder(std::int64_t size);
 /// Throws if the file was cut. Returns a warning if it is so much shorter than declared that this
 /// may as well be a placeholder, and otherwise nothing.
 std::string check_size(InputFile& file, std::int64_t declared);
+
+/// For a seekable file.
+Flaw flaw_of_ogg_pages(InputFile& file);
 
 FileError truncated(const InputFile& file, const std::string& evidence);
 

@@ -1,5 +1,3 @@
-#include "io/decoder.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
@@ -8,19 +6,19 @@
 
 #include "io/container.hpp"
 #include "io/demuxer.hpp"
+#include "io/sources.hpp"
 #include "io/timeline.hpp"
 
 namespace hopsize::io {
 namespace {
 
-Owned<AVCodecContext> open_codec(const std::string& name, const AVStream& stream) {
+Owned<AVCodecContext> open_codec(const InputFile& file, const AVStream& stream) {
   const AVCodecID id = stream.codecpar->codec_id;
   const AVCodec* codec = ffmpeg().avcodec_find_decoder(id);
   if (codec == nullptr) {
-    throw FileError(
-        name, fmt::format("there is no decoder for its {}-bit audio (codec {}, tag {:#x})",
-                          stream.codecpar->bits_per_coded_sample, ffmpeg().avcodec_get_name(id),
-                          stream.codecpar->codec_tag));
+    throw file.error("there is no decoder for its {}-bit audio (codec {}, tag {:#x})",
+                     stream.codecpar->bits_per_coded_sample, ffmpeg().avcodec_get_name(id),
+                     stream.codecpar->codec_tag);
   }
   Owned<AVCodecContext> context = own(ffmpeg().avcodec_alloc_context3(codec));
   int status = ffmpeg().avcodec_parameters_to_context(context.get(), stream.codecpar);
@@ -33,8 +31,7 @@ Owned<AVCodecContext> open_codec(const std::string& name, const AVStream& stream
     status = ffmpeg().avcodec_open2(context.get(), codec, nullptr);
   }
   if (status < 0) {
-    throw FileError(
-        name, fmt::format("truncated or damaged {} header: {}", codec->name, error_text(status)));
+    throw file.error("truncated or damaged {} header: {}", codec->name, error_text(status));
   }
   return context;
 }
@@ -61,7 +58,7 @@ SampleType sample_type(AVSampleFormat format, int bits) {
 class Decoder : public SampleSource {
  public:
   explicit Decoder(InputFile& file)
-      : file_(file), demuxer_(file), codec_(open_codec(file.name(), demuxer_.stream())) {}
+      : file_(file), demuxer_(file), codec_(open_codec(file, demuxer_.stream())) {}
 
   [[nodiscard]] double likely_seconds() const override {
     return std::max(static_cast<double>(demuxer_.format().duration) / AV_TIME_BASE, 0.0);
@@ -192,7 +189,7 @@ class Decoder : public SampleSource {
                                          *declared, seconds_));
     }
     if (first_loss_ && seconds_ == 0) {
-      throw FileError(file_.name(), "truncated or damaged: none of its audio can be decoded");
+      throw file_.error("truncated or damaged: none of its audio can be decoded");
     }
     // If every sample is there, what failed to decode was a tag after them.
     if (timeline_.counted_duration() > 0) {

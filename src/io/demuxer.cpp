@@ -1,11 +1,7 @@
 #include "io/demuxer.hpp"
 
-#include <fmt/core.h>
-
 #include <cstdio>
 #include <span>
-
-#include "io/ogg.hpp"
 
 namespace hopsize::io {
 namespace {
@@ -57,18 +53,15 @@ bool Demuxer::edit_list_drops_last_packet() const {
 
 int Demuxer::read_bytes(void* self, std::uint8_t* target, int count) {
   auto& demuxer = *static_cast<Demuxer*>(self);
-  try {
-    const std::int64_t read =
-        demuxer.file_.read(demuxer.position_, std::span(reinterpret_cast<char*>(target), count));
-    demuxer.position_ += read;
-    if (demuxer.bytes_->seekable == 0) {
-      demuxer.file_.release(demuxer.position_);
-    }
-    return read == 0 ? AVERROR_EOF : static_cast<int>(read);
-  } catch (...) {
-    demuxer.read_failure_ = std::current_exception();
-    return AVERROR(EIO);
+  const std::int64_t read = demuxer.file_.read_in_callback(demuxer.position_, target, count);
+  if (read <= 0) {
+    return read == 0 ? AVERROR_EOF : AVERROR(EIO);
   }
+  demuxer.position_ += read;
+  if (demuxer.bytes_->seekable == 0) {
+    demuxer.file_.release(demuxer.position_);
+  }
+  return static_cast<int>(read);
 }
 
 std::int64_t Demuxer::seek_bytes(void* self, std::int64_t offset, int whence) {
@@ -89,18 +82,16 @@ std::int64_t Demuxer::seek_bytes(void* self, std::int64_t offset, int whence) {
 void Demuxer::recognize() {
   // By content alone: from a name, FFmpeg would take any bytes for headerless audio.
   const int score = ffmpeg().av_probe_input_buffer2(bytes_.get(), &kind_, "", nullptr, 0, 0);
-  if (read_failure_) {
-    std::rethrow_exception(read_failure_);
-  }
+  file_.throw_kept_failure();
   // A very short MP3 scores no more than noise does, so there the name has to agree.
   const bool likely =
       score >= AVPROBE_SCORE_RETRY ||
       (score > 1 && ffmpeg().av_match_ext(file_.name().c_str(), kind_->extensions) != 0);
   if (likely && is_one_of(kPlaylists)) {
-    throw FileError(file_.name(), "is a playlist, not audio; name the audio file itself");
+    throw file_.error("is a playlist, not audio; name the audio file itself");
   }
   if (!likely) {
-    throw FileError(file_.name(), "is not audio in any format that FFmpeg recognises");
+    throw file_.error("is not audio in any format that FFmpeg recognises");
   }
 }
 
@@ -139,7 +130,7 @@ void Demuxer::choose_stream() {
     }
   }
   if (stream_ == nullptr) {
-    throw FileError(file_.name(), "has no audio stream");
+    throw file_.error("has no audio stream");
   }
   stream_->discard = AVDISCARD_DEFAULT;
 }
@@ -148,7 +139,8 @@ bool Demuxer::read(AVPacket& packet) {
   do {
     ffmpeg().av_packet_unref(&packet);
     const int status = ffmpeg().av_read_frame(format_.get(), &packet);
-    if (status == AVERROR_EOF && !read_failure_) {
+    if (status == AVERROR_EOF) {
+      file_.throw_kept_failure();
       return false;
     }
     if (status < 0) {
@@ -178,12 +170,9 @@ bool Demuxer::is_one_of(const char* formats) const {
 }
 
 void Demuxer::fail(int status) {
-  if (read_failure_) {
-    std::rethrow_exception(read_failure_);
-  }
-  throw FileError(file_.name(),
-                  fmt::format("truncated or damaged {} file: {}",
-                              is_one_of("mov") ? "mp4" : kind_->name, error_text(status)));
+  file_.throw_kept_failure();
+  throw file_.error("truncated or damaged {} file: {}", is_one_of("mov") ? "mp4" : kind_->name,
+                    error_text(status));
 }
 
 }  // namespace hopsize::io

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
 #include <string>
 
 #include "io/container.hpp"
@@ -52,8 +51,6 @@ class Demuxer {
   InputFile& file_;
   std::int64_t declared_size_;
   std::int64_t position_ = 0;
-  /// Exceptions cannot pass through FFmpeg, so a failed read waits here.
-  std::exception_ptr read_failure_;
   InputFormat* kind_ = nullptr;
   Owned<AVIOContext> bytes_;
   Owned<AVFormatContext> format_;

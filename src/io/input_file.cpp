@@ -23,10 +23,10 @@ InputFile::InputFile(const std::filesystem::path& path)
       file_(open_input(path, name_)),
       status_(file_->status()) {
   if (status_.is_folder) {
-    throw FileError(name_, "is a folder, not an audio file");
+    throw error("is a folder, not an audio file");
   }
   if (file_->is_terminal()) {
-    throw FileError(name_, "is a terminal; name an audio file or pipe one in");
+    throw error("is a terminal; name an audio file or pipe one in");
   }
 }
 
@@ -48,6 +48,20 @@ std::int64_t InputFile::read(std::int64_t offset, std::span<char> target) {
   return count;
 }
 
+std::int64_t InputFile::read_in_callback(std::int64_t offset, void* target,
+                                         std::int64_t count) noexcept try {
+  return read(offset, std::span(static_cast<char*>(target), count));
+} catch (...) {
+  failure_ = std::current_exception();
+  return -1;
+}
+
+void InputFile::throw_kept_failure() const {
+  if (failure_) {
+    std::rethrow_exception(failure_);
+  }
+}
+
 void InputFile::release(std::int64_t offset) {
   const std::int64_t count = std::clamp<std::int64_t>(offset - released_, 0, std::ssize(kept_));
   kept_.erase(0, count);
@@ -63,7 +77,7 @@ void InputFile::make_seekable() {
     copy.write_at(size, kept_);
     size += std::ssize(kept_);
   }
-  file_ = std::move(copy);
+  file_.emplace(std::move(copy));
   status_ = file_->status();
 }
 

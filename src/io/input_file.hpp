@@ -1,6 +1,9 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -24,11 +27,18 @@ class InputFile {
 
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
+  template <class... Values>
+  [[nodiscard]] FileError error(fmt::format_string<Values...> cause, Values&&... values) const {
+    return {name_, fmt::format(cause, std::forward<Values>(values)...)};
+  }
   [[nodiscard]] bool seekable() const { return status_.is_regular; }
 
   /// Both give fewer bytes only if the file ends first.
   std::string peek(std::int64_t offset, std::int64_t count);
   std::int64_t read(std::int64_t offset, std::span<char> target);
+  /// Exceptions cannot pass through a C library, so this gives -1 and keeps the failure for later.
+  std::int64_t read_in_callback(std::int64_t offset, void* target, std::int64_t count) noexcept;
+  void throw_kept_failure() const;
   /// What `read` has given.
   [[nodiscard]] std::int64_t bytes_read() const { return bytes_read_; }
 
@@ -53,6 +63,7 @@ class InputFile {
   Fetch fetch_;
   detail::FileStatus status_;
   std::int64_t bytes_read_ = 0;
+  std::exception_ptr failure_;
   /// A pipe's bytes from number `released_` on.
   std::string kept_;
   std::int64_t released_ = 0;

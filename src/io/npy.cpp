@@ -1,13 +1,13 @@
 #include "io/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 
-#include "base/file.hpp"
+#include "io/container.hpp"
 
 namespace hopsize::io {
 namespace {
@@ -16,35 +16,20 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr char kHostOrder = std::endian::native == std::endian::little ? '<' : '>';
 constexpr std::int64_t kMaxElements = std::int64_t{1} << 48;
 
-struct TypeFacts {
-  std::string_view code;
-  std::string_view name;
-  std::int64_t bytes;
-  /// Of each real number in a value.
-  std::int64_t part_bytes;
-};
+constexpr std::array<std::string_view, 12> kTypeCodes = {"i1", "u1", "i2", "u2", "i4", "u4",
+                                                         "i8", "u8", "f4", "f8", "c8", "c16"};
 
-constexpr auto kTypes = std::to_array<TypeFacts>({{"i1", "int8", 1, 1},
-                                                  {"u1", "uint8", 1, 1},
-                                                  {"i2", "int16", 2, 2},
-                                                  {"u2", "uint16", 2, 2},
-                                                  {"i4", "int32", 4, 4},
-                                                  {"u4", "uint32", 4, 4},
-                                                  {"i8", "int64", 8, 8},
-                                                  {"u8", "uint64", 8, 8},
-                                                  {"f4", "float32", 4, 4},
-                                                  {"f8", "float64", 8, 8},
-                                                  {"c8", "complex64", 8, 4},
-                                                  {"c16", "complex128", 16, 8}});
-
-const TypeFacts& facts(NpyType type) { return kTypes.at(static_cast<std::size_t>(type)); }
+std::string name_of(NpyType type) {
+  using enum NpyType::Kind;
+  const char* kind = type.kind == integer            ? "int"
+                     : type.kind == unsigned_integer ? "uint"
+                     : type.kind == real             ? "float"
+                                                     : "complex";
+  return fmt::format("{}{}", kind, 8 * type.bytes);
+}
 
 std::string tuple(std::span<const std::int64_t> shape) {
-  std::string text;
-  for (const std::int64_t extent : shape) {
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", extent);
-  }
-  return fmt::format("({}{})", text, shape.size() == 1 ? "," : "");
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 /// The header's text from the value of `key` on, less any opening quote. Empty if there is none.
@@ -61,8 +46,9 @@ std::string_view value_of(std::string_view header, std::string_view key) {
 std::string npy_header(NpyType type, std::span<const std::int64_t> shape) {
   constexpr std::size_t kPreambleBytes = 10;
   constexpr std::size_t kAlignment = 64;
-  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-                                 kHostOrder, facts(type).code, tuple(shape));
+  std::string text =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}", kHostOrder,
+                  static_cast<char>(type.kind), type.bytes, tuple(shape));
   text.append(kAlignment - 1 - (kPreambleBytes + text.size()) % kAlignment, ' ');
   text += '\n';
   // Version 1.0, and the text's length.
@@ -74,31 +60,27 @@ bool is_npy(InputFile& file) { return file.peek(0, kMagic.size()) == kMagic; }
 
 NpyReader::NpyReader(InputFile& file) : file_(file) {
   if (!is_npy(file)) {
-    throw FileError(file.name(), "is not a .npy array");
+    throw file.error("is not a .npy array");
   }
-  std::string preamble = file.peek(0, 10);
-  preamble.resize(10);
-  const std::int64_t length =
-      static_cast<unsigned char>(preamble[8]) + 256 * static_cast<unsigned char>(preamble[9]);
-  const std::int64_t start = preamble[6] == 1 ? 10 : 12;
+  const std::string preamble = file.peek(0, 10);
+  const std::int64_t length = little_endian(preamble, 8, 2);
+  const std::int64_t start = little_endian(preamble, 6, 1) == 1 ? 10 : 12;
   offset_ = start + length;
   const std::string header = file.peek(start, length);
   std::string_view extents = value_of(header, "shape");
   std::string_view code = value_of(header, "descr");
   if (std::ssize(header) < length || !extents.starts_with('(') || code.empty()) {
-    throw FileError(file.name(), "truncated or damaged .npy header");
+    throw file.error("truncated or damaged .npy header");
   }
 
   code = code.substr(0, code.find_first_of("'\"", 1));
-  const auto* found = std::ranges::find(kTypes, code.substr(1), &TypeFacts::code);
-  if (found == kTypes.end()) {
-    throw FileError(
-        file.name(),
-        fmt::format("holds values of type {}, but a signal is float32, float64 or integer, "
-                    "and spectra are complex; save x.astype(\"float32\")",
-                    code.starts_with('[') ? "record" : code));
+  if (std::ranges::count(kTypeCodes, code.substr(1)) == 0) {
+    throw file.error(
+        "holds values of type {}, but a signal is float32, float64 or integer, "
+        "and spectra are complex; save x.astype(\"float32\")",
+        code.starts_with('[') ? "record" : code);
   }
-  type_ = static_cast<NpyType>(found - kTypes.begin());
+  type_ = {static_cast<NpyType::Kind>(code[1]), std::stoi(std::string(code.substr(2)))};
   swapped_ = code[0] == (kHostOrder == '<' ? '>' : '<');
   fortran_order_ = value_of(header, "fortran_order").starts_with("True");
 
@@ -109,45 +91,43 @@ NpyReader::NpyReader(InputFile& file) : file_(file) {
     at =
         std::from_chars(&extents[at], extents.data() + extents.size(), extent).ptr - extents.data();
     if (extent < 0 || extent > kMaxElements / std::max<std::int64_t>(elements, 1)) {
-      throw FileError(file.name(), "damaged .npy header: its shape is impossible");
+      throw file.error("damaged .npy header: its shape is impossible");
     }
     shape_.push_back(extent);
     elements *= extent;
   }
   if (shape_.empty() || elements == 0) {
-    throw FileError(file.name(), "holds no samples: it is " + description());
+    throw file.error("holds no samples: it is {}", description());
   }
   rows_ = elements / shape_.back();
   if (rows_ > 1 && !fortran_order_) {
     file.make_seekable();
   }
-  if (const std::int64_t bytes = offset_ + elements * found->bytes;
+  if (const std::int64_t bytes = offset_ + elements * type_.bytes;
       file.seekable() && file.size() < bytes) {
-    throw FileError(
-        file.name(),
-        fmt::format("truncated: its header declares {} bytes, but it has {}", bytes, file.size()));
+    throw file.error("truncated: its header declares {} bytes, but it has {}", bytes, file.size());
   }
 }
 
 std::string NpyReader::description() const {
-  return fmt::format("{} of shape {}", facts(type_).name, tuple(shape_));
+  return fmt::format("{} of shape {}", name_of(type_), tuple(shape_));
 }
 
 std::span<const char> NpyReader::read(std::int64_t first, std::int64_t count) {
-  const TypeFacts& type = facts(type_);
-  piece_.resize(rows_ * count * type.bytes);
+  piece_.resize(rows_ * count * type_.bytes);
   // Of what lies together in the file.
   const std::int64_t runs = fortran_order_ ? 1 : rows_;
   const std::int64_t bytes = std::ssize(piece_) / runs;
   for (std::int64_t run = 0; run < runs; ++run) {
-    const std::int64_t start = offset_ + (run * shape_.back() + first * rows_ / runs) * type.bytes;
+    const std::int64_t start = offset_ + (run * shape_.back() + first * rows_ / runs) * type_.bytes;
     if (file_.read(start, std::span(piece_).subspan(run * bytes, bytes)) < bytes) {
-      throw FileError(file_.name(), fmt::format("truncated after {} bytes", file_.size()));
+      throw file_.error("truncated after {} bytes", file_.size());
     }
     file_.release(start + bytes);
   }
-  for (auto part = piece_.begin(); swapped_ && part != piece_.end(); part += type.part_bytes) {
-    std::reverse(part, part + type.part_bytes);
+  const int part_bytes = type_.kind == NpyType::Kind::complex ? type_.bytes / 2 : type_.bytes;
+  for (auto part = piece_.begin(); swapped_ && part != piece_.end(); part += part_bytes) {
+    std::reverse(part, part + part_bytes);
   }
   return piece_;
 }

@@ -12,26 +12,21 @@
 
 namespace hopsize::io {
 
-enum class NpyType {
-  int8,
-  uint8,
-  int16,
-  uint16,
-  int32,
-  uint32,
-  int64,
-  uint64,
-  float32,
-  float64,
-  complex64,
-  complex128
+struct NpyType {
+  /// NumPy's letters.
+  enum class Kind : char { integer = 'i', unsigned_integer = 'u', real = 'f', complex = 'c' };
+
+  Kind kind = Kind::real;
+  int bytes = 0;
+
+  bool operator==(const NpyType&) const = default;
 };
 
 /// What precedes the values of an array whose last axis is fastest.
 std::string npy_header(NpyType type, std::span<const std::int64_t> shape);
 
 template <class T>
-constexpr NpyType kRealNpyType = sizeof(T) == sizeof(float) ? NpyType::float32 : NpyType::float64;
+constexpr NpyType kRealNpyType = {NpyType::Kind::real, sizeof(T)};
 
 /// T is float or double.
 template <class T>
@@ -46,7 +41,7 @@ bool is_npy(InputFile& file);
 /// Reads an array in pieces along its last axis.
 class NpyReader {
  public:
-  /// Throws a FileError for any other type than those above, and for an array with no values.
+  /// Throws a FileError for a type that is not a plain number, and for an array with no values.
   explicit NpyReader(InputFile& file);
 
   [[nodiscard]] NpyType type() const { return type_; }
@@ -61,7 +56,7 @@ class NpyReader {
 
  private:
   InputFile& file_;
-  NpyType type_ = NpyType::float32;
+  NpyType type_;
   std::vector<std::int64_t> shape_;
   bool fortran_order_ = false;
   bool swapped_ = false;

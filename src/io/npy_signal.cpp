@@ -1,30 +1,30 @@
-#include "io/npy_signal.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/file.hpp"
 #include "io/npy.hpp"
+#include "io/sources.hpp"
 
 namespace hopsize::io {
 namespace {
 
 constexpr std::int64_t kMaxChannels = 65535;
+constexpr NpyType kPcm = {NpyType::Kind::integer, 2};
 
-void require_channels_first(const std::string& name, const NpyReader& array) {
+void require_channels_first(const InputFile& file, const NpyReader& array) {
   // An array may also hold many short clips, each a channel.
   constexpr std::int64_t kShortestClip = 65;
   constexpr std::int64_t kMostShortClips = 1024;
   const std::int64_t rows = array.shape().front();
   const std::int64_t columns = array.shape().back();
   if (rows > columns && (columns < kShortestClip || rows > kMostShortClips)) {
-    throw FileError(name, fmt::format("is {}, which looks like [samples, channels], but a signal "
-                                      "is [channels, samples]; save its transpose, x.T",
-                                      array.description()));
+    throw file.error(
+        "is {}, which looks like [samples, channels], but a signal "
+        "is [channels, samples]; save its transpose, x.T",
+        array.description());
   }
   if (rows > kMaxChannels) {
-    throw FileError(name, fmt::format("has {} channels, but the most is {}", rows, kMaxChannels));
+    throw file.error("has {} channels, but the most is {}", rows, kMaxChannels);
   }
 }
 
@@ -33,18 +33,21 @@ class NpySignal : public SampleSource {
   NpySignal(InputFile& file, double rate, bool at_face_value)
       : array_(file), rate_(rate), at_face_value_(at_face_value) {
     const std::vector<std::int64_t>& shape = array_.shape();
-    if (array_.type() >= NpyType::complex64 || shape.size() > 2) {
-      throw FileError(file.name(), fmt::format("is {}, but a signal is real, and [samples] or "
-                                               "[channels, samples]",
-                                               array_.description()));
+    const NpyType type = array_.type();
+    if (type.kind == NpyType::Kind::complex || shape.size() > 2) {
+      throw file.error(
+          "is {}, but a signal is real, and [samples] or "
+          "[channels, samples]",
+          array_.description());
     }
-    if (!at_face_value && array_.type() < NpyType::float32 && array_.type() != NpyType::int16) {
-      throw FileError(file.name(), fmt::format("is {}, but audio is float32, float64 or int16; "
-                                               "divide it by its full scale",
-                                               array_.description()));
+    if (!at_face_value && type.kind != NpyType::Kind::real && type != kPcm) {
+      throw file.error(
+          "is {}, but audio is float32, float64 or int16; "
+          "divide it by its full scale",
+          array_.description());
     }
     if (shape.size() == 2) {
-      require_channels_first(file.name(), array_);
+      require_channels_first(file, array_);
       channels_ = static_cast<int>(shape.front());
     }
     if (shape.front() > shape.back()) {
@@ -73,35 +76,29 @@ class NpySignal : public SampleSource {
 
  private:
   SampleType convert_piece() {
-    switch (array_.type()) {
-      case NpyType::int8:
-        return to_reals<std::int8_t>(floats_);
-      case NpyType::uint8:
-        return to_reals<std::uint8_t>(floats_);
-      case NpyType::int16:
-        return at_face_value_ ? to_reals<std::int16_t>(floats_) : SampleType::int16;
-      case NpyType::uint16:
-        return to_reals<std::uint16_t>(floats_);
-      case NpyType::int32:
-        return to_reals<std::int32_t>(doubles_);
-      case NpyType::uint32:
-        return to_reals<std::uint32_t>(doubles_);
-      case NpyType::int64:
-        return to_reals<std::int64_t>(doubles_);
-      case NpyType::uint64:
-        return to_reals<std::uint64_t>(doubles_);
-      case NpyType::float32:
-        return SampleType::float32;
-      default:
-        return SampleType::float64;
+    const auto [kind, bytes] = array_.type();
+    if (kind == NpyType::Kind::real) {
+      return bytes == sizeof(float) ? SampleType::float32 : SampleType::float64;
     }
+    if (!at_face_value_) {
+      return SampleType::int16;
+    }
+    return bytes == 1   ? to_reals<std::int8_t>(floats_)
+           : bytes == 2 ? to_reals<std::int16_t>(floats_)
+           : bytes == 4 ? to_reals<std::int32_t>(doubles_)
+                        : to_reals<std::int64_t>(doubles_);
   }
 
-  template <class Integer, class Real>
+  template <class Signed, class Real>
   SampleType to_reals(std::vector<Real>& reals) {
-    const std::span integers(reinterpret_cast<const Integer*>(piece_.data()),
-                             piece_.size() / sizeof(Integer));
-    reals.assign(integers.begin(), integers.end());
+    const auto assign = [&](const auto* first) {
+      reals.assign(first, first + piece_.size() / sizeof(Signed));
+    };
+    if (array_.type().kind == NpyType::Kind::integer) {
+      assign(reinterpret_cast<const Signed*>(piece_.data()));
+    } else {
+      assign(reinterpret_cast<const std::make_unsigned_t<Signed>*>(piece_.data()));
+    }
     piece_ = {reinterpret_cast<const char*>(reals.data()), reals.size() * sizeof(Real)};
     return sizeof(Real) == sizeof(float) ? SampleType::float32 : SampleType::float64;
   }

@@ -1,12 +1,12 @@
-#include "io/ogg.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "base/library.hpp"
+#include "io/container.hpp"
 #include "io/ogg_codecs.hpp"
+#include "io/sources.hpp"
 
 namespace hopsize::io {
 namespace {
@@ -108,9 +108,10 @@ class OggSamples : public SampleSource {
         // It counts samples at the last link's rate.
         unwanted = 0;
         if (!begin_link()) {
-          throw FileError(file_.name(), fmt::format("goes on at {:.3f} s with a stream that is "
-                                                    "neither Vorbis nor Opus",
-                                                    seconds_));
+          throw file_.error(
+              "goes on at {:.3f} s with a stream that is "
+              "neither Vorbis nor Opus",
+              seconds_);
         }
         continue;
       }
@@ -167,8 +168,7 @@ class OggSamples : public SampleSource {
     for (int status = 0; (status = ogg().ogg_stream_packetout(&stream_, &packet)) != 0;) {
       if (codec_->headers_left > 0) {
         if (status < 0 || !codec_->read_header(packet)) {
-          throw FileError(file_.name(),
-                          "its Vorbis or Opus header is damaged, or of an unknown kind");
+          throw file_.error("its Vorbis or Opus header is damaged, or of an unknown kind");
         }
       } else if (status < 0 ||
                  !(can_skip(unwanted) ? skip(packet) : codec_->decode(packet, samples_))) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string_view>
 
@@ -32,5 +33,10 @@ class OutputFile {
   detail::Temporary temporary_;
   std::int64_t position_ = 0;
 };
+
+/// The same for a folder of these files. A folder that is already there is replaced with all that
+/// it holds, and a failure leaves it as it was.
+void write_folder(const std::filesystem::path& path,
+                  const std::map<std::string, std::string>& files);
 
 }  // namespace hopsize::io

@@ -36,8 +36,8 @@ SndfileHandle::SndfileHandle(InputFile& file, const Part& part, const SF_INFO& r
                          .write = nullptr,
                          .tell = [](void* self) { return seek_bytes(0, SEEK_CUR, self); }};
   handle_ = sndfile().sf_open_virtual(&bytes, SFM_READ, &info_, this);
-  if (read_failure_ && !is_open()) {
-    std::rethrow_exception(read_failure_);
+  if (!is_open()) {
+    file_.throw_kept_failure();
   }
 }
 
@@ -65,9 +65,7 @@ SampleBlock SndfileHandle::read(std::int64_t count) {
     room_.resize(std::max(room_.size(), count * info_.channels * sizeof(T) / sizeof(double) + 1));
     plane_ = reinterpret_cast<const std::uint8_t*>(room_.data());
     count = read(handle_, reinterpret_cast<T*>(room_.data()), count);
-    if (read_failure_) {
-      std::rethrow_exception(read_failure_);
-    }
+    file_.throw_kept_failure();
     return SampleBlock{
         type, {&plane_, 1}, info_.channels, count, static_cast<double>(info_.samplerate)};
   };
@@ -96,17 +94,13 @@ bool SndfileHandle::failed() const { return sndfile().sf_error(handle_) != SF_ER
 
 sf_count_t SndfileHandle::read_bytes(void* target, sf_count_t count, void* self) {
   auto& handle = *static_cast<SndfileHandle*>(self);
-  try {
-    count = std::min<sf_count_t>(count, handle.part_.visible - handle.position_);
-    count = count <= 0 ? 0
-                       : handle.file_.read(handle.part_.start + handle.position_,
-                                           std::span(static_cast<char*>(target), count));
-    handle.position_ += count;
-    return count;
-  } catch (...) {
-    handle.read_failure_ = std::current_exception();
-    return 0;
+  count = std::min<sf_count_t>(count, handle.part_.visible - handle.position_);
+  if (count > 0) {
+    count = handle.file_.read_in_callback(handle.part_.start + handle.position_, target, count);
   }
+  count = std::max<sf_count_t>(count, 0);
+  handle.position_ += count;
+  return count;
 }
 
 sf_count_t SndfileHandle::seek_bytes(sf_count_t offset, int whence, void* self) {

@@ -3,7 +3,6 @@
 #include <sndfile.h>
 
 #include <cstdint>
-#include <exception>
 #include <vector>
 
 #include "io/input_file.hpp"
@@ -54,8 +53,6 @@ class SndfileHandle {
   InputFile& file_;
   Part part_;
   std::int64_t position_ = 0;
-  /// Exceptions cannot pass through libsndfile, so a failed read waits here.
-  std::exception_ptr read_failure_;
   SF_INFO info_;
   SNDFILE* handle_ = nullptr;
   std::vector<double> room_;

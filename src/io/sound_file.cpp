@@ -1,5 +1,3 @@
-#include "io/sound_file.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,8 +5,8 @@
 #include <utility>
 
 #include "io/container.hpp"
-#include "io/decoder.hpp"
 #include "io/sndfile_handle.hpp"
+#include "io/sources.hpp"
 
 namespace hopsize::io {
 namespace {
@@ -226,9 +224,9 @@ bool wav_holds_other_format(InputFile& file) {
   // Writers disagree on where such samples sit in their slots, and on whether they are integers.
   if (tag == kIntegerTag && bits == 24 &&
       little_endian(chunk, 20, 2) == 4 * little_endian(chunk, 10, 2)) {
-    throw FileError(file.name(),
-                    "WAV with 24-bit samples in 4-byte slots is ambiguous; save it as plain "
-                    "24-bit or 32-bit");
+    throw file.error(
+        "WAV with 24-bit samples in 4-byte slots is ambiguous; save it as plain "
+        "24-bit or 32-bit");
   }
   return tag == kMp3Tag || (bits == 16 && has_coded_stream_at(file, offset));
 }

@@ -1,7 +1,6 @@
 #include "io/pictures/canvas.hpp"
 
 #include <cairo-svg.h>
-#include <cairo.h>
 #include <png.h>
 
 #include <algorithm>
@@ -10,8 +9,6 @@
 
 namespace hopsize::io {
 namespace {
-
-using Surface = std::unique_ptr<cairo_surface_t, decltype(&cairo_surface_destroy)>;
 
 cairo_status_t append(void* text, const unsigned char* bytes, unsigned count) {
   static_cast<std::string*>(text)->append(reinterpret_cast<const char*>(bytes), count);
@@ -64,56 +61,16 @@ std::string encode_png(cairo_surface_t* surface) {
 
 }  // namespace
 
-struct Canvas::State {
-  State(PictureFormat chosen, int width, int height)
-      : format(chosen),
-        surface(format == PictureFormat::svg
-                    ? cairo_svg_surface_create_for_stream(append, &svg, width, height)
-                    : cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height),
-                cairo_surface_destroy),
-        pen(cairo_create(surface.get()), cairo_destroy) {}
-
-  cairo_t* with(Color color) const {
-    const auto part = [&](unsigned shift) { return (color >> shift & 0xffU) / 255.0; };
-    cairo_set_source_rgb(pen.get(), part(16), part(8), part(0));
-    return pen.get();
-  }
-
-  void trace(std::span<const Point> points) const {
-    cairo_new_path(pen.get());
-    for (const Point& point : points) {
-      cairo_line_to(pen.get(), point.x, point.y);
-    }
-  }
-
-  /// A file's name need not be UTF-8, which Cairo demands.
-  [[nodiscard]] std::string drawable(std::string words) const {
-    cairo_glyph_t* glyphs = nullptr;
-    int count = 0;
-    const cairo_status_t status =
-        cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(pen.get()), 0, 0, words.c_str(), -1,
-                                         &glyphs, &count, nullptr, nullptr, nullptr);
-    cairo_glyph_free(glyphs);
-    std::ranges::replace_if(
-        words,
-        [&](unsigned char byte) {
-          return byte < ' ' || (byte > '~' && status != CAIRO_STATUS_SUCCESS);
-        },
-        '?');
-    return words;
-  }
-
-  PictureFormat format;
-  std::string svg;
-  Surface surface;
-  std::unique_ptr<cairo_t, decltype(&cairo_destroy)> pen;
-};
-
 Canvas::Canvas(PictureFormat format, int width, int height, Color background)
-    : state_(std::make_unique<State>(format, width, height)) {
-  cairo_t* pen = state_->with(background);
+    : format_(format),
+      surface_(format == PictureFormat::svg
+                   ? cairo_svg_surface_create_for_stream(append, &svg_, width, height)
+                   : cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height),
+               cairo_surface_destroy),
+      pen_(cairo_create(surface_.get()), cairo_destroy) {
+  cairo_t* pen = with(background);
   if (format == PictureFormat::svg) {
-    cairo_svg_surface_set_document_unit(state_->surface.get(), CAIRO_SVG_UNIT_PX);
+    cairo_svg_surface_set_document_unit(surface_.get(), CAIRO_SVG_UNIT_PX);
   }
   cairo_paint(pen);
   cairo_select_font_face(pen, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
@@ -124,27 +81,54 @@ Canvas::Canvas(PictureFormat format, int width, int height, Color background)
   cairo_set_line_join(pen, CAIRO_LINE_JOIN_ROUND);
 }
 
-Canvas::~Canvas() = default;
+cairo_t* Canvas::with(Color color) {
+  const auto part = [&](unsigned shift) { return (color >> shift & 0xffU) / 255.0; };
+  cairo_set_source_rgb(pen_.get(), part(16), part(8), part(0));
+  return pen_.get();
+}
+
+void Canvas::trace(std::span<const Point> points) {
+  cairo_new_path(pen_.get());
+  for (const Point& point : points) {
+    cairo_line_to(pen_.get(), point.x, point.y);
+  }
+}
+
+std::string Canvas::drawable(std::string words) const {
+  cairo_glyph_t* glyphs = nullptr;
+  int count = 0;
+  const cairo_status_t status =
+      cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(pen_.get()), 0, 0, words.c_str(), -1,
+                                       &glyphs, &count, nullptr, nullptr, nullptr);
+  cairo_glyph_free(glyphs);
+  std::ranges::replace_if(
+      words,
+      [&](unsigned char byte) {
+        return byte < ' ' || (byte > '~' && status != CAIRO_STATUS_SUCCESS);
+      },
+      '?');
+  return words;
+}
 
 void Canvas::fill(const Box& box, Color color) {
-  cairo_t* pen = state_->with(color);
+  cairo_t* pen = with(color);
   cairo_rectangle(pen, box.left, box.top, box.width(), box.height());
   cairo_fill(pen);
 }
 
 void Canvas::fill(std::span<const Point> outline, Color color) {
-  state_->trace(outline);
-  cairo_fill(state_->with(color));
+  trace(outline);
+  cairo_fill(with(color));
 }
 
 void Canvas::stroke(std::span<const Point> points, Color color, double width) {
-  state_->trace(points);
-  cairo_set_line_width(state_->pen.get(), width);
-  cairo_stroke(state_->with(color));
+  trace(points);
+  cairo_set_line_width(pen_.get(), width);
+  cairo_stroke(with(color));
 }
 
 void Canvas::disc(Point center, double radius, Color color) {
-  cairo_t* pen = state_->with(color);
+  cairo_t* pen = with(color);
   cairo_new_path(pen);
   cairo_arc(pen, center.x, center.y, radius, 0, 2 * std::numbers::pi);
   cairo_fill(pen);
@@ -159,41 +143,41 @@ void Canvas::image(const Box& box, std::span<const Color> pixels) {
                                           static_cast<int>(box.height()), 4 * width),
       cairo_surface_destroy);
   check(cairo_surface_status(source.get()));
-  cairo_set_source_surface(state_->pen.get(), source.get(), box.left, box.top);
-  cairo_paint(state_->pen.get());
+  cairo_set_source_surface(pen_.get(), source.get(), box.left, box.top);
+  cairo_paint(pen_.get());
   cairo_surface_finish(source.get());
 }
 
 double Canvas::text_width(const std::string& words, double size) {
-  cairo_set_font_size(state_->pen.get(), size);
+  cairo_set_font_size(pen_.get(), size);
   cairo_text_extents_t extents = {};
-  cairo_text_extents(state_->pen.get(), state_->drawable(words).c_str(), &extents);
+  cairo_text_extents(pen_.get(), drawable(words).c_str(), &extents);
   return extents.x_advance;
 }
 
 void Canvas::text(Point place, const std::string& words, const TextStyle& style) {
   constexpr double kHalfDigitHeight = 0.36;
   const double width = text_width(words, style.size);
-  cairo_t* pen = state_->with(style.color);
+  cairo_t* pen = with(style.color);
   cairo_save(pen);
   cairo_translate(pen, place.x, place.y);
   cairo_rotate(pen, style.upright ? 0 : -std::numbers::pi / 2);
   cairo_move_to(pen, -style.anchor * width, kHalfDigitHeight * style.size);
-  cairo_show_text(pen, state_->drawable(words).c_str());
+  cairo_show_text(pen, drawable(words).c_str());
   cairo_restore(pen);
   cairo_new_path(pen);
 }
 
 std::string Canvas::finish() {
-  check(cairo_status(state_->pen.get()));
-  cairo_surface_t* surface = state_->surface.get();
-  if (state_->format == PictureFormat::png) {
+  check(cairo_status(pen_.get()));
+  cairo_surface_t* surface = surface_.get();
+  if (format_ == PictureFormat::png) {
     cairo_surface_flush(surface);
     return encode_png(surface);
   }
   cairo_surface_finish(surface);
   check(cairo_surface_status(surface));
-  return std::move(state_->svg);
+  return std::move(svg_);
 }
 
 }  // namespace hopsize::io

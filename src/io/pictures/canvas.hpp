@@ -1,14 +1,22 @@
 #pragma once
 
+#include <cairo.h>
+
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 
-#include "io/pictures/colors.hpp"
-
 namespace hopsize::io {
 
 enum class PictureFormat { png, svg };
+
+/// 0xRRGGBB.
+using Color = std::uint32_t;
+
+/// From near black at 0 through violet and red to pale yellow at 1. Lightness rises evenly, so
+/// equal steps look equal, also in grey.
+Color heat(double share);
 
 /// In pixels from the top left corner.
 struct Point {
@@ -41,7 +49,8 @@ struct TextStyle {
 class Canvas {
  public:
   Canvas(PictureFormat format, int width, int height, Color background);
-  ~Canvas();
+  /// Cairo holds the address of `svg_`.
+  Canvas(Canvas&&) = delete;
 
   void fill(const Box& box, Color color);
   void fill(std::span<const Point> outline, Color color);
@@ -56,8 +65,17 @@ class Canvas {
   std::string finish();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  using Surface = std::unique_ptr<cairo_surface_t, decltype(&cairo_surface_destroy)>;
+
+  cairo_t* with(Color color);
+  void trace(std::span<const Point> points);
+  /// A file's name need not be UTF-8, which Cairo demands.
+  [[nodiscard]] std::string drawable(std::string words) const;
+
+  PictureFormat format_;
+  std::string svg_;
+  Surface surface_;
+  std::unique_ptr<cairo_t, decltype(&cairo_destroy)> pen_;
 };
 
 }  // namespace hopsize::io

@@ -1,9 +1,9 @@
-#include "io/pictures/colors.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
+
+#include "io/pictures/canvas.hpp"
 
 namespace hopsize::io {
 namespace {

@@ -1,10 +1,22 @@
+// The commands that only print a list.
+
 #include <fmt/core.h>
+
+#include <iostream>
 
 #include "commands.hpp"
 #include "hopsize/analysis.hpp"
+#include "hopsize/device.hpp"
 
 namespace hopsize::cli {
 namespace {
+
+void list_devices() {
+  for (const DeviceInfo& device : devices()) {
+    std::cout << fmt::format("{:<10} {}{}\n", device.name,
+                             device.usable ? "" : "unavailable: ", device.description);
+  }
+}
 
 void list_presets() {
   constexpr const char* kRow = "{:<16} {:>6} {:>6} {:>4}  {}\n";
@@ -23,7 +35,9 @@ void list_presets() {
 
 }  // namespace
 
-void add_presets(Command& program) {
+void add_listings(Command& program) {
+  program.add_command("devices", "List the devices for --device, and why others cannot be used",
+                      "Example:\n  hopsize devices", list_devices);
   program.add_command("presets", "List the model front ends for --preset",
                       "Example:\n  hopsize presets", list_presets);
 }
