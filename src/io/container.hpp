@@ -25,6 +25,12 @@ bool is_placeholder(std::int64_t size);
 /// may as well be a placeholder, and otherwise nothing.
 std::string check_size(InputFile& file, std::int64_t declared);
 
+/// Whether the frames' numbers rise all through the FLAC at `start`, and stay within its length, as
+/// far as a few of them show. In joined files they start again, which misleads a seek.
+/// `sample_bytes` counts all channels.
+bool is_one_flac_stream(InputFile& file, std::int64_t start, std::int64_t samples,
+                        std::int64_t sample_bytes);
+
 /// For a seekable file.
 Flaw flaw_of_ogg_pages(InputFile& file);
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/arithmetic.hpp"
 #include "io/container.hpp"
 #include "io/sndfile_handle.hpp"
 #include "io/sources.hpp"
@@ -127,7 +128,7 @@ class PlainSamples : public SampleSource {
 class CodedSamples : public SampleSource {
  public:
   CodedSamples(InputFile& file, int64_t start)
-      : file_(file), samples_(file, {.start = start, .size = file.size() - start}) {
+      : file_(file), start_(start), samples_(file, {.start = start, .size = file.size() - start}) {
     warn(check_size(file, declared_size(file)));
   }
 
@@ -152,11 +153,10 @@ class CodedSamples : public SampleSource {
     if (count == 0) {
       return {};
     }
-    // ADPCM and GSM carry state. The last sample is read, since it shows whether the file was cut.
-    const bool can_seek = sample_bytes(samples_.encoding()) > 0 && declared != SF_COUNT_MAX;
-    unwanted = can_seek ? std::min(unwanted, declared - 1 - done_) : 0;
-    const SampleBlock block =
-        unwanted > count ? samples_.skip(done_, unwanted) : samples_.read(count);
+    // The last sample is read, since it shows whether the file was cut.
+    const int64_t skipped = std::min(unwanted, declared - 1 - done_);
+    const SampleBlock block = skipped > count && can_seek(unwanted) ? samples_.skip(done_, skipped)
+                                                                    : samples_.read(count);
     if (samples_.failed() || (block.count == 0 && declared != SF_COUNT_MAX)) {
       salvager_ = open_decoder(file_);
       return salvage();
@@ -166,27 +166,51 @@ class CodedSamples : public SampleSource {
   }
 
  private:
+  bool can_seek(int64_t unwanted) {
+    const SF_INFO& info = samples_.info();
+    const int64_t bytes = sample_bytes(samples_.encoding()) * info.channels;
+    // ADPCM and GSM carry state.
+    if (bytes == 0 || info.frames == SF_COUNT_MAX) {
+      return false;
+    }
+    // For the length alone, it does not matter which stream a seek lands in.
+    if (samples_.container() != SF_FORMAT_FLAC || unwanted == kAllSamples) {
+      return true;
+    }
+    if (!is_one_stream_) {
+      is_one_stream_ = is_one_flac_stream(file_, start_, info.frames, bytes);
+    }
+    return *is_one_stream_;
+  }
+
   /// libsndfile gives up at damage. FFmpeg goes on past it, or finds that the file was cut.
   std::optional<SampleBlock> salvage() {
-    std::optional<SampleBlock> block = salvager_->next(0);
+    // It would also go on into a joined file.
+    const int64_t declared = samples_.info().frames;
+    std::optional<SampleBlock> block = salvaged_ < declared ? salvager_->next(0) : std::nullopt;
     warn(salvager_->warning());
     if (block) {
-      const auto drop_given = [&](int64_t& count) {
-        const int64_t given = std::min(done_, count);
-        done_ -= given;
-        count -= given;
-        return given;
+      // Keeps the part from `done_` to `declared`, and returns how much came before it.
+      const auto trim = [&](int64_t& count) {
+        const detail::Range whole = {salvaged_, salvaged_ + count};
+        const detail::Range kept = whole.within({done_, declared});
+        salvaged_ = whole.end;
+        count = kept.size();
+        return kept.begin - whole.begin;
       };
-      drop_given(block->missing);
-      block->first += drop_given(block->count);
+      trim(block->missing);
+      block->first += trim(block->count);
     }
     return block;
   }
 
   InputFile& file_;
+  int64_t start_;
   SndfileHandle samples_;
-  /// What libsndfile has given and the salvager has not yet passed.
+  std::optional<bool> is_one_stream_;
+  /// How far libsndfile and the salvager have each come.
   int64_t done_ = 0;
+  int64_t salvaged_ = 0;
   std::unique_ptr<SampleSource> salvager_;
 };
 

@@ -66,6 +66,18 @@ def test_joined_files(tmp_path, kind):
     assert_parts_are_slices(b"".join(part.read_bytes() for part in parts))
 
 
+@pytest.mark.parametrize("seconds", [(3, 3), (3, 3, 3, 3), (2, 9), (9, 2), (30, 31)])
+@pytest.mark.parametrize("volume", [0, 0.001, -1])
+def test_joined_flacs_are_read_as_the_first(tmp_path, seconds, volume):
+    parts = [
+        encode(tmp_path / f"{n}.flac", sound(16000, length) * (volume if n else 1), 16000)
+        for n, length in enumerate(seconds)
+    ]
+    joined = b"".join(part.read_bytes() for part in parts)
+    np.testing.assert_array_equal(hs.load(joined, sr=None)[0], hs.load(parts[0], sr=None)[0])
+    assert_parts_are_slices(joined)
+
+
 def test_times_hold_after_a_change_of_rate(tmp_path):
     first, second = (encode(tmp_path / f"{r}.ogg", sound(r)[: 2 * r], r) for r in (32000, 8000))
     joined = first.read_bytes() + second.read_bytes()
