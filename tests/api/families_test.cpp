@@ -43,7 +43,7 @@ class FamiliesTest : public BackendTest {
 #ifdef HOPSIZE_WITH_CUDA
     if (GetParam() == "hopper" && flag("HOPSIZE_TEST_NVRTC")) {
       for (const gpu::ir::Kernel& kernel : use_.kernels) {
-        EXPECT_FALSE(gpu::compile_cuda(print(kernel, gpu::Language::cuda, limits()), 90).empty());
+        EXPECT_FALSE(gpu::Nvrtc(90).compile(print(kernel, gpu::Language::cuda, limits())).empty());
       }
     }
 #endif

@@ -65,7 +65,7 @@ class CudaCompiler : public testing::Test {
 TEST_F(CudaCompiler, CompilesEveryOperationWithoutACard) {
   for (const ir::Kernel& kernel :
        all_kernels({.max_threads = 1024, .max_shared_bytes = 227 << 10})) {
-    const std::vector<std::byte> cubin = compile_cuda(print(kernel, Language::cuda), 90);
+    const std::vector<std::byte> cubin = Nvrtc(90).compile(print(kernel, Language::cuda));
     const std::string_view text(reinterpret_cast<const char*>(cubin.data()), cubin.size());
     EXPECT_TRUE(text.starts_with("\177ELF"));
     EXPECT_NE(text.find(".text." + entry_point(kernel, Language::cuda)), std::string::npos);
@@ -73,7 +73,7 @@ TEST_F(CudaCompiler, CompilesEveryOperationWithoutACard) {
 }
 
 TEST_F(CudaCompiler, ReportsItsLog) {
-  EXPECT_THAT([] { compile_cuda("__global__ void f() { nonsense(); }", 90); },
+  EXPECT_THAT([] { return Nvrtc(90).compile("__global__ void f() { nonsense(); }"); },
               testing::ThrowsMessage<DeviceError>(testing::HasSubstr("nonsense")));
 }
 

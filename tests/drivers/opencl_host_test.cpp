@@ -28,15 +28,14 @@ class OpenClHost : public testing::Test {
   }
 
   [[nodiscard]] cl_context context() const { return context_.get(); }
-  [[nodiscard]] opencl::Owned<cl_command_queue> create_queue(
-      cl_command_queue_properties flags) const {
+  [[nodiscard]] Owned<cl_command_queue> create_queue(cl_command_queue_properties flags) const {
     return own(api().clCreateCommandQueue(context(), device_, flags, nullptr),
                api().clReleaseCommandQueue);
   }
 
  private:
   cl_device_id device_ = nullptr;
-  opencl::Owned<cl_context> context_;
+  Owned<cl_context> context_;
 };
 
 TEST_F(OpenClHost, RunsInOrderWithTheHostsCommandsOnItsBuffers) {

@@ -45,10 +45,11 @@ class MeteredQueue : public gpu::Queue {
 class MeteredDriver : public gpu::Driver {
  public:
   MeteredDriver(std::shared_ptr<Driver> driver, DriverUse& use, int kernel_threads)
-      : driver_(std::move(driver)), use_(use), kernel_threads_(kernel_threads) {}
+      : Driver(driver->name(), driver->limits()),
+        driver_(std::move(driver)),
+        use_(use),
+        kernel_threads_(kernel_threads) {}
 
-  [[nodiscard]] std::string name() const override { return driver_->name(); }
-  [[nodiscard]] const gpu::Limits& limits() const override { return driver_->limits(); }
   [[nodiscard]] bool buffers_are_addresses() const override {
     return driver_->buffers_are_addresses();
   }

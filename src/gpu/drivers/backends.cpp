@@ -30,7 +30,6 @@ constexpr std::array kBackends = {
 #else
     Backend{"opencl"},
 #endif
-
 #ifdef HOPSIZE_WITH_VULKAN
     Backend{"vulkan", describe_vulkan_devices, open_vulkan},
 #else
@@ -42,6 +41,14 @@ constexpr std::array kBackends = {
     Backend{"webgpu"},
 #endif
 };
+
+const Backend& find_backend(std::string_view name) {
+  const auto* found = std::ranges::find(kBackends, name, &Backend::name);
+  if (found == kBackends.end()) {
+    throw DeviceError("there is no such back end");
+  }
+  return *found;
+}
 
 std::vector<std::string> describe(const Backend& backend) {
   if (backend.describe == nullptr) {
@@ -101,25 +108,17 @@ std::vector<DeviceInfo> list_devices() {
 }
 
 std::string describe_hardware(std::string_view backend, int index) {
-  const auto* found = std::ranges::find(kBackends, backend, &Backend::name);
-  return message(backend, " ", describe(kBackends.at(found - kBackends.begin())).at(index));
+  return message(backend, " ", describe(find_backend(backend)).at(index));
 }
 
-std::shared_ptr<Driver> open_driver(std::string_view backend, int index) {
-  try {
-    for (const Backend& candidate : kBackends) {
-      if (candidate.name == backend) {
-        const auto count = std::ssize(describe(candidate));
-        if (index < 0 || index >= count) {
-          throw DeviceError(message("the last device is ", backend, ":", count - 1));
-        }
-        return candidate.open(index);
-      }
-    }
-    throw DeviceError("there is no such back end");
-  } catch (const DeviceError& error) {
-    throw DeviceError(message("cannot use ", backend, ":", index, ": ", error.what()));
+std::shared_ptr<Driver> open_driver(std::string_view backend, int index) try {
+  const auto count = std::ssize(describe(find_backend(backend)));
+  if (index < 0 || index >= count) {
+    throw DeviceError(message("the last device is ", backend, ":", count - 1));
   }
+  return find_backend(backend).open(index);
+} catch (const DeviceError& error) {
+  throw DeviceError(message("cannot use ", backend, ":", index, ": ", error.what()));
 }
 
 }  // namespace hopsize::gpu

@@ -2,6 +2,7 @@
 
 // What the engine needs of a GPU API. Every failure is a DeviceError.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gpu/ir/kernel.hpp"
@@ -40,6 +42,11 @@ struct Rows {
   std::int64_t target_pitch = 0;
 };
 
+/// What a driver allocates for `bytes`: a kernel may load the word around a last 16-bit element.
+inline std::int64_t buffer_bytes(std::int64_t bytes) {
+  return std::max<std::int64_t>((bytes + 3) / 4 * 4, 4);
+}
+
 /// From Driver::compile: this kernel's registers leave room for fewer threads than it has.
 class GroupTooLarge : public DeviceError {
  public:
@@ -61,6 +68,9 @@ class Program {
 /// earlier queues on the same stream too. Destruction submits what is left and does not wait.
 class Queue {
  public:
+  Queue() = default;
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
   virtual ~Queue() = default;
 
   /// RunOptions::threads, for copies on the host.
@@ -90,11 +100,14 @@ class Queue {
 /// An open device. Safe to use from many threads at once; in a forked child every call fails.
 class Driver {
  public:
+  Driver(std::string name, const Limits& limits) : name_(std::move(name)), limits_(limits) {}
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
   virtual ~Driver() = default;
 
   /// "cuda:0".
-  [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual const Limits& limits() const = 0;
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Limits& limits() const { return limits_; }
   /// Whether Address::buffer is itself a byte address, with no particular alignment.
   [[nodiscard]] virtual bool buffers_are_addresses() const { return false; }
   /// A value for `open_queue` that gives each thread a stream of its own; null if there is none.
@@ -108,6 +121,10 @@ class Driver {
                                          std::span<const std::byte> contents) = 0;
   /// `stream` is RunOptions::stream.
   virtual std::unique_ptr<Queue> open_queue(void* stream) = 0;
+
+ private:
+  std::string name_;
+  Limits limits_;
 };
 
 /// Every GPU back end's devices, or for each back end the reason why it has none. Never throws.

@@ -13,14 +13,17 @@ constexpr std::uint64_t kSmallestBlock = 4096;
 
 }  // namespace
 
-ScratchPool::Block ScratchPool::take_idle(std::int64_t bytes, std::int64_t max_bytes) {
+ScratchPool::Block ScratchPool::take(
+    std::int64_t bytes, std::int64_t max_bytes,
+    const std::function<std::shared_ptr<void>(std::int64_t)>& allocate) {
   // Sizes come in powers of two, so that clips of many lengths share a few blocks.
   const auto rounded = std::bit_ceil(std::max<std::uint64_t>(bytes, kSmallestBlock));
   const std::int64_t size = std::max(bytes, std::min<std::int64_t>(rounded, max_bytes));
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto found = std::ranges::find(idle_, size, &Block::bytes);
   if (found == idle_.end()) {
-    return {nullptr, size};
+    lock.unlock();
+    return {allocate(size), size};
   }
   Block block = std::move(*found);
   idle_.erase(found);

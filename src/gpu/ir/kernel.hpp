@@ -90,6 +90,8 @@ struct Array {
   int size = 0;
   /// Of a table.
   std::vector<std::uint32_t> contents = {};
+
+  [[nodiscard]] bool is_read_only() const { return space == Space::table || space == Space::input; }
 };
 
 /// A 32-bit scalar that each launch sets.
@@ -137,7 +139,6 @@ struct Kernel {
   int threads = 1;
   /// How many groups should fit on one multiprocessor, which caps registers; 0 for no wish.
   int resident_groups = 0;
-  /// Those that are not shared are the bindings, in this order; at most 8. Some may be unused.
   std::vector<Array> arrays;
   /// At most 32.
   std::vector<Parameter> parameters;
@@ -145,6 +146,20 @@ struct Kernel {
   /// Indexed by ValueId. Nodes that the body does not use are to be ignored.
   std::vector<Node> nodes;
   std::vector<Statement> body;
+
+  /// The arrays that are not shared; at most 8. Some may be unused.
+  [[nodiscard]] std::vector<const Array*> bindings() const {
+    std::vector<const Array*> bound;
+    for (const Array& array : arrays) {
+      if (array.space != Space::shared) {
+        bound.push_back(&array);
+      }
+    }
+    return bound;
+  }
 };
+
+/// Removes the expressions, loads and reads whose values nothing uses, and empty branches.
+void prune(Kernel& kernel);
 
 }  // namespace hopsize::gpu::ir

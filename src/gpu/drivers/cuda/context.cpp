@@ -1,6 +1,5 @@
 #include "gpu/drivers/cuda/context.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "gpu/print/print.hpp"
@@ -68,8 +67,7 @@ Context::SetupScope::~SetupScope() { api().exchange_capture_mode(&mode_); }
 
 std::shared_ptr<void> Context::allocate(std::int64_t bytes, std::span<const std::byte> contents) {
   const SetupScope scope(*this);
-  // A kernel may load the whole word around a last 16-bit element.
-  const std::int64_t size = std::max<std::int64_t>((bytes + 3) / 4 * 4, 4);
+  const std::int64_t size = buffer_bytes(bytes);
   Pointer start = 0;
   check(api().allocate(&start, size), "allocate memory");
   std::shared_ptr<void> memory(
@@ -107,12 +105,11 @@ Kernel::Kernel(std::shared_ptr<Context> owner, const ir::Kernel& kernel,
     : context(std::move(owner)),
       threads(kernel.threads),
       shared_bytes(dynamic_shared_bytes(kernel)) {
-  int binding = 0;
-  for (const ir::Array& array : kernel.arrays) {
-    if (array.space == ir::Space::table) {
+  const std::vector<const ir::Array*> bindings = kernel.bindings();
+  for (int binding = 0; binding < std::ssize(bindings); ++binding) {
+    if (bindings[binding]->space == ir::Space::table) {
       tables.push_back(binding);
     }
-    binding += array.space == ir::Space::shared ? 0 : 1;
   }
   const Context::SetupScope scope(*context);
   check(api().load_module(&module, cubin.data()), "load a kernel");

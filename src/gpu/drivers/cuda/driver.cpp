@@ -44,13 +44,10 @@ Limits read_limits(int device) {
 class CudaDriver final : public Driver {
  public:
   CudaDriver(int index, int device)
-      : index_(index),
-        limits_(read_limits(device)),
+      : Driver("cuda:" + std::to_string(index), read_limits(device)),
         compiler_(find_compiler(device)),
         context_(std::make_shared<Context>(device)) {}
 
-  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(index_); }
-  [[nodiscard]] const Limits& limits() const override { return limits_; }
   [[nodiscard]] bool buffers_are_addresses() const override { return true; }
   [[nodiscard]] void* stream_of_each_thread() const override {
     return reinterpret_cast<void*>(kStreamPerThread);
@@ -58,7 +55,7 @@ class CudaDriver final : public Driver {
 
   std::shared_ptr<const Program> compile(const ir::Kernel& kernel) override {
     api().process.check();
-    const std::string source = print(kernel, Language::cuda, limits_);
+    const std::string source = print(kernel, Language::cuda, limits());
     const std::string key = compiler_.identity() + "\n" + source;
     const DiskCache cache;
     std::vector<std::byte> cubin = cache.find(key);
@@ -79,8 +76,6 @@ class CudaDriver final : public Driver {
   }
 
  private:
-  int index_;
-  Limits limits_;
   Nvrtc compiler_;
   std::shared_ptr<Context> context_;
 };

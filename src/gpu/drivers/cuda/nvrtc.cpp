@@ -167,8 +167,4 @@ std::vector<std::byte> Nvrtc::compile(const std::string& source) const {
   return cubin;
 }
 
-std::vector<std::byte> compile_cuda(const std::string& source, int architecture) {
-  return Nvrtc(architecture).compile(source);
-}
-
 }  // namespace hopsize::gpu

@@ -6,7 +6,7 @@
 
 namespace hopsize::gpu {
 
-/// NVIDIA's run-time compiler.
+/// NVIDIA's run-time compiler. It needs neither a card nor its driver.
 class Nvrtc {
  public:
   static constexpr int kNewestMajor = 13;
@@ -23,8 +23,5 @@ class Nvrtc {
   int architecture_;
   std::string path_;
 };
-
-/// A CUBIN for the architecture, such as 90. Needs NVRTC, but neither a card nor its driver.
-std::vector<std::byte> compile_cuda(const std::string& source, int architecture);
 
 }  // namespace hopsize::gpu

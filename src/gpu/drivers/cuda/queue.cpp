@@ -40,9 +40,6 @@ class StreamQueue final : public Queue {
     }
   }
 
-  StreamQueue(const StreamQueue&) = delete;
-  StreamQueue& operator=(const StreamQueue&) = delete;
-
   ~StreamQueue() override {
     if (!scratch_.empty() && api_.process.may_release()) {
       const Context::SetupScope scope(*context_);

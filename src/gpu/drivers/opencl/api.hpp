@@ -4,9 +4,6 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
-#include <memory>
-#include <type_traits>
-
 #include "base/library.hpp"
 #include "gpu/drivers/process_guard.hpp"
 #include "hopsize/device.hpp"
@@ -57,17 +54,6 @@ const Api& api();
 /// Throws "OpenCL could not `action`: ...".
 void check(cl_int status, const char* action);
 
-template <class Handle>
-using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
-
-/// OpenCL itself keeps an object until the commands that use it have run.
-template <class Handle>
-Owned<Handle> own(Handle handle, cl_int (*release)(Handle)) {
-  return {handle, [release, &process = api().process](Handle owned) {
-            if (owned != nullptr && process.may_release()) {
-              release(owned);
-            }
-          }};
-}
+auto own(auto handle, auto release) { return api().process.own(handle, release); }
 
 }  // namespace hopsize::gpu::opencl

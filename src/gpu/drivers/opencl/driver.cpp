@@ -5,7 +5,7 @@
 #include "base/message.hpp"
 #include "gpu/drivers/backends.hpp"
 #include "gpu/drivers/disk_cache.hpp"
-#include "gpu/drivers/opencl/context.hpp"
+#include "gpu/drivers/opencl/queue.hpp"
 #include "gpu/print/print.hpp"
 
 namespace hopsize::gpu {
@@ -131,30 +131,23 @@ std::vector<std::byte> binary_of(cl_program program) {
   return binary;
 }
 
-class OpenClDriver final : public Driver {
+class OpenClDriver final : public PooledDriver {
  public:
-  OpenClDriver(std::string name, cl_command_queue queue) : name_(std::move(name)) {
+  OpenClDriver(std::string name, cl_device_id device, cl_command_queue queue)
+      : PooledDriver(std::move(name), read_limits(device), api().process), device_(device) {
     auto* context = queue_info<cl_context>(queue, CL_QUEUE_CONTEXT);
     check(api().clRetainContext(context), "use the context");
-    context_->context = own(context, api().clReleaseContext);
+    context_ = own(context, api().clReleaseContext);
     check(api().clRetainCommandQueue(queue), "use the queue");
-    context_->queue = own(queue, api().clReleaseCommandQueue);
-    context_->device = queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE);
-    context_->limits = read_limits(context_->device);
+    queue_ = own(queue, api().clReleaseCommandQueue);
   }
-
-  OpenClDriver(const OpenClDriver&) = delete;
-  OpenClDriver& operator=(const OpenClDriver&) = delete;
 
   ~OpenClDriver() override {
     // A CPU driver's threads crash if the process exits under them.
     if (api_.process.may_release()) {
-      api_.clFinish(context_->queue.get());
+      api_.clFinish(queue_.get());
     }
   }
-
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] const Limits& limits() const override { return context_->limits; }
 
   std::shared_ptr<const Program> compile(const ir::Kernel& kernel) override {
     const Owned<cl_program> program =
@@ -167,9 +160,8 @@ class OpenClDriver final : public Driver {
     check(status, "prepare a kernel");
     result->threads = kernel.threads;
     std::size_t allowed = 0;
-    check(api().clGetKernelWorkGroupInfo(result->kernel.get(), context_->device,
-                                         CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed,
-                                         nullptr),
+    check(api().clGetKernelWorkGroupInfo(result->kernel.get(), device_, CL_KERNEL_WORK_GROUP_SIZE,
+                                         sizeof allowed, &allowed, nullptr),
           "describe a kernel");
     // NVIDIA's driver understates this, and its compiler fits the registers to the group.
     if (allowed < result->threads && limits().nvidia_architecture == 0) {
@@ -178,21 +170,27 @@ class OpenClDriver final : public Driver {
     return result;
   }
 
-  std::shared_ptr<void> allocate(std::int64_t bytes, std::span<const std::byte> contents) override {
-    std::shared_ptr<void> memory = context_->allocate(bytes);
-    open_queue(nullptr)->upload({memory.get()}, contents);
-    return memory;
-  }
-
   std::unique_ptr<Queue> open_queue(void* /*stream*/) override {
-    return opencl::open_queue(context_);
+    return opencl::open_queue(*this, queue_.get());
   }
 
  private:
+  std::shared_ptr<void> create_buffer(std::int64_t bytes) override {
+    // NVIDIA's driver accepts any size here, and fails at the first use.
+    const bool fits =
+        std::cmp_less_equal(bytes, info<cl_ulong>(device_, CL_DEVICE_GLOBAL_MEM_SIZE));
+    cl_int status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    cl_mem buffer =
+        fits ? api().clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status)
+             : nullptr;
+    check(status, "allocate memory");
+    return own(buffer, api().clReleaseMemObject);
+  }
+
   [[nodiscard]] std::string build_options(const ir::Kernel& kernel) const {
     // Without -w some drivers write warnings to the host program's stderr.
     std::string options = "-cl-std=CL1.2 -w";
-    if ((info<cl_device_fp_config>(context_->device, CL_DEVICE_SINGLE_FP_CONFIG) &
+    if ((info<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
       options += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
@@ -206,14 +204,13 @@ class OpenClDriver final : public Driver {
 
   [[nodiscard]] Owned<cl_program> build(const std::string& source,
                                         const std::string& options) const {
-    cl_device_id device = context_->device;
     // PoCL has a cache of its own, and would compile a second time to hand out a binary.
-    if (!is_gpu(device)) {
+    if (!is_gpu(device_)) {
       return build_source(source, options);
     }
     const std::string key =
-        message(text_info(device, CL_DEVICE_NAME), "\n", text_info(device, CL_DEVICE_VERSION), "\n",
-                text_info(device, CL_DRIVER_VERSION), "\n", options, "\n", source);
+        message(text_info(device_, CL_DEVICE_NAME), "\n", text_info(device_, CL_DEVICE_VERSION),
+                "\n", text_info(device_, CL_DRIVER_VERSION), "\n", options, "\n", source);
     const DiskCache cache;
     Owned<cl_program> program = build_binary(cache.find(key), options);
     if (!program) {
@@ -232,8 +229,8 @@ class OpenClDriver final : public Driver {
     const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     const Owned<cl_program> program =
-        own(api().clCreateProgramWithBinary(context_->context.get(), 1, &context_->device, &size,
-                                            &start, nullptr, nullptr),
+        own(api().clCreateProgramWithBinary(context_.get(), 1, &device_, &size, &start, nullptr,
+                                            nullptr),
             api().clReleaseProgram);
     return program && try_build(program.get(), options) == CL_SUCCESS ? program : nullptr;
   }
@@ -243,33 +240,32 @@ class OpenClDriver final : public Driver {
     const char* text = source.c_str();
     cl_int status = CL_SUCCESS;
     Owned<cl_program> program =
-        own(api().clCreateProgramWithSource(context_->context.get(), 1, &text, nullptr, &status),
+        own(api().clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &status),
             api().clReleaseProgram);
     check(status, "take a kernel's source");
     status = try_build(program.get(), options);
     if (status != CL_SUCCESS) {
       std::size_t size = 0;
-      api().clGetProgramBuildInfo(program.get(), context_->device, CL_PROGRAM_BUILD_LOG, 0, nullptr,
-                                  &size);
+      api().clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
       std::vector<char> log(size + 1);
-      api().clGetProgramBuildInfo(program.get(), context_->device, CL_PROGRAM_BUILD_LOG, size,
-                                  log.data(), nullptr);
+      api().clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, log.data(),
+                                  nullptr);
       throw DeviceError(message("OpenCL could not compile a kernel (", status, "):\n", log.data()));
     }
     return program;
   }
 
   cl_int try_build(cl_program program, const std::string& options) const {
-    return api().clBuildProgram(program, 1, &context_->device, options.c_str(), nullptr, nullptr);
+    return api().clBuildProgram(program, 1, &device_, options.c_str(), nullptr, nullptr);
   }
 
   const Api& api_ = api();
-  std::string name_;
-  std::shared_ptr<Context> context_ = std::make_shared<Context>();
+  cl_device_id device_;
+  Owned<cl_context> context_;
+  Owned<cl_command_queue> queue_;
 };
 
 }  // namespace
-
 }  // namespace opencl
 
 std::vector<std::string> describe_opencl_devices() {
@@ -290,7 +286,8 @@ std::shared_ptr<Driver> open_opencl(int index) {
   const auto queue = opencl::own(cl.clCreateCommandQueue(context.get(), device, 0, &status),
                                  cl.clReleaseCommandQueue);
   opencl::check(status, "create a queue");
-  return std::make_shared<opencl::OpenClDriver>("opencl:" + std::to_string(index), queue.get());
+  return std::make_shared<opencl::OpenClDriver>("opencl:" + std::to_string(index), device,
+                                                queue.get());
 }
 
 std::shared_ptr<Driver> adopt_opencl(cl_command_queue queue) {
@@ -299,7 +296,8 @@ std::shared_ptr<Driver> adopt_opencl(cl_command_queue queue) {
       opencl::queue_info<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES);
   detail::require((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
                   "the OpenCL queue runs out of order, and hopsize needs one that runs in order");
-  return std::make_shared<opencl::OpenClDriver>("opencl:host", queue);
+  return std::make_shared<opencl::OpenClDriver>(
+      "opencl:host", opencl::queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE), queue);
 }
 
 }  // namespace hopsize::gpu

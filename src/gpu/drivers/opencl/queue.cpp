@@ -1,36 +1,17 @@
+#include "gpu/drivers/opencl/queue.hpp"
+
 #include <algorithm>
 #include <array>
-#include <utility>
-
-#include "gpu/drivers/opencl/context.hpp"
 
 namespace hopsize::gpu::opencl {
 namespace {
 
 cl_mem memory(Address address) { return static_cast<cl_mem>(address.buffer); }
 
-class InOrderQueue final : public Queue {
+class InOrderQueue final : public PooledQueue {
  public:
-  explicit InOrderQueue(std::shared_ptr<Context> context)
-      : context_(std::move(context)), queue_(context_->queue.get()) {}
-
-  InOrderQueue(const InOrderQueue&) = delete;
-  InOrderQueue& operator=(const InOrderQueue&) = delete;
-
-  ~InOrderQueue() override {
-    if (api_.process.may_release()) {
-      api_.clFlush(queue_);
-      context_->scratch.give_back(scratch_);
-    }
-  }
-
-  Address scratch(std::int64_t bytes) override {
-    api_.process.check();
-    scratch_.push_back(
-        context_->scratch.take(bytes, context_->limits.max_binding_bytes,
-                               [&](std::int64_t size) { return context_->allocate(size); }));
-    return {scratch_.back().memory.get()};
-  }
+  InOrderQueue(PooledDriver& driver, cl_command_queue queue) : PooledQueue(driver), queue_(queue) {}
+  ~InOrderQueue() override { close(); }
 
   void upload(Address target, std::span<const std::byte> source) override {
     if (!source.empty()) {
@@ -114,31 +95,13 @@ class InOrderQueue final : public Queue {
 
  private:
   const Api& api_ = api();
-  std::shared_ptr<Context> context_;
   cl_command_queue queue_;
-  std::vector<ScratchPool::Block> scratch_;
 };
 
 }  // namespace
 
-std::shared_ptr<void> Context::allocate(std::int64_t bytes) const {
-  // A kernel may load the whole word around a last 16-bit element.
-  const std::int64_t size = std::max<std::int64_t>((bytes + 3) / 4 * 4, 4);
-  // NVIDIA's driver accepts any size here, and fails at the first use.
-  cl_ulong capacity = 0;
-  check(
-      api().clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof capacity, &capacity, nullptr),
-      "describe a device");
-  check(std::cmp_greater(size, capacity) ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS,
-        "allocate memory");
-  cl_int status = CL_SUCCESS;
-  cl_mem buffer = api().clCreateBuffer(context.get(), CL_MEM_READ_WRITE, size, nullptr, &status);
-  check(status, "allocate memory");
-  return own(buffer, api().clReleaseMemObject);
-}
-
-std::unique_ptr<Queue> open_queue(std::shared_ptr<Context> context) {
-  return std::make_unique<InOrderQueue>(std::move(context));
+std::unique_ptr<Queue> open_queue(PooledDriver& driver, cl_command_queue queue) {
+  return std::make_unique<InOrderQueue>(driver, queue);
 }
 
 }  // namespace hopsize::gpu::opencl

@@ -20,7 +20,6 @@ constexpr std::uint64_t kForever = std::numeric_limits<std::uint64_t>::max();
 Context::Context(const VulkanHost& host, bool owns_device)
     : host_(host),
       owns_device_(owns_device),
-      limits_(read_limits(host)),
       max_allocation_bytes_(max_allocation_bytes(host.physical_device)) {}
 
 Context::~Context() {
@@ -46,14 +45,11 @@ Context::~Context() {
 }
 
 std::shared_ptr<void> Context::allocate(std::int64_t bytes) {
-  api().process.check();
-  // A kernel may load the whole word around a last 16-bit element.
-  const std::int64_t size = std::max<std::int64_t>((bytes + 3) / 4 * 4, 4);
-  if (size > max_allocation_bytes_) {
+  if (bytes > max_allocation_bytes_) {
     throw DeviceError(detail::message("Vulkan could not allocate ", bytes,
                                       " bytes: the device's limit is ", max_allocation_bytes_));
   }
-  const Allocation allocation = create_allocation(host_, size, Placement::device);
+  const Allocation allocation = create_allocation(host_, bytes, Placement::device);
   return {allocation.buffer, [self = shared_from_this(), allocation](void* /*buffer*/) {
             self->retire([device = self->device(), allocation] { destroy(device, allocation); });
           }};

@@ -9,7 +9,6 @@
 
 #include "gpu/drivers/vulkan/api.hpp"
 #include "gpu/drivers/vulkan/memory.hpp"
-#include "gpu/limits.hpp"
 #include "hopsize/vulkan.hpp"
 
 namespace hopsize::gpu::vulkan {
@@ -43,7 +42,6 @@ class Context : public std::enable_shared_from_this<Context> {
 
   [[nodiscard]] const VulkanHost& host() const { return host_; }
   [[nodiscard]] VkDevice device() const { return host_.device; }
-  [[nodiscard]] const Limits& limits() const { return limits_; }
 
   std::shared_ptr<void> allocate(std::int64_t bytes);
   /// Calls `destroy` once every batch that has begun by now has run.
@@ -69,7 +67,6 @@ class Context : public std::enable_shared_from_this<Context> {
 
   VulkanHost host_;
   bool owns_device_;
-  Limits limits_;
   std::int64_t max_allocation_bytes_;
   std::mutex queue_mutex_;
   std::mutex mutex_;

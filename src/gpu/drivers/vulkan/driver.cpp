@@ -27,13 +27,11 @@ std::vector<std::uint32_t> cached_spirv(const std::string& source) {
   return words;
 }
 
-class VulkanDriver final : public Driver {
+class VulkanDriver final : public PooledDriver {
  public:
   VulkanDriver(std::string name, const VulkanHost& host, bool owns_device)
-      : name_(std::move(name)), context_(std::make_shared<Context>(host, owns_device)) {}
-
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] const Limits& limits() const override { return context_->limits(); }
+      : PooledDriver(std::move(name), read_limits(host), api().process),
+        context_(std::make_shared<Context>(host, owns_device)) {}
 
   std::shared_ptr<const Program> compile(const ir::Kernel& kernel) override {
     api().process.check();
@@ -42,23 +40,16 @@ class VulkanDriver final : public Driver {
     return pipeline;
   }
 
-  std::shared_ptr<void> allocate(std::int64_t bytes, std::span<const std::byte> contents) override {
-    std::shared_ptr<void> memory = context_->allocate(bytes);
-    const std::unique_ptr<Queue> queue = open_queue(nullptr);
-    queue->upload({memory.get()}, contents);
-    queue->submit();
-    return memory;
-  }
-
   std::unique_ptr<Queue> open_queue(void* /*stream*/) override {
-    return vulkan::open_queue(context_, pool_);
+    return vulkan::open_queue(*this, *context_);
   }
 
  private:
-  std::string name_;
+  std::shared_ptr<void> create_buffer(std::int64_t bytes) override {
+    return context_->allocate(bytes);
+  }
+
   std::shared_ptr<Context> context_;
-  /// Not in the context, which its blocks keep alive.
-  std::shared_ptr<ScratchPool> pool_ = std::make_shared<ScratchPool>();
 };
 
 }  // namespace

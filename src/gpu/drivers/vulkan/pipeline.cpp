@@ -40,13 +40,11 @@ void Pipeline::create(const ir::Kernel& kernel, std::span<const std::uint32_t> s
 
 void Pipeline::create_layout(const ir::Kernel& kernel) {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
-  for (const ir::Array& array : kernel.arrays) {
-    if (array.space != ir::Space::shared) {
-      bindings.push_back({static_cast<std::uint32_t>(bindings.size()),
-                          VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT,
-                          nullptr});
-      element_bytes_.push_back(array.element == ir::Element::u16 ? 2 : 4);
-    }
+  for (const ir::Array* array : kernel.bindings()) {
+    bindings.push_back({static_cast<std::uint32_t>(bindings.size()),
+                        VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT,
+                        nullptr});
+    element_bytes_.push_back(array->element == ir::Element::u16 ? 2 : 4);
   }
   auto set =
       typed<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);

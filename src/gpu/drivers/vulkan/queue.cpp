@@ -29,32 +29,10 @@ void barrier(const Batch& batch, bool host_reads) {
       &memory, 0, nullptr, 0, nullptr);
 }
 
-class BatchQueue final : public Queue {
+class BatchQueue final : public PooledQueue {
  public:
-  BatchQueue(std::shared_ptr<Context> context, std::shared_ptr<ScratchPool> pool)
-      : context_(std::move(context)), pool_(std::move(pool)) {}
-
-  BatchQueue(const BatchQueue&) = delete;
-  BatchQueue& operator=(const BatchQueue&) = delete;
-
-  ~BatchQueue() override {
-    if (!api().process.may_release()) {
-      return;
-    }
-    try {
-      submit();
-      pool_->give_back(scratch_);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-      // A caller who wants to hear of this calls submit().
-    }
-  }
-
-  Address scratch(std::int64_t bytes) override {
-    api().process.check();
-    scratch_.push_back(pool_->take(bytes, context_->limits().max_binding_bytes,
-                                   [&](std::int64_t size) { return context_->allocate(size); }));
-    return {scratch_.back().memory.get()};
-  }
+  BatchQueue(PooledDriver& driver, Context& context) : PooledQueue(driver), context_(context) {}
+  ~BatchQueue() override { close(); }
 
   // A long transfer goes in pieces, so that the device copies one while the host copies the next.
   void upload(Address target, std::span<const std::byte> source) override {
@@ -83,7 +61,7 @@ class BatchQueue final : public Queue {
         requested += bytes;
       }
       if (previous) {
-        context_->wait(*previous);
+        context_.wait(*previous);
         std::memcpy(&target[done], arriving.data(), arriving.size());
         done += std::ssize(arriving);
       }
@@ -130,12 +108,9 @@ class BatchQueue final : public Queue {
   }
 
   void finish() override {
-    api().process.check();
     // A fence also covers all that was submitted before its batch, which may be empty.
-    if (batch_ == nullptr) {
-      batch_ = &context_->begin();
-    }
-    context_->wait(*send());
+    recording();
+    context_.wait(*send());
   }
 
  private:
@@ -152,12 +127,16 @@ class BatchQueue final : public Queue {
     std::int64_t bytes;
   };
 
-  Batch& next_command() {
+  Batch& recording() {
     api().process.check();
     if (batch_ == nullptr) {
-      batch_ = &context_->begin();
+      batch_ = &context_.begin();
     }
-    barrier(*batch_, false);
+    return *batch_;
+  }
+
+  Batch& next_command() {
+    barrier(recording(), false);
     return *batch_;
   }
 
@@ -168,7 +147,7 @@ class BatchQueue final : public Queue {
     }
     Batch& batch = next_command();
     if (batch.staging.mapped == nullptr) {
-      batch.staging = create_allocation(context_->host(), Batch::kStagingBytes, Placement::staging);
+      batch.staging = create_allocation(context_.host(), Batch::kStagingBytes, Placement::staging);
     }
     const Staged staged = {batch, batch.staged_bytes,
                            std::min(bytes, Batch::kStagingBytes - batch.staged_bytes)};
@@ -180,22 +159,19 @@ class BatchQueue final : public Queue {
   Submitted send() {
     Batch& batch = *std::exchange(batch_, nullptr);
     barrier(batch, true);
-    context_->submit(batch);
-    return {&batch, Detach{context_.get()}};
+    context_.submit(batch);
+    return {&batch, Detach{&context_}};
   }
 
-  std::shared_ptr<Context> context_;
-  std::shared_ptr<ScratchPool> pool_;
+  Context& context_;
   Batch* batch_ = nullptr;
-  std::vector<ScratchPool::Block> scratch_;
 };
 
 }  // namespace
 
-std::unique_ptr<Queue> open_queue(std::shared_ptr<Context> context,
-                                  std::shared_ptr<ScratchPool> pool) {
+std::unique_ptr<Queue> open_queue(PooledDriver& driver, Context& context) {
   api().process.check();
-  return std::make_unique<BatchQueue>(std::move(context), std::move(pool));
+  return std::make_unique<BatchQueue>(driver, context);
 }
 
 }  // namespace hopsize::gpu::vulkan

@@ -2,13 +2,12 @@
 
 #include <memory>
 
-#include "gpu/drivers/driver.hpp"
-#include "gpu/drivers/scratch_pool.hpp"
+#include "gpu/drivers/pooled_driver.hpp"
 #include "gpu/drivers/vulkan/context.hpp"
 
 namespace hopsize::gpu::vulkan {
 
-std::unique_ptr<Queue> open_queue(std::shared_ptr<Context> context,
-                                  std::shared_ptr<ScratchPool> pool);
+/// The context is the driver's.
+std::unique_ptr<Queue> open_queue(PooledDriver& driver, Context& context);
 
 }  // namespace hopsize::gpu::vulkan

@@ -2,9 +2,7 @@
 
 #include <wgpu.h>
 
-#include <memory>
 #include <string>
-#include <type_traits>
 
 #include "base/library.hpp"
 #include "gpu/drivers/process_guard.hpp"
@@ -73,17 +71,6 @@ WGPUUncapturedErrorCallbackInfo error_handler();
 /// check.
 void check(const char* action);
 
-template <class Handle>
-using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
-
-/// WebGPU itself keeps an object until the commands that use it have run.
-template <class Handle>
-Owned<Handle> own(Handle handle, void (*release)(Handle)) {
-  return {handle, [release, &process = api().process](Handle owned) {
-            if (owned != nullptr && process.may_release()) {
-              release(owned);
-            }
-          }};
-}
+auto own(auto handle, auto release) { return api().process.own(handle, release); }
 
 }  // namespace hopsize::gpu::webgpu

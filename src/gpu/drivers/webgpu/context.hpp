@@ -4,8 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "gpu/drivers/driver.hpp"
-#include "gpu/drivers/scratch_pool.hpp"
+#include "gpu/drivers/pooled_driver.hpp"
 #include "gpu/drivers/webgpu/api.hpp"
 
 namespace hopsize::gpu::webgpu {
@@ -14,8 +13,6 @@ namespace hopsize::gpu::webgpu {
 struct Context {
   Owned<WGPUDevice> device;
   Owned<WGPUQueue> queue;
-  Limits limits;
-  ScratchPool scratch;
   /// Buffers that the host can map.
   ScratchPool readback;
 
@@ -29,6 +26,7 @@ struct Pipeline final : Program {
   std::vector<bool> read_only;
 };
 
-std::unique_ptr<Queue> open_queue(std::shared_ptr<Context> context);
+/// The context is the driver's.
+std::unique_ptr<Queue> open_queue(PooledDriver& driver, Context& context);
 
 }  // namespace hopsize::gpu::webgpu

@@ -14,6 +14,7 @@ struct Adapter {
   Owned<WGPUAdapter> handle;
   std::string name;
   WGPUAdapterType type;
+  WGPULimits limits = {};
 };
 
 WGPUInstance create_instance() {
@@ -46,13 +47,15 @@ std::vector<Adapter> find_adapters() {
     wgpu.wgpuAdapterGetInfo(handle, &info);
     adapters.push_back(
         {own(handle, wgpu.wgpuAdapterRelease), text_of(info.device), info.adapterType});
+    wgpu.wgpuAdapterGetLimits(handle, &adapters.back().limits);
     wgpu.wgpuAdapterInfoFreeMembers(info);
   }
   std::ranges::stable_sort(adapters, {}, &Adapter::type);
   return adapters;
 }
 
-Limits to_limits(const WGPULimits& device) {
+Limits read_limits(const Adapter& adapter) {
+  const WGPULimits& device = adapter.limits;
   const std::int64_t alignment = std::max<std::int64_t>(device.minStorageBufferOffsetAlignment, 16);
   const auto range = static_cast<std::int64_t>(std::min<std::uint64_t>(
       {device.maxStorageBufferBindingSize, device.maxBufferSize, std::uint64_t{4} << 30}));
@@ -63,17 +66,18 @@ Limits to_limits(const WGPULimits& device) {
                                                std::numeric_limits<std::int32_t>::max()),
           .max_bindings = static_cast<int>(std::min(device.maxStorageBuffersPerShaderStage, 8U)),
           .max_binding_bytes = range / alignment * alignment,
-          .binding_alignment = static_cast<int>(alignment)};
+          .binding_alignment = static_cast<int>(alignment),
+          .short_code = adapter.type == WGPUAdapterType_CPU};
 }
 
 /// With the adapter's own limits, in place of the guaranteed minimum.
-Owned<WGPUDevice> request_device(WGPUAdapter adapter, const WGPULimits& limits) {
+Owned<WGPUDevice> request_device(const Adapter& adapter) {
   struct Reply {
     WGPUDevice device = nullptr;
     std::string text;
   } reply;
   WGPUDeviceDescriptor descriptor = {};
-  descriptor.requiredLimits = &limits;
+  descriptor.requiredLimits = &adapter.limits;
   descriptor.uncapturedErrorCallbackInfo = error_handler();
   descriptor.deviceLostCallbackInfo.mode = WGPUCallbackMode_AllowSpontaneous;
   descriptor.deviceLostCallbackInfo.callback = [](const WGPUDevice* device,
@@ -89,27 +93,20 @@ Owned<WGPUDevice> request_device(WGPUAdapter adapter, const WGPULimits& limits) 
     *static_cast<Reply*>(target) = {device, text_of(text)};
   };
   // wgpu-native replies before it returns.
-  api().wgpuAdapterRequestDevice(adapter, &descriptor, done);
+  api().wgpuAdapterRequestDevice(adapter.handle.get(), &descriptor, done);
   if (reply.device == nullptr) {
     throw DeviceError("WebGPU could not open the device: " + reply.text);
   }
   return own(reply.device, api().wgpuDeviceRelease);
 }
 
-class WebGpuDriver final : public Driver {
+class WebGpuDriver final : public PooledDriver {
  public:
-  WebGpuDriver(int index, const Adapter& chosen) : index_(index) {
-    WGPUAdapter adapter = chosen.handle.get();
-    WGPULimits limits = {};
-    wgpu_.wgpuAdapterGetLimits(adapter, &limits);
-    context_->limits = to_limits(limits);
-    context_->limits.short_code = chosen.type == WGPUAdapterType_CPU;
-    context_->device = request_device(adapter, limits);
-    context_->queue = own(wgpu_.wgpuDeviceGetQueue(device()), wgpu_.wgpuQueueRelease);
+  WebGpuDriver(int index, const Adapter& adapter)
+      : PooledDriver("webgpu:" + std::to_string(index), read_limits(adapter), api().process) {
+    context_.device = request_device(adapter);
+    context_.queue = own(wgpu_.wgpuDeviceGetQueue(device()), wgpu_.wgpuQueueRelease);
   }
-
-  [[nodiscard]] std::string name() const override { return "webgpu:" + std::to_string(index_); }
-  [[nodiscard]] const Limits& limits() const override { return context_->limits; }
 
   // wgpu-native hands out nothing compiled, so there is nothing for the disk cache.
   std::shared_ptr<const Program> compile(const ir::Kernel& kernel) override {
@@ -128,22 +125,16 @@ class WebGpuDriver final : public Driver {
     return result;
   }
 
-  std::shared_ptr<void> allocate(std::int64_t bytes, std::span<const std::byte> contents) override {
-    std::shared_ptr<void> memory = context_->allocate(bytes);
-    if (!contents.empty()) {
-      const std::unique_ptr<Queue> queue = open_queue(nullptr);
-      queue->upload({memory.get()}, contents);
-      queue->submit();
-    }
-    return memory;
-  }
-
   std::unique_ptr<Queue> open_queue(void* /*stream*/) override {
-    return webgpu::open_queue(context_);
+    return webgpu::open_queue(*this, context_);
   }
 
  private:
-  [[nodiscard]] WGPUDevice device() const { return context_->device.get(); }
+  [[nodiscard]] WGPUDevice device() const { return context_.device.get(); }
+
+  std::shared_ptr<void> create_buffer(std::int64_t bytes) override {
+    return context_.allocate(bytes);
+  }
 
   [[nodiscard]] Owned<WGPUShaderModule> create_module(const std::string& source) const {
     WGPUShaderSourceWGSL code = {};
@@ -166,12 +157,10 @@ class WebGpuDriver final : public Driver {
       entry.visibility = WGPUShaderStage_Compute;
       entry.buffer.type = type;
     };
-    for (const ir::Array& array : kernel.arrays) {
-      if (array.space != ir::Space::shared) {
-        const bool read_only = array.space == ir::Space::table || array.space == ir::Space::input;
-        pipeline.read_only.push_back(read_only);
-        add(read_only ? WGPUBufferBindingType_ReadOnlyStorage : WGPUBufferBindingType_Storage);
-      }
+    for (const ir::Array* array : kernel.bindings()) {
+      pipeline.read_only.push_back(array->is_read_only());
+      add(array->is_read_only() ? WGPUBufferBindingType_ReadOnlyStorage
+                                : WGPUBufferBindingType_Storage);
     }
     if (!kernel.parameters.empty()) {
       add(WGPUBufferBindingType_Uniform);
@@ -192,8 +181,7 @@ class WebGpuDriver final : public Driver {
   }
 
   const Api& wgpu_ = api();
-  int index_;
-  std::shared_ptr<Context> context_ = std::make_shared<Context>();
+  Context context_;
 };
 
 }  // namespace

@@ -17,34 +17,10 @@ constexpr std::size_t kSlotsInBuffer = 64;
 
 WGPUBuffer buffer(Address address) { return static_cast<WGPUBuffer>(address.buffer); }
 
-std::int64_t whole_words(std::int64_t bytes) { return (bytes + 3) / 4 * 4; }
-
-class EncoderQueue final : public Queue {
+class EncoderQueue final : public PooledQueue {
  public:
-  explicit EncoderQueue(std::shared_ptr<Context> context) : context_(std::move(context)) {}
-
-  EncoderQueue(const EncoderQueue&) = delete;
-  EncoderQueue& operator=(const EncoderQueue&) = delete;
-
-  ~EncoderQueue() override {
-    if (!wgpu_.process.may_release()) {
-      return;
-    }
-    try {
-      submit();
-      context_->scratch.give_back(scratch_);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-      // A caller who wants to hear of this calls submit().
-    }
-  }
-
-  Address scratch(std::int64_t bytes) override {
-    wgpu_.process.check();
-    scratch_.push_back(
-        context_->scratch.take(bytes, context_->limits.max_binding_bytes,
-                               [&](std::int64_t size) { return context_->allocate(size); }));
-    return {scratch_.back().memory.get()};
-  }
+  EncoderQueue(PooledDriver& driver, Context& context) : PooledQueue(driver), context_(context) {}
+  ~EncoderQueue() override { close(); }
 
   void upload(Address target, std::span<const std::byte> source) override {
     // A write takes effect before the commands of the next submission.
@@ -69,13 +45,13 @@ class EncoderQueue final : public Queue {
   void download(std::span<std::byte> target, Address source) override {
     for (std::int64_t done = 0; done < std::ssize(target); done += kPieceBytes) {
       const std::int64_t bytes = std::min(kPieceBytes, std::ssize(target) - done);
-      std::vector block = {context_->readback.take(
-          bytes, kPieceBytes, [&](std::int64_t size) { return context_->allocate(size, true); })};
+      std::vector block = {context_.readback.take(
+          bytes, kPieceBytes, [&](std::int64_t size) { return context_.allocate(size, true); })};
       const Address staging = {block[0].memory.get()};
-      copy_bytes(staging, {source.buffer, source.offset + done}, whole_words(bytes));
+      copy_bytes(staging, {source.buffer, source.offset + done}, buffer_bytes(bytes));
       submit();
       read(target.subspan(done, bytes), buffer(staging));
-      context_->readback.give_back(block);
+      context_.readback.give_back(block);
     }
   }
 
@@ -131,13 +107,13 @@ class EncoderQueue final : public Queue {
       slots_.clear();
     }
     WGPUCommandBuffer handle = commands.get();
-    wgpu_.wgpuQueueSubmit(context_->queue.get(), 1, &handle);
+    wgpu_.wgpuQueueSubmit(context_.queue.get(), 1, &handle);
     check("submit its work");
   }
 
   void finish() override {
     submit();
-    wgpu_.wgpuDevicePoll(context_->device.get(), 1, nullptr);
+    wgpu_.wgpuDevicePoll(context_.device.get(), 1, nullptr);
     check("finish its work");
   }
 
@@ -145,7 +121,7 @@ class EncoderQueue final : public Queue {
   WGPUCommandEncoder encoder() {
     wgpu_.process.check();
     if (!encoder_) {
-      encoder_ = own(wgpu_.wgpuDeviceCreateCommandEncoder(context_->device.get(), nullptr),
+      encoder_ = own(wgpu_.wgpuDeviceCreateCommandEncoder(context_.device.get(), nullptr),
                      wgpu_.wgpuCommandEncoderRelease);
       check("record its work");
     }
@@ -153,12 +129,12 @@ class EncoderQueue final : public Queue {
   }
 
   void write(Address target, const void* source, std::size_t bytes) {
-    wgpu_.wgpuQueueWriteBuffer(context_->queue.get(), buffer(target), target.offset, source, bytes);
+    wgpu_.wgpuQueueWriteBuffer(context_.queue.get(), buffer(target), target.offset, source, bytes);
     check("upload");
   }
 
   void read(std::span<std::byte> target, WGPUBuffer staging) {
-    const std::int64_t bytes = whole_words(std::ssize(target));
+    const std::int64_t bytes = buffer_bytes(std::ssize(target));
     // Another thread's poll may be the one that calls back.
     std::atomic<int> status = 0;
     WGPUBufferMapCallbackInfo done = {};
@@ -168,7 +144,7 @@ class EncoderQueue final : public Queue {
                        void* /*unused*/) { *static_cast<std::atomic<int>*>(flag) = result; };
     wgpu_.wgpuBufferMapAsync(staging, WGPUMapMode_Read, 0, bytes, done);
     while (status == 0) {
-      wgpu_.wgpuDevicePoll(context_->device.get(), 1, nullptr);
+      wgpu_.wgpuDevicePoll(context_.device.get(), 1, nullptr);
     }
     check("download");
     if (status != WGPUMapAsyncStatus_Success) {
@@ -215,13 +191,13 @@ class EncoderQueue final : public Queue {
       entry.binding = entries.size() - 1;
       entry.buffer = buffer(binding.start);
       entry.offset = binding.start.offset;
-      entry.size = whole_words(binding.bytes);
+      entry.size = buffer_bytes(binding.bytes);
     };
     for (Binding binding : bindings) {
       // A launch cannot bind one buffer both read-only and writable, even in separate ranges.
       if (pipeline.read_only.at(entries.size()) && is_written(binding.start.buffer)) {
         const Address original = std::exchange(binding.start, scratch(binding.bytes));
-        copy_bytes(binding.start, original, whole_words(binding.bytes));
+        copy_bytes(binding.start, original, buffer_bytes(binding.bytes));
       }
       add(binding);
     }
@@ -232,16 +208,15 @@ class EncoderQueue final : public Queue {
     descriptor.layout = pipeline.layout.get();
     descriptor.entryCount = entries.size();
     descriptor.entries = entries.data();
-    auto group = own(wgpu_.wgpuDeviceCreateBindGroup(context_->device.get(), &descriptor),
+    auto group = own(wgpu_.wgpuDeviceCreateBindGroup(context_.device.get(), &descriptor),
                      wgpu_.wgpuBindGroupRelease);
     check("bind a kernel's arrays");
     return group;
   }
 
   const Api& wgpu_ = api();
-  std::shared_ptr<Context> context_;
+  Context& context_;
   Owned<WGPUCommandEncoder> encoder_;
-  std::vector<ScratchPool::Block> scratch_;
   Address uniforms_;
   std::vector<std::uint32_t> slots_;
 };
@@ -250,7 +225,7 @@ class EncoderQueue final : public Queue {
 
 std::shared_ptr<void> Context::allocate(std::int64_t bytes, bool mappable) const {
   WGPUBufferDescriptor descriptor = {};
-  descriptor.size = std::max<std::int64_t>(whole_words(bytes), 4);
+  descriptor.size = bytes;
   descriptor.usage =
       WGPUBufferUsage_CopyDst |
       (mappable ? WGPUBufferUsage_MapRead
@@ -261,8 +236,8 @@ std::shared_ptr<void> Context::allocate(std::int64_t bytes, bool mappable) const
   return memory;
 }
 
-std::unique_ptr<Queue> open_queue(std::shared_ptr<Context> context) {
-  return std::make_unique<EncoderQueue>(std::move(context));
+std::unique_ptr<Queue> open_queue(PooledDriver& driver, Context& context) {
+  return std::make_unique<EncoderQueue>(driver, context);
 }
 
 }  // namespace hopsize::gpu::webgpu
