@@ -65,16 +65,6 @@ Json json_of(const Buffer& buffer) {
   return json;
 }
 
-std::vector<const ir::Array*> bindings_of(const ir::Kernel& kernel) {
-  std::vector<const ir::Array*> bindings;
-  for (const ir::Array& array : kernel.arrays) {
-    if (array.space != ir::Space::shared) {
-      bindings.push_back(&array);
-    }
-  }
-  return bindings;
-}
-
 Json json_of(const Step& step, const Target& target) {
   const ir::Kernel& kernel = step.kernel;
   Json json = {{"file", step.name + std::string(target.file_extension())},
@@ -85,12 +75,10 @@ Json json_of(const Step& step, const Target& target) {
   if (target.language == Language::cuda) {
     json["dynamic_shared_bytes"] = gpu::dynamic_shared_bytes(kernel);
   }
-  const auto bindings = bindings_of(kernel);
+  const auto bindings = kernel.bindings();
   for (std::size_t i = 0; i < bindings.size(); ++i) {
-    const bool reads =
-        bindings[i]->space == ir::Space::table || bindings[i]->space == ir::Space::input;
-    json["bindings"].push_back(
-        {{"buffer", step.buffers[i]}, {"access", reads ? "read" : "read_write"}});
+    const char* access = bindings[i]->is_read_only() ? "read" : "read_write";
+    json["bindings"].push_back({{"buffer", step.buffers[i]}, {"access", access}});
   }
   for (std::size_t i = 0; i < step.parameters.size(); ++i) {
     json["parameters"].push_back(
@@ -131,7 +119,7 @@ std::string comment(const Program& program, const Step& step) {
                                                  size.max.text(), fallback));
   }
   text += "// Bindings\n";
-  const auto bindings = bindings_of(step.kernel);
+  const auto bindings = step.kernel.bindings();
   for (std::size_t i = 0; i < bindings.size(); ++i) {
     add_line(bindings[i]->name,
              describe(*std::ranges::find(program.buffers, step.buffers[i], &Buffer::name)));

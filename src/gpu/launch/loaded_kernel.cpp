@@ -16,14 +16,12 @@ void require_within(const Limits& limits, const ir::Kernel& kernel, const Driver
                                         ", but ", driver.name(), " allows ", allowed));
     }
   };
-  int bindings = 0;
   int shared_bytes = 0;
   for (const ir::Array& array : kernel.arrays) {
-    bindings += array.space == ir::Space::shared ? 0 : 1;
     shared_bytes += 4 * array.size;
     require(4 * std::ssize(array.contents), "bytes in one buffer", limits.max_binding_bytes);
   }
-  require(bindings, "storage buffers", limits.max_bindings);
+  require(std::ssize(kernel.bindings()), "storage buffers", limits.max_bindings);
   require(shared_bytes, "bytes of shared memory", limits.max_shared_bytes);
   require(kernel.threads, "threads in a group", limits.max_threads);
 }

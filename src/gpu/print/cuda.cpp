@@ -39,6 +39,31 @@ constexpr Function kFloatToHalf = {"float_to_half",
   return bits;
 })"};
 
+Words cuda_words() {
+  return {.functions = {{{Op::divide, Type::i32}, kQuotient},
+                        {{Op::remainder, Type::i32}, kModulo},
+                        {{Op::fma}, {"fmaf"}},
+                        {{Op::min, Type::f32}, {"fminf"}},
+                        {{Op::max, Type::f32}, {"fmaxf"}},
+                        {{Op::abs, Type::f32}, {"fabsf"}},
+                        {{Op::floor}, {"floorf"}},
+                        {{Op::sqrt}, kSqrt},
+                        {{Op::log2}, kLog2},
+                        {{Op::exp2}, kExp2},
+                        {{Op::bitcast, Type::f32, Type::i32}, {"__int_as_float"}},
+                        {{Op::bitcast, Type::f32, Type::u32}, {"__uint_as_float"}},
+                        {{Op::bitcast, Type::i32, Type::f32}, {"__float_as_int"}},
+                        {{Op::bitcast, Type::u32, Type::f32}, {"__float_as_uint"}},
+                        {{Op::half_to_float}, kHalfToFloat},
+                        {{Op::float_to_half}, kFloatToHalf}},
+          .shared_barrier = "__syncthreads();",
+          .memory_barrier = "__syncthreads();",
+          .atomic_max = "atomicMax(&{}, {});",
+          .atomic_load = "*(volatile uint*)&{}",
+          .vector_maker = "make_{}",
+          .keep_rolled = "#pragma unroll 1"};
+}
+
 /// Rounded up to keep the next array aligned.
 int shared_bytes(const ir::Array& array) {
   const int bytes = array.size * (array.element == ir::Element::u16 ? 2 : 4);
@@ -70,72 +95,11 @@ class CudaDialect final : public Dialect {
                    "  const int thread_id = threadIdx.x;\n  const int group_id = blockIdx.x;\n"});
   }
 
-  [[nodiscard]] Function function(Op op, Type result, Type operand) const override {
-    const bool real = result == Type::f32;
-    switch (op) {
-      case Op::divide:
-        return result == Type::i32 ? kQuotient : Function{};
-      case Op::remainder:
-        return result == Type::i32 ? kModulo : Function{};
-      case Op::fma:
-        return {"fmaf"};
-      case Op::min:
-        return {real ? "fminf" : "min"};
-      case Op::max:
-        return {real ? "fmaxf" : "max"};
-      case Op::abs:
-        return {real ? "fabsf" : "abs"};
-      case Op::floor:
-        return {"floorf"};
-      case Op::sqrt:
-        return kSqrt;
-      case Op::log2:
-        return kLog2;
-      case Op::exp2:
-        return kExp2;
-      case Op::bitcast:
-        if (real) {
-          return {operand == Type::i32 ? "__int_as_float" : "__uint_as_float"};
-        }
-        if (operand == Type::f32) {
-          return {result == Type::i32 ? "__float_as_int" : "__float_as_uint"};
-        }
-        [[fallthrough]];
-      case Op::convert:
-        return {real ? "float" : result == Type::i32 ? "int" : "uint"};
-      case Op::half_to_float:
-        return kHalfToFloat;
-      case Op::float_to_half:
-        return kFloatToHalf;
-      default:
-        return {};
-    }
-  }
-
-  [[nodiscard]] std::string_view keep_rolled() const override { return "#pragma unroll 1"; }
-
-  [[nodiscard]] std::string barrier(ir::Action /*action*/) const override {
-    return "__syncthreads();";
-  }
-
-  [[nodiscard]] std::string atomic_max(std::string_view element,
-                                       std::string_view value) const override {
-    return concat({"atomicMax(&", element, ", ", value, ");"});
-  }
-
-  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
-    return concat({"*(volatile uint*)&", element});
-  }
-
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
-    return concat({"*(", is_read_only(kernel().arrays[array]) ? "const " : "",
+    return concat({"*(", kernel().arrays[array].is_read_only() ? "const " : "",
                    element_name(kernel().arrays[array], width), "*)&", interface().arrays[array],
                    "[", index.text, "]"});
-  }
-
-  [[nodiscard]] std::string vector_maker(Type type, int width) const override {
-    return "make_" + type_name(type, width);
   }
 
  private:
@@ -167,7 +131,7 @@ class CudaDialect final : public Dialect {
 }  // namespace
 
 std::unique_ptr<Dialect> cuda_dialect(const Interface& interface) {
-  return std::make_unique<CudaDialect>(interface);
+  return std::make_unique<CudaDialect>(interface, cuda_words());
 }
 
 }  // namespace printing

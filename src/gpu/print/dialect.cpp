@@ -1,8 +1,23 @@
 #include "gpu/print/dialect.hpp"
 
 #include <array>
+#include <map>
 
 namespace hopsize::gpu::printing {
+
+std::optional<Function> Dialect::function(ir::Op op, ir::Type result, ir::Type operand) const {
+  using ir::Op;
+  static const std::map<Op, std::string_view> kCommonNames = {
+      {Op::fma, "fma"},     {Op::min, "min"},   {Op::max, "max"},   {Op::abs, "abs"},
+      {Op::floor, "floor"}, {Op::sqrt, "sqrt"}, {Op::log2, "log2"}, {Op::exp2, "exp2"}};
+  for (const auto& [signature, function] : words.functions) {
+    if (signature.op == op && signature.result.value_or(result) == result &&
+        signature.operand.value_or(operand) == operand) {
+      return function;
+    }
+  }
+  return kCommonNames.contains(op) ? std::optional(Function{kCommonNames.at(op)}) : std::nullopt;
+}
 
 std::string Dialect::type_name(ir::Type type, int width) const {
   constexpr std::array kNames = {"bool", "int", "uint", "float"};
@@ -25,12 +40,15 @@ std::string Dialect::vector_at(std::string_view array, const Expression& index, 
 }
 
 std::string Dialect::element_name(const ir::Array& array, int width) const {
-  return array.element == ir::Element::u16 ? "ushort" : type_name(value_type(array.element), width);
+  const ir::Type type = array.element == ir::Element::f32   ? ir::Type::f32
+                        : array.element == ir::Element::i32 ? ir::Type::i32
+                                                            : ir::Type::u32;
+  return array.element == ir::Element::u16 ? "ushort" : type_name(type, width);
 }
 
 std::string Dialect::pointer(int array, std::string_view restrict_keyword) const {
   const ir::Array& declared = kernel().arrays[array];
-  const bool read_only = is_read_only(declared);
+  const bool read_only = declared.is_read_only();
   // A compiler may move an access through a restricted pointer across a barrier.
   const bool restricted = read_only || !interface_.usage.has_memory_barrier;
   return concat({read_only ? "const " : "", element_name(declared), "* ",
@@ -38,49 +56,15 @@ std::string Dialect::pointer(int array, std::string_view restrict_keyword) const
                  interface_.arrays[array]});
 }
 
-std::string Dialect::arguments(std::vector<std::string> bindings) const {
+std::string Dialect::arguments(std::vector<std::string> list) const {
   for (std::size_t i = 0; i < kernel().parameters.size(); ++i) {
-    bindings.push_back(declarator(kernel().parameters[i].type, 1, interface_.parameters[i], false));
+    list.push_back(declarator(kernel().parameters[i].type, 1, interface_.parameters[i], false));
   }
-  return concat({"(\n    ", join(bindings, ",\n    "), ")"});
-}
-
-Function overloaded_function(ir::Op op) {
-  switch (op) {
-    case ir::Op::fma:
-      return {"fma"};
-    case ir::Op::min:
-      return {"min"};
-    case ir::Op::max:
-      return {"max"};
-    case ir::Op::abs:
-      return {"abs"};
-    case ir::Op::floor:
-      return {"floor"};
-    case ir::Op::sqrt:
-      return {"sqrt"};
-    case ir::Op::log2:
-      return {"log2"};
-    case ir::Op::exp2:
-      return {"exp2"};
-    default:
-      return {};
+  std::string text;
+  for (const std::string& argument : list) {
+    text += concat({text.empty() ? "" : ",\n    ", argument});
   }
-}
-
-ir::Type value_type(ir::Element element) {
-  switch (element) {
-    case ir::Element::f32:
-      return ir::Type::f32;
-    case ir::Element::i32:
-      return ir::Type::i32;
-    default:
-      return ir::Type::u32;
-  }
-}
-
-bool is_read_only(const ir::Array& array) {
-  return array.space == ir::Space::table || array.space == ir::Space::input;
+  return concat({"(\n    ", text, ")"});
 }
 
 std::string concat(std::initializer_list<std::string_view> parts) {
@@ -91,11 +75,10 @@ std::string concat(std::initializer_list<std::string_view> parts) {
   return text;
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    text += text.empty() ? "" : separator;
-    text += part;
+std::string fill(std::string_view pattern, std::initializer_list<std::string_view> blanks) {
+  std::string text(pattern);
+  for (const std::string_view blank : blanks) {
+    text.replace(text.find("{}"), 2, blank);
   }
   return text;
 }

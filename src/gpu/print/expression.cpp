@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
-#include <stdexcept>
+#include <map>
 
 #include "gpu/print/dialect.hpp"
 
@@ -15,37 +15,29 @@ namespace {
 using ir::Op;
 
 struct Operator {
-  Op op;
   std::string_view symbol;
   Precedence precedence;
 };
 
-constexpr std::array<Operator, 15> kOperators = {{
-    {Op::add, " + ", Precedence::sum},
-    {Op::subtract, " - ", Precedence::sum},
-    {Op::multiply, " * ", Precedence::product},
-    {Op::divide, " / ", Precedence::product},
-    {Op::remainder, " % ", Precedence::product},
-    {Op::bit_and, " & ", Precedence::bitwise},
-    {Op::bit_or, " | ", Precedence::bitwise},
-    {Op::bit_xor, " ^ ", Precedence::bitwise},
-    {Op::shift_left, " << ", Precedence::bitwise},
-    {Op::shift_right, " >> ", Precedence::bitwise},
-    {Op::less, " < ", Precedence::comparison},
-    {Op::less_equal, " <= ", Precedence::comparison},
-    {Op::equal, " == ", Precedence::comparison},
-    {Op::logical_and, " && ", Precedence::logical},
-    {Op::logical_or, " || ", Precedence::logical},
-}};
-
 const Operator& find_operator(Op op) {
-  for (const Operator& candidate : kOperators) {
-    if (candidate.op == op) {
-      return candidate;
-    }
-  }
-  throw std::logic_error("a dialect has no spelling for operation " +
-                         std::to_string(static_cast<int>(op)));
+  static const std::map<Op, Operator> kOperators = {
+      {Op::add, {" + ", Precedence::sum}},
+      {Op::subtract, {" - ", Precedence::sum}},
+      {Op::multiply, {" * ", Precedence::product}},
+      {Op::divide, {" / ", Precedence::product}},
+      {Op::remainder, {" % ", Precedence::product}},
+      {Op::bit_and, {" & ", Precedence::bitwise}},
+      {Op::bit_or, {" | ", Precedence::bitwise}},
+      {Op::bit_xor, {" ^ ", Precedence::bitwise}},
+      {Op::shift_left, {" << ", Precedence::bitwise}},
+      {Op::shift_right, {" >> ", Precedence::bitwise}},
+      {Op::less, {" < ", Precedence::comparison}},
+      {Op::less_equal, {" <= ", Precedence::comparison}},
+      {Op::equal, {" == ", Precedence::comparison}},
+      {Op::logical_and, {" && ", Precedence::logical}},
+      {Op::logical_or, {" || ", Precedence::logical}},
+  };
+  return kOperators.at(op);
 }
 
 std::string enclosed_if(bool needed, const Expression& expression) {
@@ -97,7 +89,7 @@ Expression call(std::string_view function, std::span<const Expression> arguments
 }
 
 Expression infix(Op op, const Expression& left, const Expression& right) {
-  const auto& [unused, symbol, precedence] = find_operator(op);
+  const auto& [symbol, precedence] = find_operator(op);
   // WGSL ranks no bit operator against any other operator, nor && against ||.
   const Precedence loosest_bare = precedence == Precedence::bitwise ? Precedence::unary
                                   : precedence == Precedence::logical

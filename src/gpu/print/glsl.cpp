@@ -29,6 +29,22 @@ constexpr Function kFloatToHalf = {"float_to_half", R"(uint float_to_half(float 
   return (magnitude <= 0x7f800000u ? number : 0x7e00u) | ((bits >> 16) & 0x8000u);
 })"};
 
+Words glsl_words() {
+  return {.functions = {{{Op::divide, Type::i32}, kQuotient},
+                        {{Op::remainder, Type::i32}, kModulo},
+                        {{Op::bitcast, Type::f32, Type::i32}, {"intBitsToFloat"}},
+                        {{Op::bitcast, Type::f32, Type::u32}, {"uintBitsToFloat"}},
+                        {{Op::bitcast, Type::i32, Type::f32}, {"floatBitsToInt"}},
+                        {{Op::bitcast, Type::u32, Type::f32}, {"floatBitsToUint"}},
+                        {{Op::half_to_float}, kHalfToFloat},
+                        {{Op::float_to_half}, kFloatToHalf}},
+          .shared_barrier = "barrier();",
+          .memory_barrier = "groupMemoryBarrier(); barrier();",
+          .atomic_max = "atomicMax({}, {});",
+          .atomic_load = "atomicOr({}, 0u)",
+          .defines_float_results = true};
+}
+
 class GlslDialect final : public Dialect {
  public:
   using Dialect::Dialect;
@@ -67,44 +83,6 @@ class GlslDialect final : public Dialect {
            "  const int group_id = int(gl_WorkGroupID.x);\n";
   }
 
-  [[nodiscard]] Function function(Op op, Type result, Type operand) const override {
-    switch (op) {
-      case Op::divide:
-        return result == Type::i32 ? kQuotient : Function{};
-      case Op::remainder:
-        return result == Type::i32 ? kModulo : Function{};
-      case Op::bitcast:
-        if (result == Type::f32) {
-          return {operand == Type::i32 ? "intBitsToFloat" : "uintBitsToFloat"};
-        }
-        if (operand == Type::f32) {
-          return {result == Type::i32 ? "floatBitsToInt" : "floatBitsToUint"};
-        }
-        [[fallthrough]];
-      case Op::convert:
-        return {result == Type::f32 ? "float" : result == Type::i32 ? "int" : "uint"};
-      case Op::half_to_float:
-        return kHalfToFloat;
-      case Op::float_to_half:
-        return kFloatToHalf;
-      default:
-        return overloaded_function(op);
-    }
-  }
-
-  [[nodiscard]] std::string barrier(ir::Action action) const override {
-    return action == ir::Action::shared_barrier ? "barrier();" : "groupMemoryBarrier(); barrier();";
-  }
-
-  [[nodiscard]] std::string atomic_max(std::string_view element,
-                                       std::string_view value) const override {
-    return concat({"atomicMax(", element, ", ", value, ");"});
-  }
-
-  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
-    return concat({"atomicOr(", element, ", 0u)"});
-  }
-
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     if (kernel().arrays[array].space != ir::Space::shared || has_shared_views()) {
@@ -116,8 +94,6 @@ class GlslDialect final : public Dialect {
   [[nodiscard]] Expression resize(const Expression& value, ir::Action access) const override {
     return call(access == ir::Action::load ? "uint" : "uint16_t", {&value, 1});
   }
-
-  [[nodiscard]] bool defines_float_results() const override { return true; }
 
   [[nodiscard]] std::string type_name(Type type, int width) const override {
     constexpr std::array kVectors = {"bvec", "ivec", "uvec", "vec"};
@@ -169,7 +145,7 @@ class GlslDialect final : public Dialect {
   /// One view of the buffer for each width at which it is accessed.
   [[nodiscard]] std::string buffer(int array, int binding) const {
     const ir::Array& declared = kernel().arrays[array];
-    const char* access = is_read_only(declared)                 ? "readonly "
+    const char* access = declared.is_read_only()                ? "readonly "
                          : interface().usage.has_memory_barrier ? "coherent "
                                                                 : "";
     std::string text;
@@ -190,7 +166,7 @@ class GlslDialect final : public Dialect {
 }  // namespace
 
 std::unique_ptr<Dialect> glsl_dialect(const Interface& interface) {
-  return std::make_unique<GlslDialect>(interface);
+  return std::make_unique<GlslDialect>(interface, glsl_words());
 }
 
 }  // namespace hopsize::gpu::printing

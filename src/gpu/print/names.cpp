@@ -1,13 +1,12 @@
 #include "gpu/print/names.hpp"
 
-#include <algorithm>
-
 namespace hopsize::gpu::printing {
 namespace {
 
+/// Each has a space on both sides.
 constexpr std::string_view kReservedWords =
     // C and C++.
-    "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char class "
+    " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char class "
     "co_await co_return co_yield compl concept const const_cast consteval constexpr constinit "
     "continue decltype default delete do double dynamic_cast else enum explicit export extern "
     "false float for friend goto if inline int linux long mutable namespace new noexcept not "
@@ -38,21 +37,15 @@ constexpr std::string_view kReservedWords =
     "convert_uint exp2 fabs fabsf fast_exp2 fast_log2 fast_sqrt float_to_half floor floorf fma "
     "fmaf fmax fmaxf fmin fminf get_group_id get_local_id group_id half_to_float log2 make_float "
     "make_int make_uint max min modulo native_exp2 native_log2 native_sqrt parameters quotient "
-    "round select shared_memory sqrt thread_id";
+    "round select shared_memory sqrt thread_id ";
 
-bool is_reserved(std::string_view name) {
-  static const auto kWords = [] {
-    std::unordered_set<std::string_view> words;
-    for (std::size_t start = 0; start < kReservedWords.size();) {
-      const std::size_t end = std::min(kReservedWords.find(' ', start), kReservedWords.size());
-      words.insert(kReservedWords.substr(start, end - start));
-      start = end + 1;
-    }
-    return words;
-  }();
+bool is_reserved(const std::string& name) {
+  const auto is_listed = [](const std::string& word) {
+    return kReservedWords.find(' ' + word + ' ') != std::string_view::npos;
+  };
   // A reserved stem and a size may be a type: float4, vec2f, mat3x3.
   const std::size_t digit = name.find_first_of("0123456789");
-  return kWords.contains(name) || kWords.contains(name.substr(0, digit)) || name.ends_with("_t");
+  return is_listed(name) || is_listed(name.substr(0, digit)) || name.ends_with("_t");
 }
 
 }  // namespace

@@ -21,6 +21,34 @@ constexpr Function kFloatToHalf = {"float_to_half", R"(static uint float_to_half
   return narrow;
 })"};
 
+Words opencl_words(const Limits& limits) {
+  // OpenCL promises no accuracy for the native functions; NVIDIA documents theirs.
+  const bool native = limits.nvidia_architecture > 0;
+  return {.functions = {{{Op::divide, Type::i32}, kQuotient},
+                        {{Op::remainder, Type::i32}, kModulo},
+                        {{Op::min, Type::f32}, {"fmin"}},
+                        {{Op::max, Type::f32}, {"fmax"}},
+                        {{Op::abs, Type::f32}, {"fabs"}},
+                        {{Op::abs, Type::i32}, kAbs},
+                        {{Op::sqrt}, {native ? "native_sqrt" : "sqrt"}},
+                        {{Op::log2}, {native ? "native_log2" : "log2"}},
+                        {{Op::exp2}, {native ? "native_exp2" : "exp2"}},
+                        {{Op::convert, Type::f32}, {"convert_float"}},
+                        {{Op::convert, Type::i32}, {"convert_int"}},
+                        {{Op::convert, Type::u32}, {"convert_uint"}},
+                        {{Op::bitcast, Type::f32}, {"as_float"}},
+                        {{Op::bitcast, Type::i32}, {"as_int"}},
+                        {{Op::bitcast, Type::u32}, {"as_uint"}},
+                        {{Op::half_to_float}, kHalfToFloat},
+                        {{Op::float_to_half}, kFloatToHalf}},
+          .shared_barrier = "barrier(CLK_LOCAL_MEM_FENCE);",
+          .memory_barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+          .atomic_max = "atomic_max(&{}, {});",
+          .atomic_load = "atomic_or(&{}, 0u)",
+          .vector_maker = "({})",
+          .keep_rolled = "#pragma unroll 1"};
+}
+
 class OpenClDialect final : public Dialect {
  public:
   using Dialect::Dialect;
@@ -53,79 +81,20 @@ class OpenClDialect final : public Dialect {
                    "  const int group_id = get_group_id(0);\n"});
   }
 
-  [[nodiscard]] Function function(Op op, Type result, Type /*operand*/) const override {
-    const bool real = result == Type::f32;
-    // OpenCL promises no accuracy for the native functions; NVIDIA documents theirs.
-    const bool native = interface().limits.nvidia_architecture > 0;
-    switch (op) {
-      case Op::divide:
-        return result == Type::i32 ? kQuotient : Function{};
-      case Op::remainder:
-        return result == Type::i32 ? kModulo : Function{};
-      case Op::fma:
-        return {"fma"};
-      case Op::min:
-        return {real ? "fmin" : "min"};
-      case Op::max:
-        return {real ? "fmax" : "max"};
-      case Op::abs:
-        return real ? Function{"fabs"} : kAbs;
-      case Op::floor:
-        return {"floor"};
-      case Op::sqrt:
-        return {native ? "native_sqrt" : "sqrt"};
-      case Op::log2:
-        return {native ? "native_log2" : "log2"};
-      case Op::exp2:
-        return {native ? "native_exp2" : "exp2"};
-      case Op::convert:
-        return {real ? "convert_float" : result == Type::i32 ? "convert_int" : "convert_uint"};
-      case Op::bitcast:
-        return {real ? "as_float" : result == Type::i32 ? "as_int" : "as_uint"};
-      case Op::half_to_float:
-        return kHalfToFloat;
-      case Op::float_to_half:
-        return kFloatToHalf;
-      default:
-        return {};
-    }
-  }
-
-  [[nodiscard]] std::string_view keep_rolled() const override { return "#pragma unroll 1"; }
-
-  [[nodiscard]] std::string barrier(ir::Action action) const override {
-    return action == ir::Action::shared_barrier
-               ? "barrier(CLK_LOCAL_MEM_FENCE);"
-               : "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
-  }
-
-  [[nodiscard]] std::string atomic_max(std::string_view element,
-                                       std::string_view value) const override {
-    return concat({"atomic_max(&", element, ", ", value, ");"});
-  }
-
-  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
-    return concat({"atomic_or(&", element, ", 0u)"});
-  }
-
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     // Unlike vload and vstore, a cast tells the compiler of the alignment.
     const ir::Array& declared = kernel().arrays[array];
     return concat({"*(", declared.space == ir::Space::shared ? "__local " : "__global ",
-                   is_read_only(declared) ? "const " : "", element_name(declared, width), "*)&",
+                   declared.is_read_only() ? "const " : "", element_name(declared, width), "*)&",
                    interface().arrays[array], "[", index.text, "]"});
-  }
-
-  [[nodiscard]] std::string vector_maker(Type type, int width) const override {
-    return concat({"(", type_name(type, width), ")"});
   }
 };
 
 }  // namespace
 
 std::unique_ptr<Dialect> opencl_dialect(const Interface& interface) {
-  return std::make_unique<OpenClDialect>(interface);
+  return std::make_unique<OpenClDialect>(interface, opencl_words(interface.limits));
 }
 
 }  // namespace hopsize::gpu::printing

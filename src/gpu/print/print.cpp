@@ -65,8 +65,7 @@ class Printer {
       if (is_special_constant(node) && usage(id).uses > 0) {
         const Expression bits = {
             define("", ir::Type::u32, 1, literal(ir::Type::u32, node.payload).text)};
-        const Function cast = dialect_->function(Op::bitcast, ir::Type::f32, ir::Type::u32);
-        bind(id, call(cast.name, {&bits, 1}), false);
+        bind(id, operation(Op::bitcast, ir::Type::f32, ir::Type::u32, {&bits, 1}), false);
       }
     }
     indent_ -= 2;
@@ -100,7 +99,8 @@ class Printer {
       case Action::store:
         return print_store(statement);
       case Action::atomic_max:
-        return line({dialect_->atomic_max(element(statement, 0), value(statement.values[0]).text)});
+        return line({fill(dialect_->words.atomic_max,
+                          {element(statement, 0), value(statement.values[0]).text})});
       case Action::declare: {
         const auto& [wish, type] = kernel_.variables[statement.target];
         const std::string& name = variables_[statement.target] = names_.claim(wish);
@@ -119,8 +119,9 @@ class Printer {
       case Action::exit_loop:
         return line({"break;"});
       case Action::shared_barrier:
+        return line({dialect_->words.shared_barrier});
       case Action::memory_barrier:
-        return line({dialect_->barrier(statement.action)});
+        return line({dialect_->words.memory_barrier});
       case Action::comment:
         body_ += body_.ends_with("{\n") ? "" : "\n";
         return line({"// ", statement.text});
@@ -128,10 +129,8 @@ class Printer {
   }
 
   void print_let(ir::ValueId id) {
-    if (usage(id).uses == 0) {
-      return;
-    }
     const ir::Node& node = kernel_.nodes[id];
+    const ir::Type operand_type = kernel_.nodes[node.operands[0]].type;
     std::vector<Expression> operands;
     for (const ir::ValueId operand : node.operands) {
       if (operand != ir::kNoValue) {
@@ -140,32 +139,34 @@ class Printer {
     }
     // WGSL refuses a constant expression that overflows or gives an infinity.
     if (std::ranges::all_of(operands, [](const Expression& e) { return e.op == Op::constant; })) {
-      operands[0] = {define("", kernel_.nodes[node.operands[0]].type, 1, operands[0].text)};
+      operands[0] = {define("", operand_type, 1, operands[0].text)};
     }
     dialect_->adapt(node, operands);
-    Expression result = operation(node, operands);
+    Expression result = operation(node.op, node.type, operand_type, operands);
     const bool must_define = node.type == ir::Type::f32 && usage(id).leaves_float_arithmetic &&
-                             dialect_->defines_float_results();
+                             dialect_->words.defines_float_results;
     const bool inlined = usage(id).movable && !must_define && result.text.size() <= kLongestInlined;
     bind(id, std::move(result), inlined);
   }
 
-  Expression operation(const ir::Node& node, const std::vector<Expression>& operands) {
-    const ir::Type operand_type = kernel_.nodes[node.operands[0]].type;
-    if ((node.op == Op::convert || node.op == Op::bitcast) && node.type == operand_type) {
+  Expression operation(Op op, ir::Type result, ir::Type operand,
+                       std::span<const Expression> operands) {
+    const bool is_cast = op == Op::convert || op == Op::bitcast;
+    if (is_cast && result == operand) {
       return operands[0];
     }
-    const auto [name, definition] = dialect_->function(node.op, node.type, operand_type);
-    if (!definition.empty() && std::ranges::find(helpers_, definition) == helpers_.end()) {
-      helpers_.push_back(definition);
+    const std::optional<Function> function = dialect_->function(op, result, operand);
+    if (!function) {
+      return is_cast ? call(dialect_->type_name(result, 1), operands)
+                     : apply_operator(op, operands);
     }
-    return name.empty() ? apply_operator(node.op, operands) : call(name, operands);
+    if (!function->definition.empty() && std::ranges::count(helpers_, function->definition) == 0) {
+      helpers_.push_back(function->definition);
+    }
+    return call(function->name, operands);
   }
 
   void print_load(const ir::Statement& load) {
-    if (std::ranges::all_of(load.values, [&](ir::ValueId id) { return usage(id).uses == 0; })) {
-      return;
-    }
     const int width = static_cast<int>(load.values.size());
     const std::string vector = wide_element(load);
     if (vector.empty()) {
@@ -189,8 +190,9 @@ class Printer {
       parts.push_back(value(id));
     }
     if (const std::string vector = wide_element(store); !vector.empty()) {
-      const ir::Type type = kernel_.nodes[store.values[0]].type;
-      return line({vector, " = ", call(dialect_->vector_maker(type, width), parts).text, ";"});
+      const std::string type = dialect_->type_name(kernel_.nodes[store.values[0]].type, width);
+      return line(
+          {vector, " = ", call(fill(dialect_->words.vector_maker, {type}), parts).text, ";"});
     }
     for (int i = 0; i < width; ++i) {
       line({element(store, i), " = ", resized(parts[i], store).text, ";"});
@@ -211,8 +213,8 @@ class Printer {
     const ir::Node& node = kernel_.nodes[loop.values[0]];
     const Expression& counter =
         values_[loop.values[0]] = {names_.claim(node.name.empty() ? "i" : node.name)};
-    if (!dialect_->keep_rolled().empty()) {
-      line({dialect_->keep_rolled()});
+    if (!dialect_->words.keep_rolled.empty()) {
+      line({dialect_->words.keep_rolled});
     }
     line({"for (", dialect_->declarator(node.type, 1, counter.text, true), " = ",
           value(loop.operand).text, "; ", infix(Op::less, counter, value(loop.values[1])).text,
@@ -229,7 +231,8 @@ class Printer {
     }
     const std::string text = concat({interface_.arrays[access.target], "[", index.text, "]"});
     const bool is_atomic = kernel_.arrays[access.target].space == ir::Space::atomic;
-    return is_atomic && access.action == Action::load ? dialect_->atomic_load(text) : text;
+    return is_atomic && access.action == Action::load ? fill(dialect_->words.atomic_load, {text})
+                                                      : text;
   }
 
   [[nodiscard]] std::string wide_element(const ir::Statement& access) const {

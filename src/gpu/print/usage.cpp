@@ -14,6 +14,7 @@ class UsageFinder {
   explicit UsageFinder(const ir::Kernel& kernel)
       : kernel_(kernel), last_uses_(kernel.nodes.size()), assignments_(kernel.variables.size()) {
     usage_.values.resize(kernel.nodes.size());
+    usage_.variables.resize(kernel.variables.size());
     usage_.access_widths.resize(kernel.arrays.size());
   }
 
@@ -46,9 +47,6 @@ class UsageFinder {
       case Action::read:
         return visit_read(values[0], statement.target);
       case Action::load:
-        if (std::ranges::none_of(values, [&](int id) { return usage_.values[id].uses > 0; })) {
-          return;
-        }
         usage_.access_widths[statement.target] |= values.size();
         break;
       case Action::store:
@@ -59,6 +57,7 @@ class UsageFinder {
         }
         break;
       case Action::assign:
+        usage_.variables[statement.target].is_assigned = true;
         assignments_[statement.target].push_back(position_);
         break;
       case Action::branch:
@@ -92,9 +91,6 @@ class UsageFinder {
 
   void visit_let(ir::ValueId id) {
     ValueUsage& value = usage_.values[id];
-    if (value.uses == 0) {
-      return;
-    }
     const ir::Node& node = kernel_.nodes[id];
     const LastUse& last = last_uses_[id];
     value.movable = value.uses == 1 && node.name.empty() && last.section == section_ &&
@@ -105,6 +101,7 @@ class UsageFinder {
   }
 
   void visit_read(ir::ValueId id, int variable) {
+    usage_.variables[variable].is_read = true;
     const LastUse& last = last_uses_[id];
     const bool used_in_loop = last.loop_ends.size() > loop_ends_.size();
     const int end =

@@ -31,8 +31,20 @@ constexpr Function kFloatToHalf = {"float_to_half", R"(fn float_to_half(x: f32) 
   return select(0x7e00u, number, magnitude <= 0x7f800000u) | ((bits >> 16u) & 0x8000u);
 })"};
 
-constexpr std::array kScalars = {"bool", "i32", "u32", "f32"};
-constexpr std::array kBitcasts = {"", "bitcast<i32>", "bitcast<u32>", "bitcast<f32>"};
+Words wgsl_words() {
+  return {.functions = {{{Op::divide, Type::i32}, kQuotient},
+                        {{Op::remainder, Type::i32}, kModulo},
+                        {{Op::select}, {"select"}},
+                        {{Op::bitcast, Type::f32}, {"bitcast<f32>"}},
+                        {{Op::bitcast, Type::i32}, {"bitcast<i32>"}},
+                        {{Op::bitcast, Type::u32}, {"bitcast<u32>"}},
+                        {{Op::half_to_float}, kHalfToFloat},
+                        {{Op::float_to_half}, kFloatToHalf}},
+          .shared_barrier = "workgroupBarrier();",
+          .memory_barrier = "storageBarrier(); workgroupBarrier();",
+          .atomic_max = "atomicMax(&{}, {});",
+          .atomic_load = "atomicLoad(&{})"};
+}
 
 class WgslDialect final : public Dialect {
  public:
@@ -69,27 +81,6 @@ class WgslDialect final : public Dialect {
          "  let thread_id = i32(LocalId.x);\n  let group_id = i32(GroupId.x);\n", locals});
   }
 
-  [[nodiscard]] Function function(Op op, Type result, Type /*operand*/) const override {
-    switch (op) {
-      case Op::divide:
-        return result == Type::i32 ? kQuotient : Function{};
-      case Op::remainder:
-        return result == Type::i32 ? kModulo : Function{};
-      case Op::select:
-        return {"select"};
-      case Op::convert:
-        return {kScalars[static_cast<int>(result)]};
-      case Op::bitcast:
-        return {kBitcasts[static_cast<int>(result)]};
-      case Op::half_to_float:
-        return kHalfToFloat;
-      case Op::float_to_half:
-        return kFloatToHalf;
-      default:
-        return overloaded_function(op);
-    }
-  }
-
   void adapt(const ir::Node& node, std::vector<Expression>& operands) const override {
     if (node.op == Op::select) {
       std::swap(operands[0], operands[2]);
@@ -101,26 +92,13 @@ class WgslDialect final : public Dialect {
     }
   }
 
-  [[nodiscard]] std::string barrier(ir::Action action) const override {
-    return action == ir::Action::shared_barrier ? "workgroupBarrier();"
-                                                : "storageBarrier(); workgroupBarrier();";
-  }
-
-  [[nodiscard]] std::string atomic_max(std::string_view element,
-                                       std::string_view value) const override {
-    return concat({"atomicMax(&", element, ", ", value, ");"});
-  }
-
-  [[nodiscard]] std::string atomic_load(std::string_view element) const override {
-    return concat({"atomicLoad(&", element, ")"});
-  }
-
   [[nodiscard]] std::string wide_element(int array, const Expression& index,
                                          int width) const override {
     return declared_width(array) == width ? vector_at(interface().arrays[array], index, width) : "";
   }
 
   [[nodiscard]] std::string type_name(Type type, int width) const override {
+    constexpr std::array kScalars = {"bool", "i32", "u32", "f32"};
     const char* scalar = kScalars[static_cast<int>(type)];
     return width == 1 ? scalar : concat({"vec", std::to_string(width), "<", scalar, ">"});
   }
@@ -148,7 +126,7 @@ class WgslDialect final : public Dialect {
       return concat({"var<workgroup> ", name, ": array<", type, ", ",
                      std::to_string((declared.size + width - 1) / width), ">;\n"});
     }
-    return concat({"var<storage, ", is_read_only(declared) ? "read" : "read_write", "> ", name,
+    return concat({"var<storage, ", declared.is_read_only() ? "read" : "read_write", "> ", name,
                    ": array<", type, ">;\n"});
   }
 };
@@ -156,7 +134,7 @@ class WgslDialect final : public Dialect {
 }  // namespace
 
 std::unique_ptr<Dialect> wgsl_dialect(const Interface& interface) {
-  return std::make_unique<WgslDialect>(interface);
+  return std::make_unique<WgslDialect>(interface, wgsl_words());
 }
 
 }  // namespace hopsize::gpu::printing
