@@ -12,7 +12,6 @@ namespace hopsize::exporting {
 namespace {
 
 namespace ir = gpu::ir;
-using Kind = Substitute::Kind;
 
 constexpr int kThreadsThatClear = 64;
 
@@ -36,35 +35,40 @@ std::string unique_name(const std::string& wish, const std::vector<Item>& items)
 }
 
 /// Parameters with one value become one parameter, which takes the name of a size that it equals.
-void specialize_into(Step& step, const gpu::Launch& launch) {
+void specialize_into(Step& step, const gpu::Launch& launch, const std::string& kernel_name) {
   using Given = gpu::Launch::Setting::Kind;
-  std::vector<Substitute> substitutes;
-  std::vector<ir::Parameter> parameters;
-  std::vector<Formula> values;
-  for (const std::string& name : launch.kernel.parameters) {
-    const auto& [value, given] = launch.settings[substitutes.size()];
+  struct NewParameter {
+    std::string name;
+    Formula value;
+    ir::Int word;
+  };
+  const ir::Kernel& source = launch.kernel.source;
+  ir::Builder builder(kernel_name, source.threads, source.resident_groups);
+  std::vector<NewParameter> parameters;
+  std::vector<ir::Operand> arguments;
+  for (const ir::Parameter& old : source.parameters) {
+    const auto& [value, given] = launch.settings[arguments.size()];
     const auto bits = static_cast<std::uint32_t>(value.number());
     // Shader compilers may assume that no constant is a NaN, so that one stays a parameter.
     const bool is_nan = given == Given::float_bits && std::isnan(std::bit_cast<float>(bits));
     if (value.is_number() && given != Given::reciprocal && !is_nan) {
-      substitutes.push_back({Kind::constant, bits});
+      arguments.push_back({.type = old.type, .bits = bits});
       continue;
     }
-    const auto index = std::ranges::find(values, value) - values.begin();
-    if (index == std::ssize(values)) {
-      values.push_back(value);
-      parameters.push_back({unique_name(value.is_name() ? value.symbol() : name, parameters)});
+    if (std::ranges::find(parameters, value, &NewParameter::value) == parameters.end()) {
+      const std::string name = unique_name(value.is_name() ? value.symbol() : old.name, parameters);
+      parameters.push_back({name, value, builder.parameter(name)});
     }
-    const Kind kind = is_nan                       ? Kind::float_bits
-                      : given == Given::reciprocal ? Kind::reciprocal
-                                                   : Kind::parameter;
-    substitutes.push_back({kind, static_cast<std::uint32_t>(index)});
+    const ir::Int word = std::ranges::find(parameters, value, &NewParameter::value)->word;
+    if (given == Given::reciprocal) {
+      arguments.push_back((1.0F / ir::convert<float>(word)).named("reciprocal").operand());
+    } else {
+      arguments.push_back(is_nan ? ir::bitcast<float>(word).operand() : word.operand());
+    }
   }
-  step.kernel = specialize(launch.kernel.source, substitutes, parameters);
+  step.kernel = specialize(source, builder, arguments);
   for (const ir::Parameter& kept : step.kernel.parameters) {
-    step.parameters.push_back(
-        values[std::ranges::find(parameters, kept.name, &ir::Parameter::name) -
-               parameters.begin()]);
+    step.parameters.push_back(std::ranges::find(parameters, kept.name, &NewParameter::name)->value);
   }
 }
 
@@ -134,19 +138,18 @@ void Program::launch(gpu::Launch& launch, const Formula& groups, std::int64_t mo
   step.name = unique_name(launch.kernel.source.name, steps);
   step.groups = groups;
   step.max_groups = most_at_once;
-  specialize_into(step, launch.set("first_group", Formula("first_group")));
-  // Kernels of several exports can then be linked into one program.
-  step.kernel.name = name + "_" + step.name;
-  for (const ir::Array& array : step.kernel.arrays) {
-    if (array.space == ir::Space::table) {
-      step.buffers.push_back(step.name + "_" + array.name);
+  // With the program's name, kernels of several exports can be linked into one program.
+  specialize_into(step, launch.set("first_group", Formula("first_group")), name + "_" + step.name);
+  for (const ir::Array* array : step.kernel.bindings()) {
+    if (array->space == ir::Space::table) {
+      step.buffers.push_back(step.name + "_" + array->name);
       buffers.push_back({.name = step.buffers.back(),
                          .role = Role::table,
-                         .bytes = 4 * std::ssize(array.contents),
-                         .contents = array.contents});
-    } else if (array.space != ir::Space::shared) {
+                         .bytes = 4 * std::ssize(array->contents),
+                         .contents = array->contents});
+    } else {
       const auto& slots = launch.kernel.slots;
-      const auto slot = std::ranges::find(slots, array.name, &gpu::LoadedKernel::Slot::name);
+      const auto slot = std::ranges::find(slots, array->name, &gpu::LoadedKernel::Slot::name);
       step.buffers.push_back(buffers.at(launch.storages[slot - slots.begin()].buffer).name);
     }
   }

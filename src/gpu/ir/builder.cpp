@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/ir/prune.hpp"
-
 namespace hopsize::gpu::ir {
 namespace {
 
@@ -56,6 +54,11 @@ Builder::Builder(std::string name, int threads, int resident_groups) : scopes_(1
 int Builder::declare(Array array) {
   kernel_.arrays.push_back(std::move(array));
   return static_cast<int>(kernel_.arrays.size()) - 1;
+}
+
+int Builder::declare_variable(Variable variable) {
+  kernel_.variables.push_back(std::move(variable));
+  return static_cast<int>(kernel_.variables.size()) - 1;
 }
 
 int Builder::extend_table(int& array, const char* name, Element element,

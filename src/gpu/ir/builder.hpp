@@ -72,8 +72,7 @@ class Builder {
 
   template <class T>
   Mutable<T> variable(std::string name, Value<T> initial) {
-    kernel_.variables.push_back({std::move(name), Value<T>::kType});
-    const int index = static_cast<int>(kernel_.variables.size()) - 1;
+    const int index = declare_variable({std::move(name), Value<T>::kType});
     write(Action::declare, index, initial.operand(), {});
     return {this, index};
   }
@@ -97,7 +96,10 @@ class Builder {
   /// The kernel, without what no store depends on.
   Kernel finish();
 
-  // For Value, Memory and Mutable.
+  // For Value, Memory and Mutable, and for building a kernel again.
+  int declare(Array array);
+  int declare_variable(Variable variable);
+  void append(Statement statement) { scopes_.back().statements.push_back(std::move(statement)); }
   Operand define(Op op, Type type, std::span<const Operand> operands);
   std::vector<Operand> read(Action action, int target, const Operand* index, Type type, int count);
   void write(Action action, int target, const Operand& operand, std::span<const Operand> values);
@@ -117,13 +119,11 @@ class Builder {
                                   : Element::u32;
   }
 
-  int declare(Array array);
   int extend_table(int& array, const char* name, Element element,
                    std::span<const std::uint32_t> words);
   Operand add_node(Node node);
   Operand leaf(Op op, Type type, std::uint32_t payload);
   ValueId id_of(const Operand& operand);
-  void append(Statement statement) { scopes_.back().statements.push_back(std::move(statement)); }
   std::vector<Statement> record(const Block& block);
 
   Kernel kernel_;

@@ -1,7 +1,7 @@
-#include "gpu/ir/prune.hpp"
-
 #include <algorithm>
 #include <utility>
+
+#include "gpu/ir/kernel.hpp"
 
 namespace hopsize::gpu::ir {
 namespace {
