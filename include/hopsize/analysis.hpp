@@ -110,6 +110,9 @@ struct AnalysisOptions {
   Layout layout = Layout::frames_first;
   /// The last step. Cannot be combined with `fixed_frames` or LastFrame::zero.
   std::optional<Stacking> stack = {};
+  /// The signal's own rate, if it is to be resampled to `sr` before all the steps.
+  std::optional<double> input_sr = {};
+  ResampleFilter res_type = ResampleFilter::soxr_hq;
 };
 
 /// The names that `preset` accepts.
@@ -136,7 +139,7 @@ HOPSIZE_API AnalysisOptions band_levels(const BandOptions& options);
 struct ClipLengths {
   /// One sample count for each clip, on the host; empty if every clip fills its row.
   std::span<const std::int64_t> lengths = {};
-  /// Extends each clip with zeros, or cuts it, to this many samples.
+  /// Extends each clip with zeros, or cuts it, to this many samples, after any resampling.
   std::optional<std::int64_t> pad_to = {};
 };
 
@@ -147,9 +150,11 @@ class HOPSIZE_API Analysis {
   explicit Analysis(const AnalysisOptions& options, const Device& device = {});
 
   /// The frames in the result for a clip of this many samples.
-  [[nodiscard]] std::int64_t frames(std::int64_t samples) const;
-  /// {clips, frames, values} or {clips, values, frames}. With pad_to, pass that as `samples`.
-  [[nodiscard]] Shape output_shape(std::int64_t clips, std::int64_t samples) const;
+  [[nodiscard]] std::int64_t frames(std::int64_t samples,
+                                    std::optional<std::int64_t> pad_to = {}) const;
+  /// {clips, frames, values} or {clips, values, frames}.
+  [[nodiscard]] Shape output_shape(std::int64_t clips, std::int64_t samples,
+                                   std::optional<std::int64_t> pad_to = {}) const;
   /// What is legal but probably unintended in the options, such as empty mel filters.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 

@@ -5,6 +5,7 @@
 #include "hopsize/decibels.hpp"
 #include "hopsize/device.hpp"
 #include "hopsize/real_fft.hpp"
+#include "hopsize/resample.hpp"
 #include "hopsize/stream.hpp"
 #include "hopsize/synthesis.hpp"
 #include "hopsize/view.hpp"

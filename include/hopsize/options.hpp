@@ -43,6 +43,10 @@ enum class Detrend { none, constant, linear };
 /// Whisper and NeMo drop the last centred frame; LFM2-Audio keeps its place and zeroes it.
 enum class LastFrame { keep, drop, zero };
 
+/// `soxr_hq` has soxr's response: flat to 0.9137 of the lower Nyquist frequency, and 120 dB down
+/// from that frequency on. The others are torchaudio's short filters.
+enum class ResampleFilter { soxr_hq, sinc_interp_hann, sinc_interp_kaiser };
+
 /// How a clip becomes windowed frames, in the order of the steps.
 struct Framing {
   int n_fft = 2048;

@@ -18,6 +18,7 @@
 #include "hopsize/col2im.hpp"
 #include "hopsize/device.hpp"
 #include "hopsize/export.hpp"
+#include "hopsize/resample.hpp"
 #include "hopsize/synthesis.hpp"
 #include "hopsize/view.hpp"
 #include "hopsize/welch.hpp"
@@ -65,6 +66,7 @@ class HOPSIZE_API Stream {
   ~Stream();
 
   /// Frame t is given at the latest when t * hop_length + latency() samples have been pushed.
+  /// With `input_sr`, the hop is scaled to that rate.
   [[nodiscard]] std::int64_t latency() const;
   /// The frames that a push of this many samples would now give.
   [[nodiscard]] std::int64_t frames(std::int64_t samples, std::int64_t stream = 0) const;
@@ -155,6 +157,33 @@ class HOPSIZE_API WelchStream {
   /// `psd`, then `reset`.
   void finish(const View& out, const RunOptions& how = kOnThisThread);
   void reset();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// A Resample, chunk by chunk. Its members work as those of Stream do.
+class HOPSIZE_API ResampleStream {
+ public:
+  explicit ResampleStream(const ResampleOptions& options, const Device& device = {},
+                          const StreamOptions& chunks = {});
+  ResampleStream(ResampleStream&& other) noexcept;
+  ResampleStream& operator=(ResampleStream&& other) noexcept;
+  ~ResampleStream();
+
+  /// Sample n is given at the latest when n * orig_sr / target_sr + latency() have been pushed.
+  [[nodiscard]] std::int64_t latency() const;
+  [[nodiscard]] std::int64_t samples(std::int64_t samples, std::int64_t stream = 0) const;
+  [[nodiscard]] std::int64_t tail_samples(std::int64_t stream = 0) const;
+  [[nodiscard]] std::int64_t max_samples(std::int64_t samples) const;
+
+  /// From {1, streams, samples}, with any strides, to the start of {1, streams, room}.
+  std::int64_t push(const ConstView& chunk, const View& out, const Ragged& ragged = {},
+                    const RunOptions& how = kOnThisThread);
+  std::int64_t finish(const View& out, const Ending& ending = {},
+                      const RunOptions& how = kOnThisThread);
+  void reset(std::optional<std::int64_t> stream = {});
 
  private:
   class State;

@@ -7,5 +7,6 @@ target_sources(hopsize_core PRIVATE
   device.cpp
   gradient.cpp
   real_fft.cpp
+  resample.cpp
   synthesis.cpp
   welch.cpp)

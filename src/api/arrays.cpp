@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/views.hpp"
 #include "plan/checks.hpp"
 #include "plan/names.hpp"
 
@@ -103,6 +104,19 @@ void require_addressable(const char* name, const ConstView& array) {
           "; it must be at most ", kMaxElements, " in size");
 }
 
+std::vector<Extent> extents_of(std::span<const std::int64_t> lengths, const Shape& signal) {
+  require(lengths.empty() || std::ssize(lengths) == signal[0], "lengths has ", lengths.size(),
+          " values; it must have one for each of the ", signal[0], " clips");
+  std::vector<Extent> extents;
+  extents.reserve(lengths.size());
+  for (const std::int64_t length : lengths) {
+    require(length >= 0 && length <= signal[1], "lengths[", extents.size(), "]=", length,
+            " must be from 0 to the signal's ", signal[1], " samples");
+    extents.push_back({length, length});
+  }
+  return extents;
+}
+
 void check(const RunOptions& how) {
   require(how.threads >= 0, "threads=", how.threads, " must not be negative; 0 allows all cores");
 }
@@ -151,6 +165,13 @@ ConstView ArrayRules::input(const char* name, const ConstView& array) const {
           " has byte_offset=", array.byte_offset, " and strides ", Axes{array.strides},
           "; it must not reach before the start of its buffer");
   return result;
+}
+
+ConstView ArrayRules::signal(const ConstView& array) const {
+  require_type("signal", array.type, kSampleTypes);
+  const ConstView checked = input("signal", array);
+  require_shape("signal", array.shape, {1, array.shape[1], array.shape[2]});
+  return samples_as_items(checked);
 }
 
 View ArrayRules::output(const char* name, const View& array, const Shape& shape,

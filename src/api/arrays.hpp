@@ -33,6 +33,9 @@ void require_shape(const char* name, const Shape& shape, const Shape& expected);
 void require_countable(const char* name, const Shape& shape);
 /// The same, and no elements further apart than the limit.
 void require_addressable(const char* name, const ConstView& array);
+/// Checks each clip's length against {clips, samples, 1}. There may be none.
+std::vector<Extent> extents_of(std::span<const std::int64_t> lengths, const Shape& signal);
+
 void check(const RunOptions& how);
 void check(const PeakOptions& options);
 
@@ -46,6 +49,8 @@ class ArrayRules {
   explicit ArrayRules(const Engine& engine);
 
   [[nodiscard]] ConstView input(const char* name, const ConstView& array) const;
+  /// Checks {1, clips, samples}, and gives {clips, samples, 1}.
+  [[nodiscard]] ConstView signal(const ConstView& array) const;
   [[nodiscard]] View output(const char* name, const View& array, const Shape& shape,
                             Contiguous contiguous = Contiguous::rows) const;
   /// For checked arrays. Two that interleave count as overlapping.

@@ -31,11 +31,10 @@ struct Welch::State {
     if (detail::is_complex(input.type)) {
       return spectra("spectra", input);
     }
-    const ConstView signal = plans[0].arrays.input("signal", input);
-    detail::require_shape("signal", input.shape, {1, input.shape[1], input.shape[2]});
+    const ConstView signal = plans[0].arrays.signal(input);
     detail::require(input.shape[2] >= plans[0].reach().span, "signal has ", input.shape[2],
                     " samples; it must have at least nperseg=", plans[0].reach().span);
-    return detail::samples_as_items(signal);
+    return signal;
   }
 
   void run(const Job& job) const {

@@ -26,8 +26,8 @@ ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm
 
 template <class T>
 Framer<T>::Framer(const Simd<T>& simd, const stage::Frame& plan, const ForwardFft<T>* fft,
-                  const Job& job, Scratch& scratch)
-    : simd_(simd), plan_(plan), fft_(fft), job_(job) {
+                  const Samples<T>& samples, Scratch& scratch)
+    : simd_(simd), plan_(plan), fft_(fft), samples_(samples) {
   if (fft != nullptr) {
     if (fft->in_frame) {
       in_frame_ = fft->in_frame->take_workspace(scratch);
@@ -43,7 +43,7 @@ Framer<T>::Framer(const Simd<T>& simd, const stage::Frame& plan, const ForwardFf
 
 template <class T>
 bool Framer<T>::is_silent(const Tile& tile) const {
-  const detail::Extent extent = job_.extent(tile.clip);
+  const detail::Extent extent = samples_.extent(tile.clip);
   const std::int64_t start = plan_.reach.first + tile.first * plan_.hop;
   const std::int64_t end = start + std::int64_t{tile.frames - 1} * plan_.hop + plan_.win_length();
   // Pre-emphasis reaches one sample into the zeros, and a reflection may reach back out of them.
@@ -55,13 +55,7 @@ bool Framer<T>::is_silent(const Tile& tile) const {
 template <class T>
 void Framer<T>::copy_inside(std::int64_t clip, const Range& wanted, T* to) const {
   const Range raw{wanted.begin - (plan_.preemphasis != 0 ? 1 : 0), wanted.end};
-  const Range stored = raw.within({job_.origin, job_.extent(clip).stored});
-  std::fill(to, to + (stored.begin - raw.begin), 0);
-  if (stored.size() > 0) {
-    simd_.read(element(job_.input, clip, stored.begin, 0), job_.input.type, job_.input.strides[1],
-               stored.size(), to + (stored.begin - raw.begin));
-  }
-  std::fill(to + (stored.end - raw.begin), to + raw.size(), 0);
+  samples_.copy(simd_, clip, raw, to);
   if (plan_.preemphasis != 0) {
     simd_.preemphasize(to, wanted.size(), static_cast<T>(1 - plan_.preemphasis), to);
   }
@@ -69,7 +63,7 @@ void Framer<T>::copy_inside(std::int64_t clip, const Range& wanted, T* to) const
 
 template <class T>
 void Framer<T>::copy_padded(std::int64_t clip, const Range& wanted, T* to) const {
-  const std::int64_t length = job_.extent(clip).length;
+  const std::int64_t length = samples_.extent(clip).length;
   const Range inside = wanted.within({0, length});
   copy_inside(clip, inside, to + (inside.begin - wanted.begin));
   for (const Range& padding : {Range{wanted.begin, inside.begin}, Range{inside.end, wanted.end}}) {
@@ -96,14 +90,15 @@ void Framer<T>::locate(const Tile& tile) {
   const int window = plan_.win_length();
   const std::int64_t start = plan_.reach.first + tile.first * hop;
   const Range span{start, start + (tile.frames - 1) * hop + window};
-  const bool plain =
-      holds<T>(job_.input.type) && job_.input.strides[1] == 1 && plan_.preemphasis == 0;
+  const ConstView& input = samples_.job.input;
+  const bool is_contiguous = samples_.resampled == nullptr && input.strides[1] == 1;
+  const bool plain = holds<T>(input.type) && is_contiguous && plan_.preemphasis == 0;
   int lane = 0;
   for (std::int64_t clip = tile.clip; clip < tile.clip + tile.clips; ++clip) {
     const T* first = staging_ + lane * window;
     std::int64_t step = std::min<std::int64_t>(hop, window);
-    if (plain && span.begin >= job_.origin && span.end <= job_.extent(clip).stored) {
-      first = element<T>(job_.input, clip, start, 0);
+    if (plain && span.begin >= samples_.job.origin && span.end <= samples_.extent(clip).stored) {
+      first = element<T>(input, clip, start, 0);
       step = hop;
     } else if (hop <= window) {
       copy_padded(clip, span, staging_ + lane * window);
@@ -119,10 +114,10 @@ void Framer<T>::locate(const Tile& tile) {
   }
   std::fill(sources_.begin() + lane, sources_.end(), sources_[0]);
   const Range next =
-      Range{0, job_.extent(tile.clip).stored}.within({span.end, span.end + tile.frames * hop});
-  if (job_.input.strides[1] == 1 && hop <= window) {
-    prefetcher().add(element(job_.input, tile.clip, next.begin, 0), 1,
-                     next.size() * size_of(job_.input.type), 0);
+      Range{0, samples_.extent(tile.clip).stored}.within({span.end, span.end + tile.frames * hop});
+  if (is_contiguous && hop <= window) {
+    prefetcher().add(element(input, tile.clip, next.begin, 0), 1, next.size() * size_of(input.type),
+                     0);
   }
 }
 

@@ -7,8 +7,7 @@
 
 #include "cpu/frame_fft.hpp"
 #include "cpu/in_frame_fft.hpp"
-#include "cpu/schedule.hpp"
-#include "engine/job.hpp"
+#include "cpu/samples.hpp"
 #include "plan/stages/frame.hpp"
 
 namespace hopsize::cpu {
@@ -43,8 +42,8 @@ template <class T>
 class Framer {
  public:
   /// `fft` is null if only frames are wanted.
-  Framer(const Simd<T>& simd, const stage::Frame& plan, const ForwardFft<T>* fft, const Job& job,
-         Scratch& scratch);
+  Framer(const Simd<T>& simd, const stage::Frame& plan, const ForwardFft<T>* fft,
+         const Samples<T>& samples, Scratch& scratch);
 
   /// Whether the tile lies wholly in the zeros that extend its clip.
   [[nodiscard]] bool is_silent(const Tile& tile) const;
@@ -69,7 +68,7 @@ class Framer {
   const Simd<T>& simd_;
   const stage::Frame& plan_;
   const ForwardFft<T>* fft_;
-  const Job& job_;
+  Samples<T> samples_;
   typename FrameFft<T>::Workspace workspace_;
   typename InFrameFft<T>::Workspace in_frame_;
   int spectra_size_ = 0;

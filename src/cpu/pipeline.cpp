@@ -34,7 +34,8 @@ template <class T>
 Worker<T>& Pipeline<T>::worker(const Range& numbers, const Job& job, Scratch& scratch,
                                Source<T>* source) const {
   Worker<T>* last = nullptr;
-  for (const Pass& pass : std::span(passes).subspan(numbers.begin, numbers.size())) {
+  const Range tiled = numbers.within({plan.framing_pass(), numbers.end});
+  for (const Pass& pass : std::span(passes).subspan(tiled.begin, tiled.size())) {
     Source<T>* own = std::exchange(source, nullptr);
     if (own == nullptr) {
       own = pass.open ? &pass.open(job, last, scratch) : &read_input(job, scratch);
@@ -65,14 +66,24 @@ Runs Pipeline<T>::runs(const Job& job) const {
 template <class T>
 int Pipeline<T>::threads(const Job& job) const {
   const Range items = job.out ? plan.needs(results_of(job)) : Range{0, job.input.shape[1]};
-  const int64_t frames = items.size() / plan.passes()[0].reach.hop + 1;
-  return thread_count(job.clips() * frames * frame_size, job.how.threads);
+  const int64_t samples = open_samples
+                              ? 2 * items.size()
+                              : (items.size() / plan.passes()[0].reach.hop + 1) * frame_size;
+  return thread_count(job.clips() * samples, job.how.threads);
+}
+
+template <class T>
+int64_t Pipeline<T>::runs_together(int64_t runs, int threads) const {
+  if (!open_samples) {
+    return 1;
+  }
+  return std::clamp<int64_t>(threads == 1 ? runs : runs / (2 * threads), 1, Runs::kSlots);
 }
 
 template <class T>
 void Pipeline<T>::write(Worker<T>& worker, const Job& job, int64_t clip, const Range& results,
                         const TileWriter<T>& writer) const {
-  const Range own = results.within({0, plan.own_items(passes.size(), job.extent(clip).length)});
+  const Range own = results.within({0, job.extent_into(plan, passes.size(), clip).length});
   for_each_tile(clip, own, tile_length(job), [&](const Tile& tile) { worker.write(tile, writer); });
   writer.fill(clip, {own.end, results.end}, static_cast<T>(plan.fill));
 }
@@ -91,7 +102,7 @@ void Pipeline<T>::write_short_clips(const Job& job) const {
     tile.first = job.first;
     own.write(tile, writer);
     for (int64_t clip = tile.clip; clip < tile.clip + tile.clips; ++clip) {
-      writer.fill(clip, results.within({plan.own_items(1, job.extent(clip).length), results.end}),
+      writer.fill(clip, results.within({job.extent_into(plan, 1, clip).length, results.end}),
                   static_cast<T>(plan.fill));
     }
   });
@@ -100,7 +111,8 @@ void Pipeline<T>::write_short_clips(const Job& job) const {
 template <class T>
 void Pipeline<T>::write_runs(const Job& job) const {
   const Range results = results_of(job);
-  const int64_t length = runs(job).length;
+  int64_t length = runs(job).length;
+  length *= runs_together(job.clips() * detail::ceil_div(results.size(), length), threads(job));
   const int64_t count = detail::ceil_div(results.size(), length);
   parallel_for(job.clips() * count, threads(job), [&](int64_t index) {
     Scratch scratch;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cpu/arrays.hpp"
+#include "cpu/samples.hpp"
 #include "cpu/worker.hpp"
 #include "plan/plan.hpp"
 
@@ -41,11 +42,16 @@ struct Pipeline {
   /// For the last of these passes. `source` takes the place of the first one's own.
   Worker<T>& worker(const Range& numbers, const Job& job, Scratch& scratch,
                     Source<T>* source = nullptr) const;
+  [[nodiscard]] Samples<T> samples(const Job& job, Scratch& scratch) const {
+    return {job, &plan, open_samples ? &open_samples(job, scratch) : nullptr};
+  }
   /// Of a job's tiles.
   [[nodiscard]] int tile_length(const Job& job) const;
   /// How a job's items are shared out, and among how many threads.
   [[nodiscard]] Runs runs(const Job& job) const;
   [[nodiscard]] int threads(const Job& job) const;
+  /// For one task, of this many in all. A resampler works ahead, and loses that at a task's end.
+  [[nodiscard]] std::int64_t runs_together(std::int64_t runs, int threads) const;
   /// Computes these results of a clip, or fills them in.
   void write(Worker<T>& worker, const Job& job, std::int64_t clip, const Range& results,
              const TileWriter<T>& writer) const;
@@ -55,6 +61,8 @@ struct Pipeline {
   std::vector<Pass> passes;
   /// The scalars that a frame takes at its widest.
   int frame_size;
+  /// If empty, frames are cut from the job's input.
+  std::function<SampleReader<T>&(const Job&, Scratch&)> open_samples;
   /// If empty, the last pass's tiles are written to the result.
   std::function<void(const Job&)> run_job;
   /// What takes a clip's only item, if that is not the result.

@@ -161,6 +161,22 @@ struct Block {
   std::ptrdiff_t to_stride = 0;
 };
 
+/// A filter for each row: `terms` runs of `count` weights, each run filled up to whole vectors.
+template <class T>
+struct Taps {
+  const T* weights = nullptr;
+  int count = 0;
+  int terms = 1;
+};
+
+/// One result: its first sample, and where the polynomial of its row's terms is taken.
+template <class T>
+struct TapPlace {
+  int start;
+  int row;
+  T fraction;
+};
+
 template <class T>
 struct Simd {
   int lanes = 0;
@@ -188,6 +204,8 @@ struct Simd {
   /// The same in place down a tile, the first value being its own predecessor.
   void (*preemphasize_frames)(T* tile, int count, T complement, bool removes_mean);
   void (*detrend)(T* tile, int count, bool linear);
+  /// On scalars. May read up to a vector past the last sample.
+  void (*convolve)(const T* x, const Taps<T>&, const TapPlace<T>*, int count, T* y);
 
   /// to[i] = from[i] * factors[i], complex. A null imaginary part is zero, or is not wanted.
   void (*modulate)(const Split<T>& from, const T* factors, int count, const Split<T>& to);

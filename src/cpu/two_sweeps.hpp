@@ -34,7 +34,7 @@ class TwoSweeps {
       parallel_for(job_.clips(), 1, [&](std::int64_t clip) { resume(clip); });
       return;
     }
-    const std::int64_t frames = pipeline_.plan.own_items(pass_, job_.longest());
+    const std::int64_t frames = job_.longest_into(pipeline_.plan, pass_);
     const int lanes = simd_.lanes;
     slots_ = runs_.slots(frames);
     in_place_ = holds<T>(job_.out->type) &&
@@ -107,8 +107,11 @@ class TwoSweeps {
                                      {1, held_frames_, width_},
                                      {0, 1, held_frames_}}};
     }
-    parallel_for(group.size() * slots_, threads,
-                 [&](std::int64_t task) { measure(clips[task / slots_], task % slots_); });
+    const std::int64_t together = pipeline_.runs_together(group.size() * slots_, threads);
+    const std::int64_t tasks = detail::ceil_div<std::int64_t>(slots_, together);
+    parallel_for(group.size() * tasks, threads, [&](std::int64_t task) {
+      measure(clips[task / tasks], piece_of(slots_, task % tasks, tasks, together));
+    });
     for (const Clip& clip : std::span(clips, group.size())) {
       for (int part = parts_; part < slots_ * parts_; ++part) {
         clip.parts[part % parts_].merge(clip.parts[part]);
@@ -122,23 +125,27 @@ class TwoSweeps {
   }
 
   [[nodiscard]] std::int64_t frames_of(std::int64_t clip) const {
-    return pipeline_.plan.own_items(pass_, job_.extent(clip).length);
+    return job_.extent_into(pipeline_.plan, pass_, clip).length;
   }
 
-  void measure(const Clip& clip, std::int64_t slot) const {
+  void measure(const Clip& clip, const Range& slots) const {
     Scratch scratch;
     Worker<T>& worker = pipeline_.worker({0, pass_}, job_, scratch);
     const TileWriter<T> writer(simd_, in_place_ ? *job_.out : clip.held, scratch);
-    Part* parts = clip.parts + slot * parts_;
-    std::fill_n(parts, parts_, Part{});
-    runs_.for_each(slot, {0, frames_of(clip.index)}, [&](const Range& run) {
-      statistic_.measure(parts, run.size(), [&](const auto& take) {
-        for_each_tile(clip.index, run, pipeline_.tile_length(job_), [&](const Tile& tile) {
-          take(in_place_ || clip.holds(tile) ? worker.write_and_keep(tile, writer)
-                                             : worker.compute(tile));
+    std::fill_n(clip.parts + slots.begin * parts_, slots.size() * parts_, Part{});
+    const Range frames = {0, frames_of(clip.index)};
+    for (std::int64_t round = 0; round < frames.end; round += Runs::kSlots * runs_.length) {
+      for (std::int64_t slot = slots.begin; slot < slots.end; ++slot) {
+        const std::int64_t first = round + slot * runs_.length;
+        const Range run = frames.within({first, first + runs_.length});
+        statistic_.measure(clip.parts + slot * parts_, run.size(), [&](const auto& take) {
+          for_each_tile(clip.index, run, pipeline_.tile_length(job_), [&](const Tile& tile) {
+            take(in_place_ || clip.holds(tile) ? worker.write_and_keep(tile, writer)
+                                               : worker.compute(tile));
+          });
         });
-      });
-    });
+      }
+    }
   }
 
   void apply(const Clip& clip, const Range& results) const {

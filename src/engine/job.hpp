@@ -8,17 +8,9 @@
 #include "hopsize/device.hpp"
 #include "hopsize/view.hpp"
 #include "hopsize/welch.hpp"
+#include "plan/plan.hpp"
 
 namespace hopsize::detail {
-
-/// A clip is `stored` items of its row, then zeros up to `length`. Pre-emphasis runs over all of
-/// that, and a plan's padding lies outside it.
-struct Extent {
-  std::int64_t stored = 0;
-  std::int64_t length = 0;
-
-  bool operator==(const Extent&) const = default;
-};
 
 /// Whether a job's second array completes the complex values that its input starts.
 enum class InputForm { interleaved, split, polar, log_polar };
@@ -53,6 +45,8 @@ struct Job {
   std::optional<View> second_out = {};
   /// One for each clip, or one for all of them. By default the input holds the end of each.
   std::span<const Extent> extents = {};
+  /// For a plan that resamples before it frames; see Plan::extent_into.
+  std::optional<std::int64_t> pad_to = {};
   /// The numbers, in their clip, of the input's first item and of the first result. The input holds
   /// all that the results need.
   std::int64_t origin = 0;
@@ -72,9 +66,13 @@ struct Job {
     return extents[extents.size() == 1 ? 0 : clip];
   }
 
-  [[nodiscard]] std::int64_t longest() const {
-    return extents.empty() ? extent(0).length
-                           : std::ranges::max(extents, {}, &Extent::length).length;
+  [[nodiscard]] Extent extent_into(const Plan& plan, int pass, std::int64_t clip) const {
+    return plan.extent_into(pass, extent(clip), pad_to);
+  }
+
+  [[nodiscard]] std::int64_t longest_into(const Plan& plan, int pass) const {
+    const auto longest = std::ranges::max_element(extents, {}, &Extent::length);
+    return extent_into(plan, pass, longest - extents.begin()).length;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <ranges>
 
 #include "api/arrays.hpp"
@@ -29,24 +30,23 @@ class WholeClips : public gpu::Piece {
  public:
   /// `results` is for a plan that spreads.
   WholeClips(Program& program, const Plan& stages, Formula stored, Formula length,
-             const Formula& results = 0)
+             const Formula& results = 0, std::optional<int64_t> pad_to = {})
       : Piece(program, stages, program.kernels), program_(program) {
     for (Section& section : sections) {
       const Reach& reach = section.pass.reach;
+      if (pad_to && &section == &sections[plan.framing_pass()]) {
+        stored = program.named("kept_samples", min(stored, *pad_to));
+        length = *pad_to;
+      }
       Formula own = section.results = reach.spreads() ? results : length;
       if (&section != sections.data() && (reach.is_one_to_one() || !reach.gathers())) {
         section.clip = (&section - 1)->clip;
         continue;
       }
       if (reach.gathers() && !reach.is_one_to_one()) {
-        const bool is_last =
-            std::all_of(&section + 1, &sections.back() + 1, [](const Section& later) {
-              return later.pass.reach.hop == 1 && later.pass.reach.span == 1;
-            });
+        const Formula all = reach.natural(length + (reach.fills_last ? reach.hop : 0));
         own = section.results =
-            reach.fixed ? *reach.fixed
-                        : program.named(is_last ? "frames" : "earlier_frames",
-                                        reach.natural(length + (reach.fills_last ? reach.hop : 0)));
+            reach.fixed ? *reach.fixed : program.named(name_of_results(section), all);
         if (reach.fixed || reach.fills_last) {
           own = program.named("computed_frames", min(reach.natural(length), section.results));
         }
@@ -95,6 +95,17 @@ class WholeClips : public gpu::Piece {
   }
 
  private:
+  [[nodiscard]] const char* name_of_results(const Section& section) const {
+    if (section.pass.find<stage::Resample>() || section.pass.find<stage::ResampleBlocks>()) {
+      return "length";
+    }
+    const auto keeps_rate = [](const Section& later) {
+      return later.pass.reach.hop * later.pass.reach.span == 1;
+    };
+    return std::all_of(&section + 1, &sections.back() + 1, keeps_rate) ? "frames"
+                                                                       : "earlier_frames";
+  }
+
   Program& program_;
 };
 
@@ -138,7 +149,7 @@ std::pair<Array, Array> add_rows(Program& program, const Formula& rows, int size
 
 void add_analysis(Program& program, const AnalysisOptions& options, std::optional<int64_t> pad_to) {
   const Plan plan = detail::make_plan(options);
-  const Reach& reach = plan.passes()[0].reach;
+  const Reach& reach = plan.passes()[plan.framing_pass()].reach;
   const int n_fft = options.framing.n_fft;
   program.warnings = plan.warnings;
   describe(program, {.n_fft = n_fft, .hop = static_cast<int>(plan.hop()), .window = {}});
@@ -155,17 +166,25 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
   }
   const int64_t most_frames = std::min(gpu::most_frames(plan), kMaxBoundElements / widest);
   detail::require_between("fixed_frames", reach.fixed.value_or(1), 1, most_frames);
-  const int64_t shortest = *std::ranges::partition_point(
-      std::views::iota(1, 1 << 30), [&](int length) { return plan.results(length) == 0; });
   const int64_t longest = std::min(
       kMaxBoundElements, (most_frames + (reach.fills_last ? 0 : 1)) * reach.hop - reach.bias - 1);
-  detail::require_between("pad_to", pad_to.value_or(shortest), shortest, longest);
-  const Formula samples =
-      program.ask("samples", pad_to ? 1 : shortest, pad_to ? kMaxBoundElements : longest);
+  const auto first_length = [](const auto& holds) -> int64_t {
+    return *std::ranges::partition_point(std::views::iota(1, 1 << 30), std::not_fn(holds));
+  };
+  if (pad_to) {
+    detail::require_between("pad_to", *pad_to,
+                            first_length([&](int length) { return plan.results(1, length) > 0; }),
+                            longest);
+  }
+  const int64_t too_long = first_length([&](int length) {
+    return plan.extent_into(plan.framing_pass(), {length, length}, {}).length >
+           (pad_to ? kMaxBoundElements : longest);
+  });
+  const Formula samples = program.ask(
+      "samples", first_length([&](int length) { return plan.results(length, pad_to) > 0; }),
+      std::min(too_long - 1, kMaxBoundElements));
 
-  WholeClips piece(program, plan,
-                   pad_to ? program.named("kept_samples", min(samples, *pad_to)) : samples,
-                   pad_to ? *pad_to : samples);
+  WholeClips piece(program, plan, samples, samples, 0, pad_to);
   Formula cells = samples;
   for (const Section& section : piece.sections) {
     const bool has_moments = section.pass.find<stage::Standardize>() != nullptr;
@@ -180,6 +199,21 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
                           {values.is_complex ? DataType::complex64 : program.target.output_type,
                            plan.layout == Layout::frames_last ? 1 : 2},
                           {"frames", piece.sections.back().results}, {values.name, values.count});
+  piece.launch();
+}
+
+void add_resample(Program& program, const ResampleOptions& options) {
+  const Plan plan = detail::make_plan(options);
+  const Reach& reach = plan.passes()[0].reach;
+  program.properties = {{"sr", options.target_sr}};
+  const Formula samples = program.ask(
+      "samples", 1, std::min(kMaxBoundElements, kMaxBoundElements * reach.hop / reach.per));
+  WholeClips piece(program, plan, samples, samples);
+  const Formula length = piece.sections[0].results;
+  piece.clips = program.ask_clips({samples, length});
+  piece.input() =
+      piece.add_row("signal", Role::input, program.target.input_type, {"samples", samples});
+  piece.out() = piece.add_row("out", Role::output, DataType::float32, {"samples", length});
   piece.launch();
 }
 

@@ -11,6 +11,7 @@
 #include "hopsize/analysis.hpp"
 #include "hopsize/col2im.hpp"
 #include "hopsize/decibels.hpp"
+#include "hopsize/resample.hpp"
 #include "hopsize/synthesis.hpp"
 #include "hopsize/welch.hpp"
 
@@ -18,6 +19,7 @@ namespace hopsize::exporting {
 
 void add_analysis(Program& program, const AnalysisOptions& options,
                   std::optional<std::int64_t> pad_to = {});
+void add_resample(Program& program, const ResampleOptions& options);
 void add_rfft(Program& program, int size);
 
 /// `layout` is that of the spectra.

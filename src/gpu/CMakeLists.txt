@@ -16,6 +16,8 @@ target_sources(hopsize_core PRIVATE
   kernels/loops.cpp
   kernels/math.cpp
   kernels/peaks.cpp
+  kernels/resample.cpp
+  kernels/resample_blocks.cpp
   kernels/row_pass.cpp
   kernels/running_maximum.cpp
   kernels/small_dft.cpp

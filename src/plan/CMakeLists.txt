@@ -12,7 +12,9 @@ target_sources(hopsize_core PRIVATE
   plan.cpp
   presets.cpp
   recipes.cpp
+  resample_plan.cpp
   stages/inverse_transform.cpp
+  stages/resample.cpp
   stages/transform.cpp
   synthesis_plan.cpp
   welch_plan.cpp

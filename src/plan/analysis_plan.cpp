@@ -106,6 +106,10 @@ Plan make_plan(const AnalysisOptions& options) {
   frame.reach.fixed = options.fixed_frames;
   std::vector<Stage> stages;
   std::optional<std::string> warning;
+  if (options.input_sr.value_or(options.sr) != options.sr) {
+    stages.push_back(
+        make_resampler({*options.input_sr, options.sr, options.res_type}, "input_sr", "sr"));
+  }
   if (options.spectrum == Spectrum::none) {
     stages.emplace_back(std::move(frame));
   } else {

@@ -55,6 +55,8 @@ void filter_rows(KeywordTable& table, AnalysisOptions& options) {
 void rows(KeywordTable& table, AnalysisOptions& options) {
   table.heading("Signal");
   table.row("sr", options.sr, "The sample rate, in hertz");
+  table.row("input_sr", options.input_sr, "The signal's own rate, if it is to be resampled");
+  table.row("res_type", options.res_type, "The filter for that");
   rows(table, options.framing);
 
   table.heading("Spectrum");
@@ -105,6 +107,17 @@ void rows(KeywordTable& table, BandOptions& options) {
   table.row("measure", options.measure, "A band's level");
   table.row("floor_db", options.floor_db, "What silence reads");
   rows(table, options.framing);
+}
+
+void rows(KeywordTable& table, ResampleOptions& options) {
+  table.heading("Resampling");
+  table.row("orig_sr", options.orig_sr, "The signal's rate, in hertz");
+  table.row("target_sr", options.target_sr, "The result's");
+  table.row("res_type", options.res_type, "The filter");
+  table.row("lowpass_filter_width", options.lowpass_filter_width,
+            "A sinc_interp filter's zero crossings on each side");
+  table.row("rolloff", options.rolloff, "Its cut-off, as a share of the lower Nyquist frequency");
+  table.row("beta", options.beta, "Its Kaiser window's parameter");
 }
 
 void rows(KeywordTable& table, SynthesisOptions& options) { frame_shape_rows(table, options); }
@@ -191,6 +204,7 @@ HOPSIZE_INSTANTIATE(Col2ImOptions);
 HOPSIZE_INSTANTIATE(DecibelOptions);
 HOPSIZE_INSTANTIATE(MfccOptions);
 HOPSIZE_INSTANTIATE(PeakOptions);
+HOPSIZE_INSTANTIATE(ResampleOptions);
 HOPSIZE_INSTANTIATE(SynthesisOptions);
 HOPSIZE_INSTANTIATE(WelchOptions);
 #undef HOPSIZE_INSTANTIATE

@@ -44,6 +44,9 @@ inline constexpr auto kNames<Detrend> = name_list("none", "constant", "linear");
 template <>
 inline constexpr auto kNames<LastFrame> = name_list("keep", "drop", "zero");
 template <>
+inline constexpr auto kNames<ResampleFilter> = name_list("soxr_hq", "sinc_interp_hann",
+                                                         "sinc_interp_kaiser");
+template <>
 inline constexpr auto kNames<Spectrum> = name_list("none", "complex", "power");
 template <>
 inline constexpr auto kNames<MelScale> = name_list("slaney", "htk", "kaldi");

@@ -15,6 +15,10 @@ inline constexpr int kMaxFilters = 65536;
 /// The weights of a whole filterbank, or of a DCT.
 inline constexpr int kMaxWeights = 1 << 24;
 inline constexpr int kMaxFixedFrames = 1 << 24;
+/// Of resampling.
+inline constexpr int kMaxSampleRate = 10'000'000;
+inline constexpr int kMaxRateRatio = 1024;
+inline constexpr int kMaxFilterWidth = 256;
 inline constexpr int kMaxStreams = 1 << 20;
 /// The elements that the streams of one object keep between pushes.
 inline constexpr std::int64_t kMaxHistory = std::int64_t{1} << 32;

@@ -33,6 +33,10 @@ Plan::Plan(const Values& input, std::vector<Stage> stages, const ResultRules& ru
     if (facts.needs_statistic) {
       statistic_pass_ = std::ssize(passes_) - 1;
     }
+    if (std::holds_alternative<stage::Frame>(stage) ||
+        std::holds_alternative<stage::Transform>(stage)) {
+      framing_pass_ = static_cast<int>(passes_.size()) - 1;
+    }
     is_pointwise_ = is_pointwise_ && facts.is_pointwise;
     earlier = facts;
   }
@@ -50,18 +54,28 @@ Plan Plan::part(std::size_t begin, std::size_t end) const {
   return {input_of(begin), {stages_.data() + begin, stages_.data() + end}, *this};
 }
 
-std::int64_t Plan::own_items(int pass, std::int64_t length) const {
-  for (const Pass& earlier : passes().first(pass)) {
-    length = earlier.reach.own(length);
+Extent Plan::extent_into(int pass, Extent clip, std::optional<std::int64_t> pad_to) const {
+  for (int earlier = 0; earlier < pass; ++earlier) {
+    const std::int64_t own = passes_[earlier].reach.own(clip.length);
+    const std::int64_t length = earlier + 1 == framing_pass_ ? pad_to.value_or(own) : own;
+    clip = {std::min(own, length), length};
+  }
+  return clip;
+}
+
+std::int64_t Plan::results(std::int64_t length, std::optional<std::int64_t> pad_to) const {
+  for (const Pass& pass : passes_) {
+    length = pass.reach.all(&pass == &passes_[framing_pass_] ? pad_to.value_or(length) : length);
   }
   return length;
 }
 
-std::int64_t Plan::results(std::int64_t length) const {
-  for (const Pass& pass : passes_) {
-    length = pass.reach.all(length);
+std::int64_t Plan::hop() const {
+  std::int64_t items = 1;
+  for (const Pass& pass : passes().subspan(framing_pass_)) {
+    items *= pass.reach.hop;
   }
-  return length;
+  return items;
 }
 
 std::int64_t Plan::ready(std::int64_t items) const {

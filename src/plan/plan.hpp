@@ -82,15 +82,20 @@ class Plan : public ResultRules {
   /// Whether it works on a row of single values, each by itself but for a statistic.
   [[nodiscard]] bool is_pointwise() const { return is_pointwise_; }
 
-  /// The items that go into a pass, or into the result after the last, and are not just filled in.
-  [[nodiscard]] std::int64_t own_items(int pass, std::int64_t length) const;
+  /// The number of the pass that cuts samples into frames, or 0. Only resampling comes before it.
+  [[nodiscard]] int framing_pass() const { return framing_pass_; }
+
+  /// A clip as it goes into a pass, or into the result after the last, without what is only filled
+  /// in. `pad_to` becomes its length between resampling and framing.
+  [[nodiscard]] Extent extent_into(int pass, Extent clip, std::optional<std::int64_t> pad_to) const;
   /// These are Reach's, through all passes.
-  [[nodiscard]] std::int64_t results(std::int64_t length) const;
+  [[nodiscard]] std::int64_t results(std::int64_t length,
+                                     std::optional<std::int64_t> pad_to = {}) const;
   [[nodiscard]] std::int64_t ready(std::int64_t items) const;
   [[nodiscard]] Range needs(Range results) const;
 
-  /// For a plan that gathers: the items from one result to the next.
-  [[nodiscard]] std::int64_t hop() const { return needs({1, 2}).begin - needs({0, 1}).begin; }
+  /// For a plan that gathers: the items from one result to the next, after any resampling.
+  [[nodiscard]] std::int64_t hop() const;
 
   /// What is legal but probably unintended in the options.
   std::vector<std::string> warnings;
@@ -99,6 +104,7 @@ class Plan : public ResultRules {
   std::vector<Stage> stages_;
   std::vector<Pass> passes_;
   std::optional<int> statistic_pass_;
+  int framing_pass_ = 0;
   bool is_pointwise_;
 };
 

@@ -4,11 +4,13 @@
 // options that it refuses.
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "hopsize/analysis.hpp"
 #include "hopsize/col2im.hpp"
 #include "hopsize/decibels.hpp"
+#include "hopsize/resample.hpp"
 #include "hopsize/synthesis.hpp"
 #include "hopsize/welch.hpp"
 #include "plan/plan.hpp"
@@ -23,6 +25,9 @@ Plan make_plan(const SynthesisOptions& options);
 /// A job may have any number of channels, unless it is for a gradient.
 Plan make_plan(const Col2ImOptions& options, int channels = 1);
 Plan make_plan(const DecibelOptions& options, DataType input);
+Plan make_plan(const ResampleOptions& options);
+/// `from` and `to` are what the caller calls the two rates.
+Stage make_resampler(const ResampleOptions& options, std::string_view from, std::string_view to);
 
 /// The transform of each `size` samples as they are, and its inverse.
 AnalysisOptions plain_transform(int size, DataType signal);

@@ -9,6 +9,15 @@
 
 namespace hopsize::detail {
 
+/// A clip is `stored` items of its row, then zeros up to `length`. Pre-emphasis runs over all of
+/// that, and a plan's padding lies outside it.
+struct Extent {
+  std::int64_t stored = 0;
+  std::int64_t length = 0;
+
+  bool operator==(const Extent&) const = default;
+};
+
 /// Which items of a clip a stage's results come from. An item is a sample, a frame or a column.
 /// By default each result comes from the item of its own number.
 struct Reach {
@@ -35,6 +44,9 @@ struct Reach {
   std::optional<std::int64_t> fixed = {};
   /// One more result follows those that `bias` counts, and is only filled in.
   bool fills_last = false;
+  /// A change of rate gathers this many results for each hop, and `block` in a row read the same.
+  std::int64_t per = 1;
+  std::int64_t block = 1;
 
   bool operator==(const Reach&) const = default;
 
@@ -46,7 +58,7 @@ struct Reach {
   template <class Count>
   [[nodiscard]] Count natural(const Count& items) const {
     using std::max;
-    const Count sum = (spreads() ? items * hop : items) + bias;
+    const Count sum = items * (spreads() ? hop : per) + bias;
     return (bias < 0 ? max(sum, Count(0)) : sum) / (spreads() ? 1 : hop);
   }
 
@@ -55,11 +67,11 @@ struct Reach {
     if (!gathers()) {
       return kMaxElements;
     }
-    return items == 0 ? 0 : std::min(natural(items), fixed.value_or(kMaxElements));
+    return items == 0 ? 0 : std::min(count(items), fixed.value_or(kMaxElements));
   }
 
   [[nodiscard]] std::int64_t all(std::int64_t items) const {
-    return fixed.value_or(items == 0 ? 0 : natural(items + (fills_last ? hop : 0)));
+    return fixed.value_or(items == 0 ? 0 : count(items + (fills_last ? hop : 0)));
   }
 
   /// Gathering, result t waits for t * hop + latency() items. Spreading, N items complete
@@ -73,7 +85,12 @@ struct Reach {
     if (spreads()) {
       return items == 0 ? 0 : std::max<std::int64_t>(items * hop - latency(), 0);
     }
-    return items < latency() ? 0 : std::min((items - lag()) / hop + 1, own(items));
+    if (items < latency()) {
+      return 0;
+    }
+    const std::int64_t starts = items - lag() + 1;
+    return std::min(round_up(starts / hop * per + ceil_div(starts % hop * per, hop), block),
+                    own(items));
   }
 
   /// How many earlier items spread into an item's first hop.
@@ -84,23 +101,41 @@ struct Reach {
     return std::max<std::int64_t>(first + bias - hop + span, 0);
   }
 
+  /// The first item that a result gathers.
+  [[nodiscard]] std::int64_t start(std::int64_t result) const {
+    if (per == 1 && block == 1) {
+      return first + result * hop;
+    }
+    result -= result % block;
+    return first + result / per * hop + result % per * hop / per;
+  }
+
   /// The items that these results can read, which may lie outside the clip.
   [[nodiscard]] Range needs(const Range& results) const {
     if (gathers()) {
-      return {first + results.begin * hop - look_back,
-              std::max(first + (results.end - 1) * hop + span, least)};
+      return {start(results.begin) - look_back, std::max(start(results.end - 1) + span, least)};
     }
     return spreads() ? Range{floor_div(first + results.begin, hop) - overlap(),
                              ceil_div(first + results.end, hop)}
                      : Range{0, kMaxElements};
   }
 
+  /// The most that any run of this many results needs.
+  [[nodiscard]] std::int64_t most_items(std::int64_t results) const {
+    return needs({0, results + block - 1}).size() + (spreads() || per > 1 ? 1 : 0);
+  }
+
   /// What `first` is if the clip is taken to start with this result and this item.
   [[nodiscard]] std::int64_t first_from(std::int64_t result, std::int64_t item) const {
-    return spreads() ? first + result - item * hop : first + result * hop - item;
+    return spreads() ? first + result - item * hop : start(result) - item;
   }
 
  private:
+  /// `natural`, with no product that could overflow.
+  [[nodiscard]] std::int64_t count(std::int64_t items) const {
+    return per == 1 ? natural(items) : items / hop * per + natural(items % hop);
+  }
+
   [[nodiscard]] std::int64_t lag() const { return std::max(first + span, hop - bias); }
 };
 

@@ -13,6 +13,7 @@
 #include "plan/stages/mean.hpp"
 #include "plan/stages/peaks.hpp"
 #include "plan/stages/power.hpp"
+#include "plan/stages/resample.hpp"
 #include "plan/stages/stack.hpp"
 #include "plan/stages/standardize.hpp"
 #include "plan/stages/transform.hpp"
@@ -33,6 +34,7 @@ using Stage = std::variant<
     Mean,
     Peaks,
     Power, PowerGradient,
+    Resample, ResampleBlocks,
     Stack, Unstack,
     Standardize,
     Transform, ScaleEnds>;

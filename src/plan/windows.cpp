@@ -9,7 +9,6 @@
 #include "plan/names.hpp"
 
 namespace hopsize::detail {
-namespace {
 
 // By its power series, because libc++ has no std::cyl_bessel_i.
 double bessel_i0(double x) {
@@ -21,6 +20,8 @@ double bessel_i0(double x) {
   }
   return sum;
 }
+
+namespace {
 
 // `position` runs from 0 at the window's edge to 1 at its middle.
 double unscaled_value(const Window& window, double position) {

@@ -5,5 +5,6 @@ target_sources(hopsize_core PRIVATE
   normalizer.cpp
   plan_pump.cpp
   pump.cpp
+  resample.cpp
   synthesis.cpp
   welch.cpp)

@@ -53,9 +53,8 @@ const std::vector<std::string>& Stream::warnings() const { return state_->plan.w
 
 int64_t Stream::push(const ConstView& chunk, const View& out, const Ragged& ragged,
                      const RunOptions& how) {
-  detail::require_shape("chunk", chunk.shape, {1, state_->streams(), chunk.shape[2]});
-  return state_->push({detail::samples_as_items(state_->chunk("chunk", chunk))},
-                      state_->frames(out, state_->streams()), ragged, how);
+  return state_->push({state_->samples_in(chunk)}, state_->frames(out, state_->streams()), ragged,
+                      how);
 }
 
 int64_t Stream::finish(const View& out, const Ending& ending, const RunOptions& how) {

@@ -27,7 +27,7 @@ class Normalizer::State : public detail::Prepared {
  public:
   explicit State(const Plan& whole)
       : Prepared(from_statistic(whole), {}),
-        framing_(whole.passes()[0].reach),
+        framing_(whole.passes()[whole.framing_pass()].reach),
         width_(plan.input().count),
         waiting_((kBlock + 1) * width_),
         of_blocks_(detail::kMostPartWords * width_ / 2),

@@ -14,7 +14,7 @@ namespace {
 int64_t latency_of(const Plan& plan) {
   int64_t items = 1;
   for (auto pass = plan.passes().rbegin(); pass != plan.passes().rend(); ++pass) {
-    items = (items - 1) * pass->reach.hop + pass->reach.latency();
+    items = ceil_div((items - 1) * pass->reach.hop, pass->reach.per) + pass->reach.latency();
   }
   return items;
 }
@@ -25,14 +25,18 @@ int64_t kept_by(const Plan& plan) {
   if (reach.spreads()) {
     return reach.overlap() + 1 + ceil_div(reach.latency() - reach.first, reach.hop);
   }
-  return std::max(latency_of(plan) - plan.needs({0, 1}).begin, reach.look_back);
+  int64_t most = 1;
+  for (auto pass = plan.passes().rbegin(); pass != plan.passes().rend(); ++pass) {
+    most = pass->reach.most_items(most);
+  }
+  return most + std::max<int64_t>(latency_of(plan) - plan.needs({0, 1}).end, 0);
 }
 
-/// Whether this result and the later ones read no padding before the clip, at any pass.
+/// Whether this result and the later ones read alike: no padding before the clip, and one phase.
 bool is_past_the_start(const Plan& plan, int64_t result) {
   return std::all_of(plan.passes().rbegin(), plan.passes().rend(), [&](const Pass& pass) {
     result = pass.reach.needs({result, result + 1}).begin;
-    return result >= 0 && !pass.reach.fixed;
+    return result >= 0 && !pass.reach.fixed && pass.reach.per * pass.reach.block == 1;
   });
 }
 
@@ -42,7 +46,9 @@ PlanPump::PlanPump(Plan made, const Device& opened, const StreamOptions& chunks,
                    int64_t width, InputForm form)
     : Prepared(std::move(made), opened),
       Pump(device.engine(), chunks, type,
-           {.width = width, .kept = kept_by(plan), .growth = reach().spreads() ? reach().hop : 1}),
+           {.width = width,
+            .kept = kept_by(plan),
+            .growth = reach().spreads() ? reach().hop : ceil_div(reach().per, reach().hop)}),
       form_(form),
       extents_(streams()) {
   const Values& values = plan.output();
@@ -62,22 +68,24 @@ int64_t PlanPump::latency() const { return latency_of(plan); }
 
 int64_t PlanPump::max_results(int64_t items) const {
   require_between("a chunk's length", items, 0,
-                  kMaxElements / (reach().spreads() ? reach().hop : 1));
+                  kMaxElements / (reach().spreads() ? reach().hop : reach().per));
   for (const Pass& pass : plan.passes()) {
     const Reach& reach = pass.reach;
     if (reach.spreads()) {
       items = std::max(items * reach.hop - std::min<int64_t>(reach.latency(), 0),
                        reach.bias + reach.latency());
     } else if (!reach.is_one_to_one()) {
-      items = reach.fixed.value_or(ceil_div(items + reach.bias + reach.latency(), reach.hop) +
-                                   (reach.fills_last ? 1 : 0));
+      items = reach.fixed.value_or(
+          ceil_div((items + reach.latency()) * reach.per + reach.bias, reach.hop) + reach.block -
+          1 + (reach.fills_last ? 1 : 0));
     }
   }
   return items;
 }
 
 int64_t PlanPump::first_needed(int64_t result) const {
-  return result == reach().fixed ? kMaxElements : plan.needs({result, result + 1}).begin;
+  return result == plan.passes().back().reach.fixed ? kMaxElements
+                                                    : plan.needs({result, result + 1}).begin;
 }
 
 bool PlanPump::alike(const Progress& a, const Progress& b) const {
@@ -88,9 +96,9 @@ bool PlanPump::alike(const Progress& a, const Progress& b) const {
     return a.origin == b.origin;
   }
   // A job then takes one for the other, later or earlier in its clip.
-  const bool is_shifted = reach().spreads()
-                              ? a.given - b.given == (a.origin - b.origin) * reach().hop
-                              : (a.given - b.given) * plan.hop() == a.origin - b.origin;
+  const bool is_shifted =
+      reach().spreads() ? a.given - b.given == (a.origin - b.origin) * reach().hop
+                        : first_needed(a.given) - a.origin == first_needed(b.given) - b.origin;
   return is_shifted && is_past_the_start(plan, std::min(a.given, b.given));
 }
 

@@ -20,6 +20,12 @@ class PlanPump : public Prepared, public Pump {
   /// Enough for a push of this many items, and for the end.
   [[nodiscard]] std::int64_t max_results(std::int64_t items) const;
 
+  /// Checks a result of {1, rows, samples}, and gives it as items.
+  [[nodiscard]] View samples_out(const View& out, std::int64_t rows) const {
+    require_type("out", out.type, {computed_type(type())});
+    return samples_as_items(arrays.output("out", out, {1, rows, out.shape[2]}));
+  }
+
   /// For a plan with a statistic.
   std::optional<Totals> totals;
 

@@ -66,6 +66,12 @@ class Pump {
 
   /// Checks an array of the caller's, but for its shape.
   [[nodiscard]] ConstView chunk(const char* name, const ConstView& array) const;
+  /// The same for {1, streams, samples}, which it gives as items.
+  [[nodiscard]] ConstView samples_in(const ConstView& array) const {
+    require_shape("chunk", array.shape, {1, streams(), array.shape[2]});
+    return samples_as_items(chunk("chunk", array));
+  }
+
   /// The parts of an item lie side by side in the history. The arrays have been checked.
   std::int64_t push(std::initializer_list<ConstView> parts, const View& out, const Ragged& ragged,
                     const RunOptions& how);

@@ -38,11 +38,6 @@ class SynthesisStream::State final : public detail::PlanPump {
     detail::require_shape(name, array.shape, {streams(), array.shape[1], plan.input().count});
     return chunk(name, array);
   }
-
-  [[nodiscard]] View samples(const View& out, int64_t rows) const {
-    detail::require_type("out", out.type, {detail::computed_type(type())});
-    return detail::samples_as_items(arrays.output("out", out, {1, rows, out.shape[2]}));
-  }
 };
 
 SynthesisStream::SynthesisStream(const SynthesisOptions& options, const Device& device,
@@ -67,7 +62,7 @@ int64_t SynthesisStream::max_samples(int64_t frames) const { return state_->max_
 int64_t SynthesisStream::push(const ConstView& spectra, const View& out, const Ragged& ragged,
                               const RunOptions& how) {
   return state_->push({state_->spectra("spectra", spectra, detail::kComplexTypes)},
-                      state_->samples(out, state_->streams()), ragged, how);
+                      state_->samples_out(out, state_->streams()), ragged, how);
 }
 
 int64_t SynthesisStream::push_polar(const ConstView& magnitude, const ConstView& phase,
@@ -75,12 +70,12 @@ int64_t SynthesisStream::push_polar(const ConstView& magnitude, const ConstView&
   detail::require_shape("phase", phase.shape, magnitude.shape);
   return state_->push({state_->spectra("magnitude", magnitude, detail::kFloatTypes),
                        state_->spectra("phase", phase, detail::kFloatTypes)},
-                      state_->samples(out, state_->streams()), ragged, how);
+                      state_->samples_out(out, state_->streams()), ragged, how);
 }
 
 int64_t SynthesisStream::finish(const View& out, const Ending& ending,
                                 std::optional<int64_t> length, const RunOptions& how) {
-  const View result = state_->samples(out, state_->rows_of(ending.stream).count);
+  const View result = state_->samples_out(out, state_->rows_of(ending.stream).count);
   return state_->finish(result, ending, length, how);
 }
 

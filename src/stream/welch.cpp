@@ -120,9 +120,8 @@ int64_t WelchStream::segments() const { return state_->segments(); }
 std::vector<double> WelchStream::frequencies() const { return state_->hertz; }
 
 void WelchStream::push(const ConstView& chunk, const RunOptions& how) {
-  detail::require_shape("chunk", chunk.shape, {1, state_->streams(), chunk.shape[2]});
   const View no_values = {.shape = {1, detail::kMaxElements, 0}};
-  state_->push({detail::samples_as_items(state_->chunk("chunk", chunk))}, no_values, {}, how);
+  state_->push({state_->samples_in(chunk)}, no_values, {}, how);
 }
 
 void WelchStream::psd(const View& out, const RunOptions& how) {

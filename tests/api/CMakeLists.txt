@@ -15,6 +15,7 @@ hopsize_test_program(api_test
   long_frames_test.cpp
   options_test.cpp
   properties_test.cpp
+  resample_test.cpp
   resources_test.cpp
   stack_test.cpp
   stft_test.cpp

@@ -149,6 +149,11 @@ TEST_P(GradientTest, OfCol2Im) {
   EXPECT_TRUE(is_right(9, options, 2));
 }
 
+TEST_P(GradientTest, OfResampling) {
+  EXPECT_TRUE(is_right(40, ResampleOptions{3, 2, ResampleFilter::sinc_interp_hann}));
+  EXPECT_TRUE(is_right(40, ResampleOptions{2, 3}));
+}
+
 TEST(GradientOptionsTest, NamesAStepThatHasNone) {
   EXPECT_TRUE(refused([] { const detail::Gradient none(detail::make_plan(preset("nemo-80")), {}); },
                       "standardize"));

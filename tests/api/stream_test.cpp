@@ -324,6 +324,54 @@ TEST_P(StreamTest, Stacks) {
   }
 }
 
+TEST_P(StreamTest, Resampling) {
+  for (const ResampleOptions& options : sweep<ResampleOptions>(
+           {{3, 2}, {441, 160, ResampleFilter::sinc_interp_hann}}, {{1, 2}, {16001, 16000}})) {
+    const Resample plan(options, device());
+    expect_always(on_gpu() ? 2 : 8, false, [&] {
+      ResampleStream stream(options, device(), draw_chunks(DataType::float32));
+      const Subject subject = {
+          .room = [&](int64_t items) { return stream.max_samples(items); },
+          .due = [&](int64_t items, int64_t index) { return stream.samples(items, index); },
+          .push =
+              [&](const Array& values, int64_t room, const Ragged& ragged) {
+                const Staged in(device(), DataType::float32,
+                                reshaped(values, {1, streams_, values.shape[1]}), placement_);
+                return samples_of(streams_, room,
+                                  [&](const View& out) { stream.push(in.view(), out, ragged); });
+              },
+          .finish =
+              [&](int64_t room, const Ending& ending) {
+                return samples_of(std::ssize(ending.counts), room,
+                                  [&](const View& out) { stream.finish(out, ending); });
+              },
+          .whole =
+              [&](const Array& clip) {
+                const Staged in(device(), DataType::float32, transposed(clip));
+                return samples_of(1, plan.samples(clip.shape[1]),
+                                  [&](const View& out) { plan.run(in.view(), out); });
+              }};
+      return gives_the_whole(subject, noise({streams_, 12'000, 1}), 2500);
+    });
+  }
+}
+
+TEST_P(StreamTest, FramesOfAResampledSignal) {
+  for (const ResampleFilter filter :
+       sweep({ResampleFilter::soxr_hq}, {ResampleFilter::sinc_interp_hann})) {
+    const AnalysisOptions options = {.sr = 16000,
+                                     .framing = {.n_fft = 32,
+                                                 .hop_length = 20,
+                                                 .preemphasis = 0.5,
+                                                 .pad_mode = PadMode::reflect},
+                                     .spectrum = Spectrum::power,
+                                     .input_sr = 24000,
+                                     .res_type = filter};
+    expect_always(on_gpu() ? 2 : 8, false,
+                  [&] { return streams_like_analysis(options, 12'000, 2500); });
+  }
+}
+
 TEST_P(StreamTest, AChunkLongerThanTheHistory) {
   const AnalysisOptions options = preset("kaldi-fbank");
   const Array clips = speech_clips(2, 600'000);

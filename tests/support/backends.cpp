@@ -130,8 +130,7 @@ gpu::Limits BackendTest::limits() const { return limits_of(GetParam(), driver_->
 Array BackendTest::run(const Analysis& plan, const Array& signal, const Call& call) const {
   const Staged in(device(), call.in_type, signal, call.in);
   const Staged out(device(), call.out_type.value_or(real_type(call.in_type)),
-                   plan.output_shape(signal.shape[1], call.pad_to.value_or(signal.shape[2])),
-                   call.out);
+                   plan.output_shape(signal.shape[1], signal.shape[2], call.pad_to), call.out);
   plan.run(in.view(), out.view(), {call.lengths, call.pad_to}, {.threads = call.threads});
   return out.read();
 }

@@ -173,4 +173,41 @@ void overlap_rows(const T* rows, const Block& channels, std::ptrdiff_t stride, i
   earlier == 1 && hop <= kWidth ? sum_steps(1, 1) : sum_steps(earlier, (hop + kWidth - 1) / kWidth);
 }
 
+template <class T, int kTerms>
+void convolve_with(const T* x, const Taps<T> taps, const TapPlace<T>* places, int count, T* y) {
+  const int last = (taps.count - 1) / kLanes<T>;
+  const std::ptrdiff_t run = (last + 1) * kLanes<T>;
+  const auto in_reach = hn::FirstN(Tag<T>(), taps.count - last * kLanes<T>);
+  for (int index = 0; index < count; ++index) {
+    const T* samples = x + places[index].start;
+    const T* weights = taps.weights + places[index].row * kTerms * run;
+    const Vector<T> fraction = splat(places[index].fraction);
+    const auto weight = [=](int vector) HOPSIZE_LAMBDA {
+      Vector<T> sum = load(weights + (kTerms - 1) * run + vector * kLanes<T>);
+      for (int term = kTerms - 2; term >= 0; --term) {
+        sum = hn::MulAdd(sum, fraction, load(weights + term * run + vector * kLanes<T>));
+      }
+      return sum;
+    };
+    const auto add = [=](int vector, Vector<T> sum) HOPSIZE_LAMBDA {
+      return hn::MulAdd(load(samples + vector * kLanes<T>), weight(vector), sum);
+    };
+    Vector<T> sum =
+        hn::Mul(hn::IfThenElseZero(in_reach, load(samples + last * kLanes<T>)), weight(last));
+    if (last > 16) {
+      sum = hn::Add(sum, pairwise_sum<T>(0, last, add));
+    } else {
+      for (int vector = 0; vector < last; ++vector) {
+        sum = add(vector, sum);
+      }
+    }
+    y[index] = hn::GetLane(hn::SumOfLanes(Tag<T>(), sum));
+  }
+}
+
+template <class T>
+void convolve(const T* x, const Taps<T>& taps, const TapPlace<T>* places, int count, T* y) {
+  (taps.terms == 1 ? convolve_with<T, 1> : convolve_with<T, 4>)(x, taps, places, count, y);
+}
+
 HOPSIZE_SIMD_END

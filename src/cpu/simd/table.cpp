@@ -24,6 +24,7 @@ Simd<T> make_simd() {
       .preemphasize = preemphasize<T>,
       .preemphasize_frames = preemphasize_frames<T>,
       .detrend = detrend<T>,
+      .convolve = convolve<T>,
       .modulate = modulate<T>,
       .collect = collect<T>,
       .from_polar = from_polar<T>,

@@ -32,7 +32,7 @@ class PatchSummer {
         columns_(job.input),
         out_(detail::swap_axes(*job.out, 1, 2)),
         padding_(plan.padding_left),
-        steps_(job.longest()),
+        steps_(job.extent(0).length),
         first_(job.first),
         taps_(plan.kernel_size),
         stride_(plan.stride),

@@ -10,8 +10,9 @@ namespace hopsize::cpu {
 template <class T>
 class FrameSource final : public Source<T> {
  public:
-  FrameSource(const Simd<T>& simd, const stage::Frame& frame, const Job& job, Scratch& scratch)
-      : framer_(simd, frame, nullptr, job, scratch), n_fft_(frame.n_fft) {}
+  FrameSource(const Simd<T>& simd, const stage::Frame& frame, const Samples<T>& samples,
+              Scratch& scratch)
+      : framer_(simd, frame, nullptr, samples, scratch), n_fft_(frame.n_fft) {}
 
   Vectors<T> read(const Tile& tile) override { return {framer_.frames(tile), n_fft_}; }
 
@@ -25,7 +26,7 @@ void add(Pipeline<T>& pipeline, const stage::Frame& frame, const Values& /*input
   const Simd<T>& simd = pipeline.simd;
   pipeline.frame_size = frame.n_fft;
   pipeline.passes.back().open = [&](const Job& job, Worker<T>*, Scratch& scratch) -> Source<T>& {
-    return scratch.make<FrameSource<T>>(simd, frame, job, scratch);
+    return scratch.make<FrameSource<T>>(simd, frame, pipeline.samples(job, scratch), scratch);
   };
   const std::vector<T> zeros(frame.n_fft);
   std::vector<T> window = zeros;

@@ -38,8 +38,7 @@ class Averager {
         pass_(*pipeline.plan.statistic_pass()),
         width_(static_cast<int>(mean.scale.size())),
         runs_(Runs::for_frames_of(mean.n_fft, simd_.lanes)),
-        frames_{job.earlier ? job.earlier->frames : 0,
-                pipeline.plan.own_items(pass_, job.longest())} {}
+        frames_{job.earlier ? job.earlier->frames : 0, job.longest_into(pipeline.plan, pass_)} {}
 
   void run() const {
     const std::int64_t clips = job_.clips();

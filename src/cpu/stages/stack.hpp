@@ -31,7 +31,7 @@ class StackSource final : public Source<T> {
       std::copy(rows_ + (wanted.begin - held_.begin) * width_, rows_ + held_.size() * width_,
                 rows_);
     }
-    const std::int64_t length = pipeline_.plan.own_items(pass_, job_.extent(tile.clip).length);
+    const std::int64_t length = job_.extent_into(pipeline_.plan, pass_, tile.clip).length;
     for_each_tile(tile.clip, Range{known, wanted.end}.within({0, length}), lanes_,
                   [&](const Tile& frames) {
                     pipeline_.simd.scatter(earlier_.compute(frames).values.data, width_,

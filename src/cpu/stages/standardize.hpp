@@ -61,7 +61,7 @@ struct StandardizeStatistic {
     for_each_tile([&](const Work<T>& work) {
       simd.update_moments(work.values.data, width, work.tile.frames, index++, means, squares);
     });
-    for (int value = 0; value < width; ++value) {
+    for (int value = 0; frames > 0 && value < width; ++value) {
       moments[value].merge(Moments::of_lanes(means + value * lanes, squares + value * lanes, lanes,
                                              static_cast<int>(frames)));
     }

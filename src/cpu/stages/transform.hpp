@@ -18,9 +18,9 @@ struct TransformTables {
 template <class T>
 class TransformSource final : public Source<T> {
  public:
-  TransformSource(const Simd<T>& simd, const TransformTables<T>& tables, const Job& job,
+  TransformSource(const Simd<T>& simd, const TransformTables<T>& tables, const Samples<T>& samples,
                   Scratch& scratch)
-      : tables_(tables), framer_(simd, tables.transform, &tables.fft, job, scratch) {}
+      : tables_(tables), framer_(simd, tables.transform, &tables.fft, samples, scratch) {}
 
   Vectors<T> read(const Tile& tile) override {
     return {framer_.spectra(tile), tables_.transform.bins() * (tables_.power ? 1 : 2)};
@@ -56,12 +56,13 @@ void add(Pipeline<T>& pipeline, const stage::Transform& transform, const Values&
   const BinForm form = power ? BinForm::power : BinForm::complex;
   pipeline.frame_size = transform.n_fft;
   pipeline.passes.back().open =
-      [&simd = pipeline.simd,
+      [&pipeline,
        tables =
            TransformTables<T>{
                transform, power, ends_pass, {pipeline.simd, transform, form, needs_tile}}](
           const Job& job, Worker<T>*, Scratch& scratch) -> Source<T>& {
-    return scratch.make<TransformSource<T>>(simd, tables, job, scratch);
+    return scratch.make<TransformSource<T>>(pipeline.simd, tables, pipeline.samples(job, scratch),
+                                            scratch);
   };
 }
 

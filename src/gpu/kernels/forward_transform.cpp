@@ -188,17 +188,20 @@ void ForwardTransform::finish(const Measure& measure, int parts, Int frames, con
   });
 }
 
-Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts) {
+Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, int bins,
+                                            int spared) {
   Builder& builder = group_.builder;
-  Sheet sheet(group_.shape.frames, plan_.bins(), parts, group_.limits);
-  const BinSink store = [&](Int frame, Int bin, const Complex& z) { sheet.store(frame, bin, z); };
+  Sheet sheet(group_.shape.frames, bins > 0 ? bins : plan_.bins(), parts, group_.limits);
+  const BinSink store = [&](Int frame, Int bin, const Complex& z) {
+    builder.when(bins > 0 ? bin < bins : Bool(true), [&] { sheet.store(frame, bin, z); });
+  };
   const int items = RowButterfly::count(group_.shape, last_pass());
   if (group_.shape.is_convolution() || items > builder.threads()) {
     sheet.memory = group_.allocate(sheet.words());
     finish(measure, parts, group_.shape.frames, store);
   } else {
     // Every bin is in some thread's registers at once, so the sheet can take the rows' place.
-    sheet.memory = group_.recycle(sheet.words());
+    sheet.memory = group_.recycle(sheet.words(), spared);
     const Bool has_item = items == builder.threads() ? Bool(true) : builder.thread_id() < items;
     LastPass pass(group_, last_pass(), plan_.n_fft, builder.thread_id());
     pass.compute(has_item && is_live(pass.slot()), measure, parts);

@@ -22,7 +22,8 @@ class ForwardTransform {
   /// Hands on each bin of the first `frames` frames of the tile, from registers.
   void finish(const Measure& measure, int parts, Int frames, const BinSink& sink);
   /// Leaves the bins of all frames in the workspace, after a barrier. The rows are then dead.
-  Sheet finish_in_workspace(const Measure& measure, int parts);
+  /// Of the first `bins` alone, if given, and clear of the first `spared` words.
+  Sheet finish_in_workspace(const Measure& measure, int parts, int bins = 0, int spared = 0);
 
  private:
   [[nodiscard]] Bool is_live(Int slot) const;

@@ -10,18 +10,24 @@ namespace hopsize::gpu {
 
 using detail::round_up;
 
-Group::Group(const char* kernel_name, const TileShape& shape, const Limits& limits)
+Group::Group(const char* kernel_name, const TileShape& shape, const Limits& limits, int row_words)
     : builder(kernel_name, shape.threads, shape.resident_groups),
       shape(shape),
       limits(limits),
       line_stride_(shape.line_stride(limits)),
-      allocated_(std::max(round_up(shape.words(limits), 4), 4)) {
+      row_words_(std::max(shape.words(limits), row_words)),
+      allocated_(std::max(round_up(row_words_, 4), 4)) {
   if (shape.in_shared) {
     memory_ = builder.shared<float>("tile", 0);
   } else {
     memory_ = builder.binding<float>("workspace", ir::Space::output);
     memory_ = memory_ + builder.group_id() * builder.parameter("workspace_words");
   }
+}
+
+void Group::reshape(const TileShape& next) {
+  shape = next;
+  line_stride_ = shape.line_stride(limits);
 }
 
 void Group::barrier() {
@@ -36,8 +42,9 @@ Floats Group::allocate(int words) {
   return memory_ + std::exchange(allocated_, allocated_ + round_up(words, 4));
 }
 
-Floats Group::recycle(int words) {
-  if (recycled_ + words > shape.words(limits)) {
+Floats Group::recycle(int words, int spared) {
+  recycled_ = std::max(recycled_, round_up(spared, 4));
+  if (recycled_ + words > row_words_) {
     return allocate(words);
   }
   return memory_ + std::exchange(recycled_, recycled_ + round_up(words, 4));
@@ -74,7 +81,11 @@ void Group::store(Int line, Int position, const Complex& value) const {
 std::vector<Float> Group::look_up(Int index, int entries, int record_size,
                                   const std::function<double(int, int)>& value) {
   std::vector<Float> record;
-  if (entries == 1) {
+  bool is_constant = true;
+  for (int cell = record_size; is_constant && cell < entries * record_size; ++cell) {
+    is_constant = value(cell / record_size, cell % record_size) == value(0, cell % record_size);
+  }
+  if (is_constant) {
     for (int field = 0; field < record_size; ++field) {
       record.push_back(literal(value(0, field)));
     }

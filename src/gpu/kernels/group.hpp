@@ -22,17 +22,21 @@ struct TileKernel {
 /// parts, one line for each row of each frame.
 class Group {
  public:
-  Group(const char* kernel_name, const TileShape& shape, const Limits& limits);
+  /// The rows get at least `row_words`, which a later shape may need.
+  Group(const char* kernel_name, const TileShape& shape, const Limits& limits, int row_words = 0);
 
   Builder builder;
-  const TileShape shape;
+  TileShape shape;
   const Limits limits;
+
+  /// Lays the rows out anew, for another transform of the same frames.
+  void reshape(const TileShape& next);
 
   void barrier();
   /// Words that nothing else uses.
   Floats allocate(int words);
-  /// Words for use once the rows are dead: in their place if there is room.
-  Floats recycle(int words);
+  /// Words for use once the rows are dead: in their place, past `spared`, if there is room.
+  Floats recycle(int words, int spared = 0);
 
   [[nodiscard]] Int line(Int slot, Int row) const;
   [[nodiscard]] Int slot_of_line(Int line) const;
@@ -56,6 +60,7 @@ class Group {
  private:
   Floats memory_;
   int line_stride_;
+  int row_words_;
   int allocated_;
   int recycled_ = 0;
 };

@@ -22,6 +22,8 @@ struct Section {
   const detail::Pass& pass;
   /// Reach::first for these numbers.
   std::int64_t first = 0;
+  /// The number of its first result in the whole clip.
+  std::int64_t first_result = 0;
   /// For each clip, with those that are only filled in.
   Formula results = 0;
   /// Of every clip, unless there is a table of them.

@@ -17,11 +17,6 @@ using detail::Range;
 using detail::Reach;
 using std::int64_t;
 
-/// The most items that this many consecutive results read.
-int64_t items_for(const Reach& reach, int64_t results) {
-  return reach.needs({0, results}).size() + (reach.spreads() ? 1 : 0);
-}
-
 /// The results that hold anything but the zeros which extend a clip.
 int64_t live_results(const Reach& reach, const Extent& extent) {
   const int64_t own = reach.own(extent.length);
@@ -77,9 +72,10 @@ class Cutter {
     if (!reach.gathers()) {
       return detail::kMaxElements;
     }
+    const int64_t by_memory = std::min(words * reach.per / (reach.hop * in), words / out);
     return std::clamp<int64_t>(
-        std::min(words / std::max(reach.hop * in, out), (items - reach.span) / reach.hop + 1), 1,
-        most_frames(plan_));
+        std::min(by_memory, (items - reach.span - reach.look_back) / reach.hop + 1), 1,
+        number < plan_.framing_pass() ? words : most_frames(plan_));
   }
 
   void choose_sizes() {
@@ -113,7 +109,7 @@ class Cutter {
       if (pass < last_ && pass + 1 != statistic_) {
         scratch_words_ = std::max(scratch_words_, items * plan_.passes()[pass].output.scalars());
       }
-      items = items_for(plan_.passes()[pass].reach, items);
+      items = plan_.passes()[pass].reach.most_items(items);
     }
     piece_.most_measured = piece_measured_;
 
@@ -144,8 +140,7 @@ class Cutter {
   }
 
   void choose_measured(int64_t fitting_frames) {
-    measured_ = {job_.earlier ? job_.earlier->frames : 0,
-                 plan_.own_items(statistic_, job_.longest())};
+    measured_ = {job_.earlier ? job_.earlier->frames : 0, job_.longest_into(plan_, statistic_)};
     if (!averages_) {
       // Frames that are only filled in may be stored by the first sweep too.
       Range needed = results_;
@@ -235,6 +230,7 @@ class Cutter {
     Section& section = piece_.sections[pass];
     const Reach& reach = section.pass.reach;
     section.results = results.size();
+    section.first_result = results.begin;
     section.first = reach.first_from(results.begin, items.begin);
     if (pass > 0 && (reach.is_one_to_one() || !reach.gathers())) {
       section.clip = piece_.sections[pass - 1].clip;
@@ -243,10 +239,7 @@ class Cutter {
     }
     std::vector<BasicClip<int>> table;
     for (int64_t clip = 0; clip < (job_.extents.size() > 1 ? clips_.size() : 1); ++clip) {
-      Extent extent = job_.extent(clips_.begin + clip);
-      if (pass > 0) {
-        extent.stored = extent.length = plan_.own_items(pass, extent.length);
-      }
+      const Extent extent = job_.extent_into(plan_, pass, clips_.begin + clip);
       const auto count = [](const Range& range, int64_t end, int least = 0) {
         return static_cast<int>(std::clamp<int64_t>(end - range.begin, least, range.size()));
       };

@@ -1,0 +1,55 @@
+#include <cmath>
+#include <numeric>
+
+#include "plan/checks.hpp"
+#include "plan/names.hpp"
+#include "plan/plans.hpp"
+
+namespace hopsize::detail {
+
+namespace {
+
+int whole_rate(std::string_view option, double rate) {
+  require(rate >= 1 && rate <= kMaxSampleRate && rate == std::floor(rate), option, "=", rate,
+          " must be a whole number of hertz from 1 to ", kMaxSampleRate, " to be resampled");
+  return static_cast<int>(rate);
+}
+
+}  // namespace
+
+Stage make_resampler(const ResampleOptions& options, std::string_view from, std::string_view to) {
+  const int orig = whole_rate(from, options.orig_sr);
+  const int target = whole_rate(to, options.target_sr);
+  require(std::max(orig, target) <= std::int64_t{kMaxRateRatio} * std::min(orig, target), from, "=",
+          orig, " and ", to, "=", target, " must be within a factor of ", kMaxRateRatio);
+  require_known(options.res_type, "res_type");
+  require_between("lowpass_filter_width", options.lowpass_filter_width, 1, kMaxFilterWidth);
+  require_between("rolloff", options.rolloff, 0.25, 1);
+  require_between("beta", options.beta, 0, kMaxKaiserBeta);
+
+  stage::Conversion conversion = {target / std::gcd(orig, target), orig / std::gcd(orig, target)};
+  if (orig == target) {
+    return stage::Resample{conversion};
+  }
+  if (options.res_type == ResampleFilter::soxr_hq) {
+    conversion.cutoff = 0.9569;
+    conversion.half_width = 99.5;
+    conversion.beta = 13.7;
+    if (const auto blocks = stage::ResampleBlocks::of(conversion)) {
+      return *blocks;
+    }
+  } else {
+    conversion.cutoff = options.rolloff;
+    conversion.half_width = options.lowpass_filter_width / options.rolloff;
+    if (options.res_type == ResampleFilter::sinc_interp_kaiser) {
+      conversion.beta = options.beta;
+    }
+  }
+  return stage::Resample{conversion};
+}
+
+Plan make_plan(const ResampleOptions& options) {
+  return {{1, "samples"}, {make_resampler(options, "orig_sr", "target_sr")}, {Layout::frames_last}};
+}
+
+}  // namespace hopsize::detail
