@@ -156,14 +156,17 @@ const char* hopsize_analysis_warning(const hopsize_analysis* plan, int64_t index
 hopsize_status hopsize_analysis_sample_rate(const hopsize_analysis* plan, double* sample_rate);
 hopsize_status hopsize_analysis_frames(const hopsize_analysis* plan, int64_t samples,
                                        int64_t* frames);
-/** {clips, frames, values} or {clips, values, frames}. With pad_to, pass that as `samples`. */
+/** {clips, frames, values} or {clips, values, frames}. */
 hopsize_status hopsize_analysis_output_shape(const hopsize_analysis* plan, int64_t clips,
                                              int64_t samples, int64_t shape[3]);
+/** The same for clips of any length that are run with this `pad_to`. */
+hopsize_status hopsize_analysis_padded_shape(const hopsize_analysis* plan, int64_t clips,
+                                             int64_t pad_to, int64_t shape[3]);
 /** `signal` is {1, clips, samples}. */
 hopsize_status hopsize_analysis_run(const hopsize_analysis* plan, const hopsize_array* signal,
                                     const hopsize_array* out, const hopsize_run_options* how);
 /** `lengths` has each clip's sample count, or is null if each fills its row. Each clip is then
- * extended with zeros, or cut, to `pad_to` samples, unless that is -1. */
+ * extended with zeros, or cut, to `pad_to` samples after any resampling, unless that is -1. */
 hopsize_status hopsize_analysis_run_clips(const hopsize_analysis* plan, const hopsize_array* signal,
                                           const int64_t* lengths, int64_t pad_to,
                                           const hopsize_array* out, const hopsize_run_options* how);
@@ -172,6 +175,22 @@ hopsize_status hopsize_analysis_run_clips(const hopsize_analysis* plan, const ho
 hopsize_status hopsize_to_decibels(const hopsize_options* options, const hopsize_device* device,
                                    const hopsize_array* values, const hopsize_array* out,
                                    const hopsize_run_options* how);
+
+/* Resampling */
+
+typedef struct hopsize_resample hopsize_resample;
+
+hopsize_status hopsize_resample_create(const hopsize_options* options, const hopsize_device* device,
+                                       hopsize_resample** plan);
+void hopsize_resample_destroy(hopsize_resample* plan);
+/** ceil(samples * target_sr / orig_sr). */
+hopsize_status hopsize_resample_samples(const hopsize_resample* plan, int64_t samples,
+                                        int64_t* results);
+/** Between two arrays of {1, clips, samples}. `lengths` has each clip's sample count, or is null if
+ * each fills its row. */
+hopsize_status hopsize_resample_run(const hopsize_resample* plan, const hopsize_array* signal,
+                                    const int64_t* lengths, const hopsize_array* out,
+                                    const hopsize_run_options* how);
 
 /* The inverse STFT */
 
@@ -255,6 +274,9 @@ typedef struct hopsize_stream hopsize_stream;
 hopsize_status hopsize_stream_create_analysis(const hopsize_analysis* plan, int64_t streams,
                                               int32_t type, int32_t memory,
                                               hopsize_stream** stream);
+hopsize_status hopsize_stream_create_resample(const hopsize_resample* plan, int64_t streams,
+                                              int32_t type, int32_t memory,
+                                              hopsize_stream** stream);
 /** A real `type` is that of magnitudes on this `scale`, and of phases. */
 hopsize_status hopsize_stream_create_synthesis(const hopsize_synthesis* plan, int32_t scale,
                                                int64_t streams, int32_t type, int32_t memory,
@@ -264,7 +286,7 @@ hopsize_status hopsize_stream_create_col2im(const hopsize_col2im* plan, int64_t 
                                             hopsize_stream** stream);
 void hopsize_stream_destroy(hopsize_stream* stream);
 /** In samples. Frame t is given by the time that t * hop + latency samples have been pushed;
- * T frames or columns have given T * hop - latency samples. */
+ * T frames or columns have given T * hop - latency samples. A resampler's hop is its ratio. */
 hopsize_status hopsize_stream_latency(const hopsize_stream* stream, int64_t* samples);
 /** Room for this many results is enough for any push of up to `length` items, and for a finish. */
 hopsize_status hopsize_stream_max_results(const hopsize_stream* stream, int64_t length,

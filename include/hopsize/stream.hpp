@@ -58,9 +58,10 @@ inline constexpr RunOptions kOnThisThread = {.threads = 1};
 /// An Analysis, chunk by chunk.
 class HOPSIZE_API Stream {
  public:
-  /// Refuses options for which `needs_whole_clip` holds.
+  /// Refuses options for which `needs_whole_clip` holds. Samples past `pad_to` are dropped, and
+  /// `finish` gives the frames of the zeros that a shorter clip lacks.
   explicit Stream(const AnalysisOptions& options, const Device& device = {},
-                  const StreamOptions& chunks = {});
+                  const StreamOptions& chunks = {}, std::optional<std::int64_t> pad_to = {});
   Stream(Stream&& other) noexcept;
   Stream& operator=(Stream&& other) noexcept;
   ~Stream();

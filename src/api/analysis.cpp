@@ -41,10 +41,8 @@ void Analysis::run(const ConstView& signal, const View& out, const ClipLengths& 
   std::vector<detail::Extent> ragged = detail::extents_of(clips.lengths, input.shape);
   detail::Extent whole = {samples, samples};
   const std::span extents = ragged.empty() ? std::span(&whole, 1) : std::span(ragged);
-  if (clips.pad_to && state_->plan.framing_pass() == 0) {
-    for (detail::Extent& extent : extents) {
-      extent = {std::min(extent.stored, *clips.pad_to), *clips.pad_to};
-    }
+  for (detail::Extent& extent : extents) {
+    extent = state_->plan.extent_of(extent.stored, clips.pad_to);
   }
   if (element_count(shape) > 0) {
     state_->run(

@@ -25,6 +25,12 @@ struct hopsize_analysis {
   hopsize::Analysis plan{options, device};
 };
 
+struct hopsize_resample {
+  hopsize::ResampleOptions options;
+  hopsize::Device device;
+  hopsize::Resample plan{options, device};
+};
+
 struct hopsize_synthesis {
   hopsize::SynthesisOptions options;
   hopsize::Device device;
@@ -45,7 +51,7 @@ struct hopsize_welch {
 };
 
 struct hopsize_stream {
-  std::variant<hopsize::Stream, hopsize::SynthesisStream, hopsize::Col2ImStream> stream;
+  std::variant<hopsize::Stream, hopsize::ResampleStream, hopsize::SynthesisStream, hopsize::Col2ImStream> stream;
   std::int64_t streams;
 };
 

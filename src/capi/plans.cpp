@@ -33,6 +33,10 @@ hopsize_analysis make_analysis(const hopsize::AnalysisOptions& options,
   return {options, device_of(device)};
 }
 
+std::span<const int64_t> lengths_of(const hopsize::View& signal, const int64_t* lengths) {
+  return {lengths, lengths != nullptr && signal.shape[1] > 0 ? std::size_t(signal.shape[1]) : 0};
+}
+
 template <class Options, class Handle>
 hopsize_status create_plan(const hopsize_options* options, const hopsize_device* device,
                            Handle** plan) {
@@ -56,7 +60,7 @@ hopsize_status hopsize_analysis_create(const char* preset, const hopsize_options
     const hopsize::AnalysisOptions chosen = read_options(options, base);
     hopsize::detail::require(!preset || chosen.sr == base.sr || options->values.contains("n_fft"),
                              "sr=", chosen.sr, " is not the ", base.sr,
-                             " Hz of the preset: resample the signal, or set n_fft "
+                             " Hz of the preset: set input_sr for the signal's rate, or n_fft "
                              "too for a model that works at another rate");
     return make_analysis(chosen, device);
   });
@@ -78,7 +82,10 @@ const char* hopsize_analysis_warning(const hopsize_analysis* plan, int64_t index
 }
 
 hopsize_status hopsize_analysis_sample_rate(const hopsize_analysis* plan, double* sample_rate) {
-  return guarded([&] { *HOPSIZE_NOT_NULL(sample_rate) = HOPSIZE_NOT_NULL(plan)->options.sr; });
+  return guarded([&] {
+    const hopsize::AnalysisOptions& options = HOPSIZE_NOT_NULL(plan)->options;
+    *HOPSIZE_NOT_NULL(sample_rate) = options.input_sr.value_or(options.sr);
+  });
 }
 
 hopsize_status hopsize_analysis_frames(const hopsize_analysis* plan, int64_t samples,
@@ -94,6 +101,14 @@ hopsize_status hopsize_analysis_output_shape(const hopsize_analysis* plan, int64
   });
 }
 
+hopsize_status hopsize_analysis_padded_shape(const hopsize_analysis* plan, int64_t clips,
+                                             int64_t pad_to, int64_t shape[3]) {
+  return guarded([&] {
+    std::ranges::copy(HOPSIZE_NOT_NULL(plan)->plan.output_shape(clips, 0, pad_to),
+                      HOPSIZE_NOT_NULL(shape));
+  });
+}
+
 hopsize_status hopsize_analysis_run(const hopsize_analysis* plan, const hopsize_array* signal,
                                     const hopsize_array* out, const hopsize_run_options* how) {
   return hopsize_analysis_run_clips(plan, signal, nullptr, -1, out, how);
@@ -105,10 +120,7 @@ hopsize_status hopsize_analysis_run_clips(const hopsize_analysis* plan, const ho
                                           const hopsize_run_options* how) {
   return guarded([&] {
     const hopsize::View input = HOPSIZE_VIEW(signal);
-    hopsize::ClipLengths clips;
-    if (lengths != nullptr && input.shape[1] > 0) {
-      clips.lengths = std::span(lengths, input.shape[1]);
-    }
+    hopsize::ClipLengths clips = {lengths_of(input, lengths)};
     if (pad_to != -1) {
       clips.pad_to = pad_to;
     }
@@ -123,6 +135,29 @@ hopsize_status hopsize_to_decibels(const hopsize_options* options, const hopsize
     hopsize::to_decibels(HOPSIZE_VIEW(values), HOPSIZE_VIEW(out),
                          read_options<hopsize::DecibelOptions>(options), device_of(device),
                          run_options(how));
+  });
+}
+
+hopsize_status hopsize_resample_create(const hopsize_options* options, const hopsize_device* device,
+                                       hopsize_resample** plan) {
+  return create_plan<hopsize::ResampleOptions>(options, device, plan);
+}
+
+void hopsize_resample_destroy(hopsize_resample* plan) { delete plan; }
+
+hopsize_status hopsize_resample_samples(const hopsize_resample* plan, int64_t samples,
+                                        int64_t* results) {
+  return guarded(
+      [&] { *HOPSIZE_NOT_NULL(results) = HOPSIZE_NOT_NULL(plan)->plan.samples(samples); });
+}
+
+hopsize_status hopsize_resample_run(const hopsize_resample* plan, const hopsize_array* signal,
+                                    const int64_t* lengths, const hopsize_array* out,
+                                    const hopsize_run_options* how) {
+  return guarded([&] {
+    const hopsize::View input = HOPSIZE_VIEW(signal);
+    HOPSIZE_NOT_NULL(plan)->plan.run(input, HOPSIZE_VIEW(out), lengths_of(input, lengths),
+                                     run_options(how));
   });
 }
 

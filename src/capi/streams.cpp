@@ -61,6 +61,17 @@ hopsize_status hopsize_stream_create_analysis(const hopsize_analysis* plan, int6
   });
 }
 
+hopsize_status hopsize_stream_create_resample(const hopsize_resample* plan, int64_t streams,
+                                              int32_t type, int32_t memory,
+                                              hopsize_stream** stream) {
+  return create(stream, [&] {
+    HOPSIZE_NOT_NULL(plan);
+    return hopsize_stream{
+        hopsize::ResampleStream(plan->options, plan->device, chunks_of(streams, type, memory)),
+        streams};
+  });
+}
+
 hopsize_status hopsize_stream_create_synthesis(const hopsize_synthesis* plan, int32_t scale,
                                                int64_t streams, int32_t type, int32_t memory,
                                                hopsize_stream** stream) {

@@ -78,9 +78,9 @@ std::int64_t Plan::hop() const {
   return items;
 }
 
-std::int64_t Plan::ready(std::int64_t items) const {
+std::int64_t Plan::ready(std::int64_t items, std::optional<std::int64_t> pad_to) const {
   for (const Pass& pass : passes_) {
-    items = pass.reach.ready(items);
+    items = pass.reach.ready(pad_to && &pass == &passes_[framing_pass_] ? std::min(items, *pad_to) : items);
   }
   return items;
 }

@@ -85,13 +85,18 @@ class Plan : public ResultRules {
   /// The number of the pass that cuts samples into frames, or 0. Only resampling comes before it.
   [[nodiscard]] int framing_pass() const { return framing_pass_; }
 
+  /// A clip of this many items as a job holds it.
+  [[nodiscard]] Extent extent_of(std::int64_t items, std::optional<std::int64_t> pad_to) const {
+    const std::int64_t length = framing_pass_ == 0 ? pad_to.value_or(items) : items;
+    return {std::min(items, length), length};
+  }
   /// A clip as it goes into a pass, or into the result after the last, without what is only filled
   /// in. `pad_to` becomes its length between resampling and framing.
   [[nodiscard]] Extent extent_into(int pass, Extent clip, std::optional<std::int64_t> pad_to) const;
   /// These are Reach's, through all passes.
   [[nodiscard]] std::int64_t results(std::int64_t length,
                                      std::optional<std::int64_t> pad_to = {}) const;
-  [[nodiscard]] std::int64_t ready(std::int64_t items) const;
+  [[nodiscard]] std::int64_t ready(std::int64_t items, std::optional<std::int64_t> pad_to) const;
   [[nodiscard]] Range needs(Range results) const;
 
   /// For a plan that gathers: the items from one result to the next, after any resampling.

@@ -32,6 +32,13 @@ int64_t kept_by(const Plan& plan) {
   return most + std::max<int64_t>(latency_of(plan) - plan.needs({0, 1}).end, 0);
 }
 
+/// The items that can reach a clip which is cut to `pad_to`.
+int64_t wanted_by(const Plan& plan, std::optional<int64_t> pad_to) {
+  require_between("pad_to", pad_to.value_or(0), 0, kMaxElements / kMaxRateRatio);
+  return pad_to > 0 && plan.framing_pass() > 0 ? plan.passes()[0].reach.needs({0, *pad_to}).end
+                                               : pad_to.value_or(kMaxElements);
+}
+
 /// Whether this result and the later ones read alike: no padding before the clip, and one phase.
 bool is_past_the_start(const Plan& plan, int64_t result) {
   return std::all_of(plan.passes().rbegin(), plan.passes().rend(), [&](const Pass& pass) {
@@ -43,13 +50,15 @@ bool is_past_the_start(const Plan& plan, int64_t result) {
 }  // namespace
 
 PlanPump::PlanPump(Plan made, const Device& opened, const StreamOptions& chunks, DataType type,
-                   int64_t width, InputForm form)
+                   int64_t width, InputForm form, std::optional<int64_t> pad_to)
     : Prepared(std::move(made), opened),
       Pump(device.engine(), chunks, type,
            {.width = width,
             .kept = kept_by(plan),
-            .growth = reach().spreads() ? reach().hop : ceil_div(reach().per, reach().hop)}),
+            .growth = reach().spreads() ? reach().hop : ceil_div(reach().per, reach().hop),
+            .wanted = wanted_by(plan, pad_to)}),
       form_(form),
+      pad_to_(pad_to),
       extents_(streams()) {
   const Values& values = plan.output();
   if (plan.passes()[0].has_channels) {
@@ -80,7 +89,7 @@ int64_t PlanPump::max_results(int64_t items) const {
           1 + (reach.fills_last ? 1 : 0));
     }
   }
-  return items;
+  return pad_to_ ? total(0) : items;
 }
 
 int64_t PlanPump::first_needed(int64_t result) const {
@@ -99,13 +108,13 @@ bool PlanPump::alike(const Progress& a, const Progress& b) const {
   const bool is_shifted =
       reach().spreads() ? a.given - b.given == (a.origin - b.origin) * reach().hop
                         : first_needed(a.given) - a.origin == first_needed(b.given) - b.origin;
-  return is_shifted && is_past_the_start(plan, std::min(a.given, b.given));
+  return is_shifted && !pad_to_ && is_past_the_start(plan, std::min(a.given, b.given));
 }
 
 void PlanPump::compute(const Cohort& cohort) {
   const Progress& first = cohort.streams[0];
   std::ranges::transform(cohort.streams, extents_.begin(), [&](const Progress& stream) {
-    return Extent{first.origin + stream.held(), first.origin + stream.held()};
+    return plan.extent_of(first.origin + stream.held(), pad_to_);
   });
   const std::span extents = std::span(extents_).first(cohort.streams.size());
   const bool in_step = std::ranges::adjacent_find(extents, std::not_equal_to()) == extents.end();
@@ -116,6 +125,7 @@ void PlanPump::compute(const Cohort& cohort) {
              .form = form_,
              .out = cohort.out,
              .extents = in_step ? extents.first(1) : extents,
+             .pad_to = pad_to_,
              .origin = first.origin,
              .first = first.given,
              .earlier = totals,

@@ -13,7 +13,7 @@ class PlanPump : public Prepared, public Pump {
  public:
   /// An item is `width` elements, of which half are second parts unless they are interleaved.
   PlanPump(Plan made, const Device& opened, const StreamOptions& chunks, DataType type,
-           std::int64_t width, InputForm form = InputForm::interleaved);
+           std::int64_t width, InputForm form = InputForm::interleaved, std::optional<std::int64_t> pad_to = {});
 
   /// As Reach::latency, through all passes.
   [[nodiscard]] std::int64_t latency() const;
@@ -31,16 +31,17 @@ class PlanPump : public Prepared, public Pump {
 
  private:
   [[nodiscard]] std::int64_t ready(std::int64_t pushed) const override {
-    return plan.ready(pushed);
+    return plan.ready(pushed, pad_to_);
   }
   [[nodiscard]] std::int64_t total(std::int64_t pushed) const override {
-    return plan.results(pushed);
+    return plan.results(pushed, pad_to_);
   }
   [[nodiscard]] std::int64_t first_needed(std::int64_t result) const override;
   [[nodiscard]] bool alike(const Progress& a, const Progress& b) const override;
   void compute(const Cohort& cohort) override;
 
   InputForm form_;
+  std::optional<std::int64_t> pad_to_;
   std::vector<Extent> extents_;
 };
 

@@ -90,7 +90,7 @@ Rows Pump::rows_of(std::optional<int64_t> stream) const {
 int64_t Pump::due(int64_t items, int64_t stream) const {
   const Progress& now = progress(stream);
   require_between("a chunk's length", items, 0, kMaxElements / sizes_.growth - now.pushed);
-  return ready(now.pushed + items) - now.given;
+  return ready(std::min(now.pushed + items, sizes_.wanted)) - now.given;
 }
 
 int64_t Pump::tail(int64_t stream, std::optional<int64_t> length) const {
@@ -173,7 +173,7 @@ void Pump::take_in(std::initializer_list<ConstView> parts, std::span<const int64
                    int64_t first, const RunOptions& how) {
   const auto incoming = [&](int64_t stream) {
     const int64_t length = lengths.empty() ? parts.begin()->shape[1] : lengths[stream];
-    return std::clamp<int64_t>(length - first, 0, slice_);
+    return std::clamp<int64_t>(length - first, 0, std::min(slice_, sizes_.wanted - progress_[stream].pushed));
   };
   const auto same_copy = [&](int64_t a, int64_t b) {
     return progress_[a].held() == progress_[b].held() && incoming(a) == incoming(b);

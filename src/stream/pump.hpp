@@ -90,6 +90,8 @@ class Pump {
     std::int64_t kept = 0;
     /// The most results for each item, which bounds the items of a clip.
     std::int64_t growth = 1;
+    /// A clip's later items are dropped.
+    std::int64_t wanted = kMaxElements;
   };
 
   Pump(Engine& engine, const StreamOptions& chunks, DataType type, const Sizes& sizes);

@@ -87,6 +87,24 @@ TEST_P(HugeTest, AnalysisWritesTheFarEnd) {
       near_in(DataType::float16, out.read_end({1, 45, 256}), reference::analyze(options, end)));
 }
 
+TEST_P(HugeTest, ResamplingReadsTheFarEnd) {
+  for (const ResampleOptions& options :
+       {ResampleOptions{441, 160}, {16001, 2000, ResampleFilter::sinc_interp_hann}}) {
+    // The end starts where the phases do, so it can be resampled alone.
+    const auto period = static_cast<std::int64_t>(options.orig_sr);
+    const Array end = speech_clips(1, 16384);
+    const HugeArray signal(DataType::int16, {1, 1, (kHuge / period + 1) * period + 16384});
+    signal.write_end(end);
+    const Resample plan(options, device());
+    const HugeArray out(DataType::float32, {1, 1, plan.samples(signal.view().shape[2])});
+    plan.run(signal.view(), out.view());
+    const Staged in(device(), DataType::int16, end);
+    const Staged alone(device(), DataType::float32, Shape{1, 1, plan.samples(16384)});
+    plan.run(in.view(), alone.view());
+    EXPECT_TRUE(near(out.read_end(alone.view().shape), alone.read()));
+  }
+}
+
 TEST_P(HugeTest, WelchCountsTheFarEnd) {
   const WelchOptions options = {.noverlap = 256 - 4096};
   const Array end = speech_clips(1, 256);

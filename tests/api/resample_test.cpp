@@ -128,6 +128,17 @@ TEST_P(ResampleTest, AnAnalysisIsThatOfTheResampledClip) {
   }
 }
 
+TEST(ResampleOptionsTest, MemoryDoesNotGrowWithTheReducedRatio) {
+  const std::vector<float> signal(100'000);
+  for (const ResampleOptions& options : {ResampleOptions{16001, 16000}, {9'999'991, 9'999'973}}) {
+    const HeapMeter heap;
+    const Resample plan(options);
+    std::vector<float> out(plan.samples(std::ssize(signal)));
+    plan.run(view(signal), view(out));
+    EXPECT_LT(heap.peak(), 4 << 20);
+  }
+}
+
 TEST(ResampleOptionsTest, RefusesABadRateByName) {
   const auto refuses = [](const ResampleOptions& options, std::string_view text) {
     return refused([&] { const Resample plan(options); }, text);

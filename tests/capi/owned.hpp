@@ -30,6 +30,7 @@ using OwnedOptions = Owned<hopsize_options, hopsize_options_destroy>;
 using Device = Owned<hopsize_device, hopsize_device_destroy>;
 using Buffer = Owned<hopsize_buffer, hopsize_buffer_destroy>;
 using Analysis = Owned<hopsize_analysis, hopsize_analysis_destroy>;
+using Resample = Owned<hopsize_resample, hopsize_resample_destroy>;
 using Synthesis = Owned<hopsize_synthesis, hopsize_synthesis_destroy>;
 using Col2Im = Owned<hopsize_col2im, hopsize_col2im_destroy>;
 using Welch = Owned<hopsize_welch, hopsize_welch_destroy>;

@@ -31,7 +31,7 @@ void expect_analysis(const hopsize_analysis* plan, const AnalysisOptions& option
       options.spectrum == Spectrum::complex ? HOPSIZE_COMPLEX64 : HOPSIZE_FLOAT32);
   double sample_rate = 0;
   EXPECT_OK(hopsize_analysis_sample_rate(plan, &sample_rate));
-  EXPECT_EQ(sample_rate, options.sr);
+  EXPECT_EQ(sample_rate, options.input_sr.value_or(options.sr));
 }
 
 void expect_analysis(const char* preset, const hopsize_options* given,
@@ -86,6 +86,35 @@ TEST(CAnalysis, CopiesAWindowAndFilters) {
                   {.framing = {.n_fft = 4, .window = {.values = {1, 2, 3, 4}}},
                    .spectrum = Spectrum::power,
                    .filters = {{0, {1, 2}}, {1, {3, 4}}}});
+}
+
+TEST(CAnalysis, ResamplesItsInput) {
+  AnalysisOptions options = preset("whisper-80");
+  options.input_sr = 8000;
+  c::Analysis plan;
+  ASSERT_OK(hopsize_analysis_create("whisper-80", c::Options{{"input_sr", 8000}}, nullptr,
+                                    plan.place()));
+  expect_analysis(plan, options);
+  Shape shape = {};
+  ASSERT_OK(hopsize_analysis_padded_shape(plan, 2, 480000, shape.data()));
+  EXPECT_EQ(shape, (Shape{2, 80, 3000}));
+}
+
+TEST(CResample, TakesLengths) {
+  c::Resample plan;
+  ASSERT_OK(hopsize_resample_create(c::Options{{"orig_sr", 3}, {"target_sr", 2}}, nullptr,
+                                    plan.place()));
+  std::int64_t samples = 0;
+  ASSERT_OK(hopsize_resample_samples(plan, 1000, &samples));
+  EXPECT_EQ(samples, 667);
+  const Floats signal({1, 2, 1000});
+  const std::array<std::int64_t, 2> lengths = {1000, 10};
+  expect_same(
+      {1, 2, samples},
+      [&](const auto& out) {
+        return hopsize_resample_run(plan, signal, lengths.data(), out, nullptr);
+      },
+      [&](const View& out) { Resample({3, 2}).run(signal.view(), out, lengths); });
 }
 
 TEST(CAnalysis, MeasuresBands) {

@@ -74,6 +74,20 @@ TEST(CStream, AnalyzesAndNormalizesAfterwards) {
   EXPECT_EQ(streamed.values, expected.values);
 }
 
+TEST(CStream, Resamples) {
+  c::Resample plan;
+  c::Stream stream;
+  ASSERT_OK(hopsize_resample_create(c::Options{{"orig_sr", 48000}, {"target_sr", 16000}}, nullptr,
+                                    plan.place()));
+  ASSERT_OK(hopsize_stream_create_resample(plan, 1, HOPSIZE_FLOAT32, HOPSIZE_HOST, stream.place()));
+  const Floats signal({1, 1, 30'000});
+  const Floats streamed({1, 1, 10'000});
+  const Floats expected({1, 1, 10'000});
+  stream_into(stream, signal, 2, streamed, 2);
+  EXPECT_OK(hopsize_resample_run(plan, signal, nullptr, expected, nullptr));
+  EXPECT_EQ(streamed.values, expected.values);
+}
+
 TEST(CStream, Synthesizes) {
   c::Synthesis plan;
   ASSERT_OK(hopsize_synthesis_create(c::Options{{"n_fft", 64}}, nullptr, plan.place()));
