@@ -21,6 +21,8 @@ struct ResampleOptions {
   int lowpass_filter_width = 6;
   double rolloff = 0.99;
   double beta = 14.769656459379492;
+  /// Keeps the sum of the squares, in place of the amplitude.
+  bool scale = false;
 };
 
 /// A change of the sample rate, with no delay. One plan serves every clip length, and any number of

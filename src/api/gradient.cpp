@@ -99,6 +99,9 @@ void Gradient::run(const std::optional<ConstView>& input, const ConstView& gradi
                                     {at_once, rooms[index].items, rooms[index].values}));
   }
 
+  // A result that is only filled in passes no gradient on.
+  const Reach& last = forward_.passes().back().reach;
+  const Extent computed = {last.own(items), gradient.shape[1]};
   for (int64_t first = 0; first < clips; first += at_once) {
     const auto part = [&](std::size_t index) {
       const ConstView& whole = arrays[index];
@@ -112,6 +115,7 @@ void Gradient::run(const std::optional<ConstView>& input, const ConstView& gradi
                            .second = step.second ? std::optional(part(*step.second)) : std::nullopt,
                            .out = View{const_cast<void*>(target.data), target.type, target.shape,
                                        target.strides, target.memory, target.byte_offset},
+                           .extents = {&computed, last.fill_bias > 0 ? 1U : 0U},
                            .how = how});
       }
     }

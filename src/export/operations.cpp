@@ -44,11 +44,11 @@ class WholeClips : public gpu::Piece {
         continue;
       }
       if (reach.gathers() && !reach.is_one_to_one()) {
-        const Formula all = reach.natural(length + (reach.fills_last ? reach.hop : 0));
+        const Formula all = reach.natural(length, reach.fill_bias);
         own = section.results =
             reach.fixed ? *reach.fixed : program.named(name_of_results(section), all);
-        if (reach.fixed || reach.fills_last) {
-          own = program.named("computed_frames", min(reach.natural(length), section.results));
+        if (reach.fixed || reach.fill_bias > 0) {
+          own = program.named(resamples(section) ? "computed_samples" : "computed_frames", min(reach.natural(length), section.results));
         }
       }
       section.clip = {stored, length, own, own};
@@ -95,8 +95,12 @@ class WholeClips : public gpu::Piece {
   }
 
  private:
+  static bool resamples(const Section& section) {
+    return section.pass.find<stage::Resample>() || section.pass.find<stage::ResampleBlocks>();
+  }
+
   [[nodiscard]] const char* name_of_results(const Section& section) const {
-    if (section.pass.find<stage::Resample>() || section.pass.find<stage::ResampleBlocks>()) {
+    if (resamples(section)) {
       return "length";
     }
     const auto keeps_rate = [](const Section& later) {
@@ -167,7 +171,7 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
   const int64_t most_frames = std::min(gpu::most_frames(plan), kMaxBoundElements / widest);
   detail::require_between("fixed_frames", reach.fixed.value_or(1), 1, most_frames);
   const int64_t longest = std::min(
-      kMaxBoundElements, (most_frames + (reach.fills_last ? 0 : 1)) * reach.hop - reach.bias - 1);
+      kMaxBoundElements, (most_frames + 1) * reach.hop - reach.bias - reach.fill_bias - 1);
   const auto first_length = [](const auto& holds) -> int64_t {
     return *std::ranges::partition_point(std::views::iota(1, 1 << 30), std::not_fn(holds));
   };

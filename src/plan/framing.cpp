@@ -38,7 +38,7 @@ Reach reach_of(const stage::FrameShape& shape, const Framing& framing) {
                  .span = shape.win_length(),
                  .first = first,
                  .bias = bias - (framing.last_frame == LastFrame::keep ? 0 : shape.hop),
-                 .fills_last = framing.last_frame == LastFrame::zero};
+                 .fill_bias = framing.last_frame == LastFrame::zero ? shape.hop : 0};
   // Pre-emphasis reads one sample more than a reflection does.
   reach.look_back = std::max<std::int64_t>(2 * reach.overhang() + 2 - reach.span, 1);
   if (framing.pad_mode == PadMode::reflect || framing.pad_mode == PadMode::symmetric) {

@@ -118,6 +118,7 @@ void rows(KeywordTable& table, ResampleOptions& options) {
             "A sinc_interp filter's zero crossings on each side");
   table.row("rolloff", options.rolloff, "Its cut-off, as a share of the lower Nyquist frequency");
   table.row("beta", options.beta, "Its Kaiser window's parameter");
+  table.row("scale", options.scale, "Keep the energy, in place of the amplitude");
 }
 
 void rows(KeywordTable& table, SynthesisOptions& options) { frame_shape_rows(table, options); }

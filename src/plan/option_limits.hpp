@@ -17,7 +17,7 @@ inline constexpr int kMaxWeights = 1 << 24;
 inline constexpr int kMaxFixedFrames = 1 << 24;
 /// Of resampling.
 inline constexpr int kMaxSampleRate = 10'000'000;
-inline constexpr int kMaxRateRatio = 1024;
+inline constexpr int kMaxRateRatio = 4096;
 inline constexpr int kMaxFilterWidth = 256;
 inline constexpr int kMaxStreams = 1 << 20;
 /// The elements that the streams of one object keep between pushes.

@@ -56,8 +56,9 @@ Plan Plan::part(std::size_t begin, std::size_t end) const {
 
 Extent Plan::extent_into(int pass, Extent clip, std::optional<std::int64_t> pad_to) const {
   for (int earlier = 0; earlier < pass; ++earlier) {
-    const std::int64_t own = passes_[earlier].reach.own(clip.length);
-    const std::int64_t length = earlier + 1 == framing_pass_ ? pad_to.value_or(own) : own;
+    const Reach& reach = passes_[earlier].reach;
+    const std::int64_t own = reach.own(clip.length);
+    const std::int64_t length = earlier < framing_pass_ ? pad_to.value_or(reach.all(clip.length)) : own;
     clip = {std::min(own, length), length};
   }
   return clip;

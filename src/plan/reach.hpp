@@ -42,8 +42,8 @@ struct Reach {
   std::int64_t least = 1;
   /// Cuts the results to this many, or fills them up to it.
   std::optional<std::int64_t> fixed = {};
-  /// One more result follows those that `bias` counts, and is only filled in.
-  bool fills_last = false;
+  /// The results that this adds to those which `bias` counts are only filled in.
+  std::int64_t fill_bias = 0;
   /// A change of rate gathers this many results for each hop, and `block` in a row read the same.
   std::int64_t per = 1;
   std::int64_t block = 1;
@@ -56,9 +56,9 @@ struct Reach {
 
   /// For at least one item. A Count is an integer, or a formula, which divides no negative number.
   template <class Count>
-  [[nodiscard]] Count natural(const Count& items) const {
+  [[nodiscard]] Count natural(const Count& items, std::int64_t more_bias = 0) const {
     using std::max;
-    const Count sum = items * (spreads() ? hop : per) + bias;
+    const Count sum = items * (spreads() ? hop : per) + (bias + more_bias);
     return (bias < 0 ? max(sum, Count(0)) : sum) / (spreads() ? 1 : hop);
   }
 
@@ -71,7 +71,7 @@ struct Reach {
   }
 
   [[nodiscard]] std::int64_t all(std::int64_t items) const {
-    return fixed.value_or(items == 0 ? 0 : count(items + (fills_last ? hop : 0)));
+    return fixed.value_or(items == 0 ? 0 : count(items, fill_bias));
   }
 
   /// Gathering, result t waits for t * hop + latency() items. Spreading, N items complete
@@ -132,11 +132,11 @@ struct Reach {
 
  private:
   /// `natural`, with no product that could overflow.
-  [[nodiscard]] std::int64_t count(std::int64_t items) const {
-    return per == 1 ? natural(items) : items / hop * per + natural(items % hop);
+  [[nodiscard]] std::int64_t count(std::int64_t items, std::int64_t more_bias = 0) const {
+    return per == 1 ? natural(items, more_bias) : items / hop * per + natural(items % hop, more_bias);
   }
 
-  [[nodiscard]] std::int64_t lag() const { return std::max(first + span, hop - bias); }
+  [[nodiscard]] std::int64_t lag() const { return std::max(first + span, ceil_div(hop - bias, per)); }
 };
 
 }  // namespace hopsize::detail

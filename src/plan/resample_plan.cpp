@@ -28,6 +28,7 @@ Stage make_resampler(const ResampleOptions& options, std::string_view from, std:
   require_between("beta", options.beta, 0, kMaxKaiserBeta);
 
   stage::Conversion conversion = {target / std::gcd(orig, target), orig / std::gcd(orig, target)};
+  conversion.gain = options.scale ? std::sqrt(options.orig_sr / options.target_sr) : 1;
   if (orig == target) {
     return stage::Resample{conversion};
   }
@@ -35,6 +36,7 @@ Stage make_resampler(const ResampleOptions& options, std::string_view from, std:
     conversion.cutoff = 0.9569;
     conversion.half_width = 99.5;
     conversion.beta = 13.7;
+    conversion.rounds_length = true;
     if (const auto blocks = stage::ResampleBlocks::of(conversion)) {
       return *blocks;
     }

@@ -76,7 +76,7 @@ class Normalizer::State : public detail::Prepared {
     if (!keeps_rate || !arrays.same_elements(target, source)) {
       arrays.require_apart("out", target, "frames", source);
     }
-    const int64_t own = seen_ - (framing_.fills_last ? 1 : 0);
+    const int64_t own = seen_ - framing_.fill_bias / framing_.hop;
     if (std::exchange(in_all_, seen_) != seen_) {
       of_all_ = of_blocks_;
       add_waiting(of_all_, own);

@@ -85,8 +85,7 @@ int64_t PlanPump::max_results(int64_t items) const {
                        reach.bias + reach.latency());
     } else if (!reach.is_one_to_one()) {
       items = reach.fixed.value_or(
-          ceil_div((items + reach.latency()) * reach.per + reach.bias, reach.hop) + reach.block -
-          1 + (reach.fills_last ? 1 : 0));
+          ceil_div((items + reach.latency()) * reach.per + reach.bias + reach.fill_bias, reach.hop) + reach.block - 1);
     }
   }
   return pad_to_ ? total(0) : items;

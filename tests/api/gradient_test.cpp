@@ -151,7 +151,7 @@ TEST_P(GradientTest, OfCol2Im) {
 
 TEST_P(GradientTest, OfResampling) {
   EXPECT_TRUE(is_right(40, ResampleOptions{3, 2, ResampleFilter::sinc_interp_hann}));
-  EXPECT_TRUE(is_right(40, ResampleOptions{2, 3}));
+  EXPECT_TRUE(is_right(41, ResampleOptions{3, 2}));
 }
 
 TEST(GradientOptionsTest, NamesAStepThatHasNone) {

@@ -21,8 +21,9 @@ Samples by_formula(const ResampleOptions& options, const Samples& x) {
   const double seconds = is_long ? 99.5 / lower : options.lowpass_filter_width / cutoff;
   const double beta = is_long ? 13.7 : options.beta;
   const double peak = std::cyl_bessel_i(0, beta);
-  Samples y(std::ceil(static_cast<double>(x.size()) * options.target_sr / options.orig_sr));
-  for (int64_t n = 0; n < std::ssize(y); ++n) {
+  const double length = static_cast<double>(x.size()) * options.target_sr / options.orig_sr;
+  Samples y(std::ceil(length));
+  for (int64_t n = 0; n < (is_long ? std::llround(length) : std::ssize(y)); ++n) {
     const double time = static_cast<double>(n) / options.target_sr;
     for (auto k = std::max<int64_t>(std::ceil((time - seconds) * options.orig_sr), 0);
          k < std::ssize(x) && static_cast<double>(k) / options.orig_sr < time + seconds; ++k) {
@@ -146,7 +147,7 @@ TEST(ResampleOptionsTest, RefusesABadRateByName) {
   EXPECT_TRUE(refuses({0, 8000}, "orig_sr=0 must be a whole number"));
   EXPECT_TRUE(refuses({8000, 22050.5}, "target_sr=22050.5"));
   EXPECT_TRUE(refuses({std::nan(""), 8000}, "orig_sr=nan"));
-  EXPECT_TRUE(refuses({1, 2000}, "within a factor of 1024"));
+  EXPECT_TRUE(refuses({1, 5000}, "within a factor of 4096"));
   EXPECT_TRUE(refused([] { const Analysis plan({.input_sr = -1}); }, "input_sr=-1"));
 }
 

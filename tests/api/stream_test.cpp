@@ -108,12 +108,12 @@ class StreamTest : public BackendTest {
     return AssertionSuccess();
   }
 
-  AssertionResult streams_like_analysis(const AnalysisOptions& options, int samples, int chunk) {
+  AssertionResult streams_like_analysis(const AnalysisOptions& options, int samples, int chunk, std::optional<int64_t> pad_to = {}) {
     const DataType type = on_gpu() || draw(0, 2) > 0 ? DataType::float32 : DataType::float64;
     const DataType out_type =
         options.spectrum == Spectrum::complex ? complex_type(type) : real_type(type);
     const Analysis plan(options, device());
-    Stream stream(options, device(), draw_chunks(type));
+    Stream stream(options, device(), draw_chunks(type), pad_to);
     const auto by_frame = [&](const Array& out) {
       return options.layout == Layout::frames_last ? transposed(out) : out;
     };
@@ -138,7 +138,7 @@ class StreamTest : public BackendTest {
             },
         .whole =
             [&](const Array& clip) {
-              return by_frame(run(plan, transposed(clip), {.in_type = type, .out_type = out_type}));
+              return by_frame(run(plan, transposed(clip), {.in_type = type, .out_type = out_type, .pad_to = pad_to}));
             }};
     // The second round shows that a finished stream starts afresh.
     const AssertionResult first = gives_the_whole(subject, noise({streams_, samples, 1}), chunk);
@@ -176,7 +176,7 @@ TEST_P(StreamTest, AnyFraming) {
         .spectrum = static_cast<Spectrum>(draw(0, 2)),
         .fixed_frames = draw(0, 4) == 0 ? std::optional(draw(1, 9)) : std::nullopt,
         .layout = static_cast<Layout>(draw(0, 1))};
-    return streams_like_analysis(options, 6 * n_fft, draw(2, 3 * n_fft));
+    return streams_like_analysis(options, 6 * n_fft, draw(2, 3 * n_fft), draw(0, 3) == 0 ? std::optional(draw(0, 8 * n_fft)) : std::nullopt);
   });
 }
 
@@ -328,7 +328,7 @@ TEST_P(StreamTest, Resampling) {
   for (const ResampleOptions& options : sweep<ResampleOptions>(
            {{3, 2}, {441, 160, ResampleFilter::sinc_interp_hann}}, {{1, 2}, {16001, 16000}})) {
     const Resample plan(options, device());
-    expect_always(on_gpu() ? 2 : 8, false, [&] {
+    check(8, 2, [&] {
       ResampleStream stream(options, device(), draw_chunks(DataType::float32));
       const Subject subject = {
           .room = [&](int64_t items) { return stream.max_samples(items); },
@@ -367,8 +367,9 @@ TEST_P(StreamTest, FramesOfAResampledSignal) {
                                      .spectrum = Spectrum::power,
                                      .input_sr = 24000,
                                      .res_type = filter};
-    expect_always(on_gpu() ? 2 : 8, false,
-                  [&] { return streams_like_analysis(options, 12'000, 2500); });
+    check(16, 2, [&] {
+      return streams_like_analysis(options, 12'000, 2500, draw(0, 1) == 0 ? std::optional(draw(0, 9000)) : std::nullopt);
+    });
   }
 }
 

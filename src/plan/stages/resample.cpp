@@ -24,6 +24,17 @@ double Conversion::weight(double distance) const {
   return gain * cutoff / stretch() * window * (angle == 0 ? 1 : std::sin(angle) / angle);
 }
 
+Reach Conversion::reach(std::int64_t first, std::int64_t span, std::int64_t block) const {
+  const int bias = rounds_length ? down / 2 : down - 1;
+  return {.hop = down,
+          .span = span,
+          .first = first,
+          .bias = bias,
+          .fill_bias = down - 1 - bias,
+          .per = up,
+          .block = block};
+}
+
 Conversion Conversion::reversed() const {
   return {down, up, cutoff, half_width, beta, gain * up / down};
 }
@@ -31,11 +42,7 @@ Conversion Conversion::reversed() const {
 Reach Resample::reach() const {
   const auto half =
       static_cast<std::int64_t>(std::ceil(conversion.half_width * conversion.stretch()));
-  return {.hop = conversion.down,
-          .span = 2 * half,
-          .first = 1 - half,
-          .bias = conversion.down - 1,
-          .per = conversion.up};
+  return conversion.reach(1 - half, 2 * half, 1);
 }
 
 Resample::Table Resample::table() const {
@@ -111,13 +118,9 @@ int ResampleBlocks::useful_periods() const {
 }
 
 Reach ResampleBlocks::reach() const {
-  return {.hop = conversion.down,
-          .span = periods * conversion.down,
-          .first = detail::floor_div<std::int64_t>(-std::int64_t{lead()} * conversion.down,
-                                                   conversion.up),
-          .bias = conversion.down - 1,
-          .per = conversion.up,
-          .block = useful_periods() * conversion.up};
+  return conversion.reach(
+      detail::floor_div<std::int64_t>(-std::int64_t{lead()} * conversion.down, conversion.up),
+      periods * conversion.down, useful_periods() * conversion.up);
 }
 
 Frame ResampleBlocks::frame() const {

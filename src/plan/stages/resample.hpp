@@ -21,11 +21,15 @@ struct Conversion {
   /// Of a Kaiser window; none for Hann's.
   std::optional<double> beta = {};
   double gain = 1;
+  /// As librosa, which fills soxr's rounded length up with a zero.
+  bool rounds_length = false;
 
   /// The input's samples for each at the lower rate.
   [[nodiscard]] double stretch() const { return std::max(1.0, 1.0 * down / up); }
   /// The weight of an input sample that lies this many samples from a result.
   [[nodiscard]] double weight(double distance) const;
+  /// With the count of results, for a filter that reads `span` samples from `first` on.
+  [[nodiscard]] Reach reach(std::int64_t first, std::int64_t span, std::int64_t block) const;
   /// Its adjoint.
   [[nodiscard]] Conversion reversed() const;
 };
