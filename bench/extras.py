@@ -14,8 +14,10 @@ import hopsize as hs
 from . import audio
 from .back_ends import back_ends, transfers
 from .commands import commands
+from .corpus import corpus
 from .growth import growth
 from .losses import training_step
+from .resampling import resampling
 from .rig import Rig, isolated
 from .settings import Settings
 from .streaming import push_times
@@ -99,7 +101,9 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "sweep": sweep,
     "growth": growth,
     "push": push_times,
+    "resampling": resampling,
     "commands": commands,
+    "corpus": corpus,
     "transfers": transfers,
     "back-ends": back_ends,
     "loss": training_step,

@@ -3,7 +3,7 @@ add_executable(hopsize_cli
   files/claim.cpp files/fingerprint.cpp files/jobs.cpp files/progress.cpp files/record.cpp
   files/search.cpp files/tasks.cpp
   command.cpp main.cpp options.cpp picture_options.cpp signal.cpp values.cpp
-  analyses.cpp export.cpp huge_pages.cpp invert.cpp listings.cpp tune.cpp welch.cpp)
+  analyses.cpp export.cpp huge_pages.cpp invert.cpp listings.cpp resample.cpp tune.cpp welch.cpp)
 target_include_directories(hopsize_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(hopsize_cli SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 # Exporting and tuning reach inside the core, so the program has its own copy.

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "analysis/outputs.hpp"
 #include "commands.hpp"
@@ -132,7 +133,12 @@ void write_output(const Arguments& arguments, const std::string& format, const W
   }
 }
 
-void analyze(const Arguments& arguments) {
+void analyze(Arguments& arguments) {
+  // The signal resamples itself, since a file can change its rate.
+  if (arguments.options.input_sr) {
+    arguments.signal.sr = std::exchange(arguments.options.input_sr, {});
+  }
+  arguments.signal.resampling.res_type = arguments.options.res_type;
   const TaskList list = list_tasks(arguments.files, arguments.signal.wanted());
   require_unused(arguments.picture, list.format);
   const Device device(arguments.files.device);

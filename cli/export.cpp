@@ -37,6 +37,7 @@ struct Arguments {
   std::optional<detail::MfccOptions> mfcc;
   std::optional<BandOptions> bands;
   int size = 0;
+  ResampleOptions resample;
   SynthesisOptions synthesis;
   InputForm form = InputForm::interleaved;
   std::optional<Layout> layout;
@@ -298,6 +299,15 @@ void add_col2im(Command& parent) {
                into_padding(options)});
 }
 
+void add_resample_export(Command& parent) {
+  auto [command, arguments] = add_operation(
+      parent, "resample", "Samples at another rate",
+      "--orig-sr 48000 --target-sr 16000 --language wgsl", Types::samples_in,
+      [](Program& program, Arguments& given) { exporting::add_resample(program, given.resample); });
+  add_flags(command, arguments.resample, "orig_sr! target_sr!");
+  add_filter_options(command, arguments.resample);
+}
+
 void add_decibels(Command& parent) {
   auto [command, arguments] = add_operation(
       parent, "decibels", "Decibels of powers or amplitudes", "--ref max --language wgsl",
@@ -328,6 +338,7 @@ void add_export(Command& program) {
   add_transform(parent, "rfft", "The FFT of real rows", Types::samples_in, exporting::add_rfft);
   add_transform(parent, "irfft", "Its inverse", Types::fixed, exporting::add_irfft);
   add_inverses(parent);
+  add_resample_export(parent);
   add_col2im(parent);
   add_welch_export(parent);
   add_decibels(parent);

@@ -140,6 +140,10 @@ void add_band_options(Command& command, BandOptions& options) {
   add_framing(command, options);
 }
 
+void add_filter_options(Command& command, ResampleOptions& options) {
+  add_flags(command, options, "res_type lowpass_filter_width rolloff beta scale");
+}
+
 void add_welch_options(Command& command, WelchOptions& options) {
   add_flags(command, options, "nperseg noverlap nfft window detrend scaling");
 }

@@ -21,7 +21,11 @@ void add_signal_options(Command& command, SignalArguments& arguments,
                  arguments.sr = parse_number(text);
                  detail::require(*arguments.sr > 0, "must be positive");
                }});
-  command.add({"--channel", "C", "One channel, from 0, or all; default: their mean",
+  add_channel_option(command, arguments, "their mean");
+}
+
+void add_channel_option(Command& command, SignalArguments& arguments, const std::string& usual) {
+  command.add({"--channel", "C", "One channel, from 0, or all; default: " + usual,
                [&arguments](const std::string& text) {
                  arguments.all_channels = text == "all";
                  if (!arguments.all_channels) {
@@ -37,17 +41,25 @@ Signal::Signal(Job& job, const SignalArguments& arguments, const Device& device,
       reader_(job.input,
               {arguments.channel, arguments.all_channels, arguments.sr, arguments.at_face_value}),
       rate_(rate.value_or(arguments.sr.value_or(reader_.format().rate))),
-      held_(reader_.format().type >= io::SampleType::int32
-                ? AnyHeld(std::in_place_type<Held<double>>, reader_, rate_)
-                : AnyHeld(std::in_place_type<Held<float>>, reader_, rate_)),
+      held_(open(device)),
       rounds_(held_.index() == 1 && device.name() != "cpu") {}
+
+Signal::AnyHeld Signal::open(const Device& device) {
+  ResampleOptions options = arguments_.resampling;
+  options.target_sr = rate_;
+  if (reader_.format().type < io::SampleType::int32 ||
+      (device.name() != "cpu" && reader_.rate() != rate_)) {
+    return Held<float>{{reader_, options, device, job_.how}};
+  }
+  return Held<double>{{reader_, options, device, job_.how}};
+}
 
 DataType Signal::type() const {
   return held_.index() == 0 || rounds_ ? DataType::float32 : DataType::float64;
 }
 
 bool Signal::has_float64_results() const {
-  return reader_.format().type == io::SampleType::float64 && !rounds_ &&
+  return reader_.format().type == io::SampleType::float64 && type() == DataType::float64 &&
          !arguments_.float32_results;
 }
 

@@ -15,10 +15,12 @@
 namespace hopsize::cli {
 
 struct SignalArguments {
-  std::optional<double> sr;
-  std::optional<int> channel;
+  std::optional<double> sr = {};
+  std::optional<int> channel = {};
   bool all_channels = false;
-  std::optional<std::int64_t> pad_to;
+  std::optional<std::int64_t> pad_to = {};
+  /// The rates are not used.
+  ResampleOptions resampling = {};
   /// For a command with one of SciPy's names, whose integers are not PCM.
   bool at_face_value = false;
   /// For a model's input, whatever the signal's precision.
@@ -27,6 +29,7 @@ struct SignalArguments {
   [[nodiscard]] Wanted wanted() const { return sr ? Wanted::audio_and_arrays : Wanted::audio; }
 };
 
+void add_channel_option(Command& command, SignalArguments& arguments, const std::string& usual);
 /// --sr, whose help differs from one command to another, and --channel.
 void add_signal_options(Command& command, SignalArguments& arguments, const std::string& rate_help);
 
@@ -56,13 +59,12 @@ class Signal {
  private:
   template <class T>
   struct Held {
-    Held(io::AudioReader& source, double rate) : reader(source, rate) {}
-
     io::ResampledReader<T> reader;
-    std::vector<T> samples;
+    std::vector<T> samples = {};
   };
   using AnyHeld = std::variant<Held<float>, Held<double>>;
 
+  [[nodiscard]] AnyHeld open(const Device& device);
   [[nodiscard]] std::int64_t held() const;
   void read_ahead(std::int64_t count);
   template <class T>

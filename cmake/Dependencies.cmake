@@ -1,7 +1,7 @@
 # Declares the optional parts, each on by default when its libraries are all found.
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(FFMPEG QUIET libavformat>=58.76 libavcodec libavutil libswresample)
+  pkg_check_modules(FFMPEG QUIET libavformat>=58.76 libavcodec libavutil)
   pkg_check_modules(SNDFILE QUIET sndfile>=1.0.31 ogg vorbis opus)
   pkg_check_modules(CAIRO QUIET IMPORTED_TARGET cairo libpng)
   pkg_check_modules(XXHASH QUIET libxxhash>=0.8)

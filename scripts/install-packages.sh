@@ -8,7 +8,7 @@ for group in "$@"; do
   case $group in
     build)
       packages+=(g++ cmake ninja-build pkg-config libhwy-dev
-        libavformat-dev libavcodec-dev libswresample-dev
+        libavformat-dev libavcodec-dev
         libsndfile1-dev libogg-dev libvorbis-dev libopus-dev libcli11-dev libfmt-dev
         nlohmann-json3-dev libcairo2-dev libpng-dev libxxhash-dev fonts-dejavu-core)
       ;;

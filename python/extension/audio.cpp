@@ -10,8 +10,8 @@
 
 #include "base/file.hpp"
 #include "base/pages.hpp"
-#include "calls.hpp"
 #include "io/resampled_reader.hpp"
+#include "plans.hpp"
 
 namespace hopsize::python {
 namespace {
@@ -88,11 +88,11 @@ struct Audio {
 
 template <class T>
 Audio<T> read_audio(io::InputFile& file, const io::ReadOptions& options,
-                    std::optional<double> rate) {
+                    const BoundResample* resample) {
   io::AudioReader reader(file, options);
-  Audio<T> audio = {
-      {}, rate.value_or(reader.format().rate), static_cast<std::size_t>(reader.channels()), {}};
-  io::ResampledReader<T> resampled(reader, audio.rate);
+  const ResampleOptions to = resample ? resample->options : ResampleOptions{0, reader.rate()};
+  Audio<T> audio = {{}, to.target_sr, static_cast<std::size_t>(reader.channels()), {}};
+  io::ResampledReader<T> resampled(reader, to, resample ? resample->device : Device());
   std::vector<T>& samples = audio.samples;
   // Growing would copy the samples, and fault in twice their pages. A header may lie, hence a
   // limit.
@@ -111,8 +111,9 @@ Audio<T> read_audio(io::InputFile& file, const io::ReadOptions& options,
 
 /// Returns [samples, channels], the rate and the warnings.
 template <class T>
-nb::tuple load_as(io::InputFile& file, const io::ReadOptions& options, std::optional<double> rate) {
-  auto owned = std::make_unique<Audio<T>>(run_unlocked(&read_audio<T>, file, options, rate));
+nb::tuple load_as(io::InputFile& file, const io::ReadOptions& options,
+                  const BoundResample* resample) {
+  auto owned = std::make_unique<Audio<T>>(run_unlocked(&read_audio<T>, file, options, resample));
   Audio<T>& audio = *owned;
   const nb::capsule owner(owned.release(),
                           [](void* held) noexcept { delete static_cast<Audio<T>*>(held); });
@@ -125,14 +126,15 @@ nb::tuple load_as(io::InputFile& file, const io::ReadOptions& options, std::opti
   return nb::make_tuple(samples, audio.rate, warnings);
 }
 
-nb::tuple load(const nb::bytes& name, nb::handle content, std::optional<double> rate, bool mono,
+/// `resample` gives all but the file's own rate.
+nb::tuple load(const nb::bytes& name, nb::handle content, const BoundResample* resample, bool mono,
                double offset, std::optional<double> duration, bool as_float64) {
   io::InputFile file = open_input(name, content);
   return (as_float64
               ? load_as<double>
               : load_as<float>)(file,
                                 {.all_channels = !mono, .offset = offset, .duration = duration},
-                                rate);
+                                resample);
 }
 
 /// The rate, the channels and the length.

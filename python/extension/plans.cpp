@@ -53,6 +53,7 @@ void bind_gradient(nb::module_& module) {
   using detail::Gradient;
   nb::class_<Gradient>(module, "Gradient")
       .def_static("of_analysis", &gradient_of<AnalysisOptions>)
+      .def_static("of_resample", &gradient_of<ResampleOptions>)
       .def_static("of_synthesis", &gradient_of<SynthesisOptions>)
       .def_static("of_col2im", &gradient_of<Col2ImOptions, int>)
       .def("scratch",
@@ -108,12 +109,14 @@ void bind_analysis(nb::module_& module) {
                  detail::make_plan(plan.options).from<stage::Dct>().find<stage::Dct>()->matrix);
            })
       .def("warnings", &Analysis::warnings)
-      .def("frames", &Analysis::frames)
-      .def("clip_shape",
-           [](const BoundAnalysis& plan, std::int64_t samples) {
-             const Shape shape = plan.output_shape(1, samples);
-             return nb::make_tuple(shape[1], shape[2]);
-           })
+      .def("frames", &Analysis::frames, nb::arg(), nb::arg().none())
+      .def(
+          "clip_shape",
+          [](const BoundAnalysis& plan, std::int64_t samples, std::optional<std::int64_t> pad_to) {
+            const Shape shape = plan.output_shape(1, samples, pad_to);
+            return nb::make_tuple(shape[1], shape[2]);
+          },
+          nb::arg("samples"), nb::arg("pad_to") = nb::none())
       .def(
           "run",
           [](const BoundAnalysis& plan, const ConstView& signal, const View& out,
@@ -136,6 +139,15 @@ void bind_plans(nb::module_& module) {
   bind_analysis(module);
   bind_from_frames(module);
   bind_gradient(module);
+  nb::class_<BoundResample>(module, "Resample")
+      .def_static("of_options", &BoundResample::of_options)
+      .def("samples", &Resample::samples)
+      .def(
+          "run",
+          [](const BoundResample& plan, const ConstView& signal, const View& out,
+             const std::vector<std::int64_t>& lengths,
+             const RunOptions& how) { plan.run(signal, out, lengths, how); },
+          WithoutLock());
   nb::class_<BoundSynthesis>(module, "Synthesis")
       .def_static("of_options", &BoundSynthesis::of_options)
       .def("samples", &Synthesis::samples)

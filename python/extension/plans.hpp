@@ -24,6 +24,7 @@ struct Bound : Plan {
 };
 
 using BoundAnalysis = Bound<Analysis, AnalysisOptions>;
+using BoundResample = Bound<Resample, ResampleOptions>;
 using BoundSynthesis = Bound<Synthesis, SynthesisOptions>;
 using BoundWelch = Bound<Welch, WelchOptions>;
 using BoundCol2Im = Bound<Col2Im, Col2ImOptions>;

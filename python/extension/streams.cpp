@@ -36,9 +36,14 @@ void bind_streams(nb::module_& module) {
   const auto required = nb::arg();
   const auto optional = nb::arg().none();
   bind_common<Stream>(module, "Stream", &Stream::frames)
-      .def(nb::init<const BoundAnalysis&, const Device&, StreamOptions>())
+      .def(nb::init<const BoundAnalysis&, const Device&, StreamOptions, std::optional<int64_t>>(),
+           required, required, required, optional)
       .def("tail", &Stream::tail_frames)
       .def("finish", &Stream::finish, required, optional, required, WithoutLock());
+  bind_common<ResampleStream>(module, "ResampleStream", &ResampleStream::samples)
+      .def(nb::init<const BoundResample&, const Device&, StreamOptions>())
+      .def("tail", &ResampleStream::tail_samples)
+      .def("finish", &ResampleStream::finish, required, optional, required, WithoutLock());
   bind_common<Col2ImStream>(module, "Col2ImStream", &Col2ImStream::samples)
       .def(nb::init<const BoundCol2Im&, int64_t, const Device&, StreamOptions>())
       .def("tail", &Col2ImStream::tail_samples)

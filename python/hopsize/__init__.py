@@ -25,6 +25,7 @@ from ._fft import irfft, rfft
 from ._load import info, load
 from ._overlap_streams import Col2ImStream, SynthesisStream
 from ._preset import Preset
+from ._resample import resample
 from ._stream import Stream
 from ._synthesis import col2im_1d, istft, istft_polar
 from ._welch import welch, welch_peaks
@@ -52,6 +53,7 @@ __all__ = [
     "mfcc",
     "power_to_db",
     "presets",
+    "resample",
     "rfft",
     "spectrogram",
     "stft",

@@ -68,18 +68,20 @@ def features(
     Parameters
     ----------
     y : [..., samples]
-        Audio in [-1, 1], or int16, at the preset's sample rate.
+        Audio in [-1, 1], or int16, at the preset's sample rate unless `sr` says otherwise.
     preset
         One of `presets()`, or a `Preset`.
     lengths : [...]
         Each clip's own sample count. Frames past a clip's end are zero.
     pad_to
-        Extends each clip with zeros, or cuts it, to this many samples. Whisper wants 480000.
+        Extends each clip with zeros, or cuts it, to this many samples at the preset's rate.
+        Whisper wants 480000.
     dtype
         float32 by default; float16 or bfloat16 halves the result.
     **overrides
         Any field of the preset, such as `n_mels=64` or `standardize=False`. An unknown name
-        raises an error that lists them all. `sr` must be the preset's own.
+        raises an error that lists them all. Here `sr` is the rate of `y`, which is resampled
+        to the preset's by `res_type`; a model's own rate is set in `Preset`.
 
     Returns
     -------
@@ -97,13 +99,13 @@ def features(
         pad_to = preset.pad_to
     batch = signal.shape[:-1]
     sizes = () if lengths is None else clip_lengths(lengths, batch)
-    shape = batch + analysis.clip_shape(signal.shape[-1] if pad_to is None else pad_to)
+    shape = batch + analysis.clip_shape(signal.shape[-1], pad_to)
     default = signal.complex_dtype if analysis.is_complex else "float32"
     result, view = destination(signal, shape, 2, default, out, dtype)
     analysis.run(signal.view(1), view, sizes, pad_to, signal.how(threads))
     if lengths is None:
         return signal.export(result)
-    counts = [analysis.frames(size if pad_to is None else pad_to) for size in sizes]
+    counts = [analysis.frames(size, pad_to) for size in sizes]
     return signal.export(result), signal.counts(counts, batch)
 
 

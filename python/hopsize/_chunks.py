@@ -130,13 +130,9 @@ class Producing(Chunked, ABC):
         if len(tails) > 1:
             raise ValueError("the streams are out of step, so finish(stream) must end each")
         moved.append(rows)
-        result = self._tail(index, tails.pop(), *length)
-        self._started = self._started and len(rows) < self._streams
-        return result
-
-    def _tail(self, index: int | None, size: int, *length: int | None) -> Tensor:
-        result, view = self._result(self._batch if index is None else (), size)
+        result, view = self._result(self._batch if index is None else (), tails.pop())
         self._native.finish(view, index, *length, self._like.how(self._threads))
+        self._started = self._started and len(rows) < self._streams
         return self._like.export(result)
 
     def reset(self, stream: int | None = None) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from . import _core
 from ._checks import dtype_name, flag, unsupported, warn
+from ._plans import plan
 
 _Source = str | bytes | bytearray | memoryview | os.PathLike[str] | IO[bytes]
 _LONGEST_PATH = 4096
@@ -115,6 +116,7 @@ def load(
     duration: float | None = None,
     dtype: Any = np.float32,
     res_type: str = "soxr_hq",
+    device: Any = "cpu",
 ) -> tuple[np.ndarray[Any, Any], int]:
     """Decodes an audio or video file, as `librosa.load`.
 
@@ -130,6 +132,8 @@ def load(
     offset, duration
         The part to read, in seconds, which is cut out before it is resampled. A negative offset
         counts from the end. Flaws outside the part may go unnoticed.
+    res_type, device
+        As in `resample`. The result is on the host.
 
     Returns
     -------
@@ -138,15 +142,22 @@ def load(
     Raises `OSError`, naming the cause, for a file that is missing, is not audio or is truncated.
     Sound that is missing or damaged becomes silence, with a warning.
     """
-    if res_type != "soxr_hq":
-        unsupported("res_type", res_type, "the resampler is soxr_hq")
     if dtype_name(dtype) not in ("float32", "float64"):
         unsupported("dtype", dtype, "use float32 or float64")
+    resampler = None
+    if sr is not None:
+        sr = _number("sr", sr)
+        if sr < 1 or sr != round(sr):
+            raise ValueError(f"sr={sr:g} must be a positive whole number of hertz")
+        rates = {"orig_sr": sr, "target_sr": sr}
+        resampler = plan(_core.Resample.of_options, str(device), res_type=res_type, **rates)
+    if dtype_name(dtype) == "float64" and str(device) != "cpu":
+        raise ValueError(f"dtype='float64' needs the CPU, not device={device!r}")
     with _opened(path) as (name, content):
         samples, rate, warnings = _core.load(
             name,
             content,
-            None if sr is None else _number("sr", sr),
+            resampler,
             flag("mono", mono),
             _number("offset", offset, signed=True),
             None if duration is None else _number("duration", duration),

@@ -1,6 +1,7 @@
 """A model's front end as a value."""
 
 import json
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,16 +13,23 @@ from ._core import Analysis
 from ._plans import cached, plan, single_value, snapshot, window_key
 
 
-def _require_own_rate(preset: "str | Preset", sr: Any) -> None:
-    """In a call, `sr` reads as the audio's rate. Other filters would not make that audio fit."""
-    own = preset_plan(preset, "cpu", {}).sr
-    if sr != own:
+def _as_input_rate(preset: "str | Preset", overrides: dict[str, Any]) -> dict[str, Any]:
+    """In a call, `sr` is the audio's rate."""
+    others = dict(overrides)
+    sr = single_value("sr", others.pop("sr"))
+    if single_value("input_sr", others.get("input_sr", sr)) != sr:
+        raise ValueError(f"sr={sr!r} and input_sr={others['input_sr']!r} both state the rate of y")
+    if isinstance(sr, bool) or not isinstance(sr, (int, float)) or not 0 < sr < math.inf:
+        raise ValueError(f"sr={sr!r} must be a positive number of hertz")
+    sizes = [size for size in ("n_fft", "hop_length", "win_length") if size in others]
+    if sizes and sr != (own := preset_plan(preset, "cpu", {}).sr):
         name = preset if isinstance(preset, str) else preset.name
         raise ValueError(
-            f"sr={sr!r}, but the preset {name!r} takes audio at {own:g} Hz: resample it, as "
-            f"load(path, sr={own:g}) does. For a model that works at another rate, pass "
-            f"Preset({name!r}, sr={sr!r})"
+            f"sr={sr!r} with {sizes[0]} is ambiguous, since {name!r} works at {own:g} Hz. For a "
+            f"model at another rate, pass Preset({name!r}, sr={sr!r}, {sizes[0]}=...). To resample "
+            f"the audio, pass Preset({name!r}, {sizes[0]}=...) and sr={sr!r}"
         )
+    return others | {"input_sr": sr}
 
 
 def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) -> Analysis:
@@ -31,7 +39,7 @@ def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) 
     if not isinstance(preset, (str, Preset)):
         raise ValueError(f"preset={preset!r} must be a Preset, or one of the names in presets()")
     if "sr" in overrides:
-        _require_own_rate(preset, single_value("sr", overrides["sr"]))
+        overrides = _as_input_rate(preset, overrides)
     if isinstance(preset, Preset):
         overrides, preset = preset.overrides | overrides, preset.name
     if "window" in overrides:
@@ -47,8 +55,8 @@ class Preset:
     name
         One of `presets()`.
     pad_to, **overrides
-        As in `features`. They are checked, and arrays are copied, at once. Here `sr` can differ
-        from the named preset's, for a model that works at another rate.
+        As in `features`. They are checked, and arrays are copied, at once. Here `sr` is the
+        model's rate, to which other audio is resampled.
     """
 
     def __init__(self, name: str, *, pad_to: int | None = None, **overrides: Any) -> None:
@@ -75,7 +83,7 @@ class Preset:
 
     @property
     def sr(self) -> int:
-        """The sample rate that the input must have."""
+        """The model's sample rate."""
         return round(preset_plan(self, "cpu", {}).sr)
 
     def __repr__(self) -> str:

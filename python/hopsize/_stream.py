@@ -12,37 +12,35 @@ from ._arrays import Shape, Tensor, View
 from ._checks import count, flag, unsupported
 from ._chunks import Producing
 from ._frameworks import adopt
-from ._padded_stream import PaddedStream
 from ._preset import Preset, preset_plan
+from ._resample import SHORTEST_CLIP, resample, resample_plan
 from ._results import destination, fresh, requested_dtype
 from ._transposed import refuse_transposed_chunk
 
 _FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
 
 
-def _function_plan(name: str, options: dict[str, Any]) -> _core.Analysis:
-    for reserved in ("S", "out"):
+def _arguments(function: Callable[..., Any], options: dict[str, Any]) -> _options.Given:
+    for reserved in ("S", "out", "axis", "lengths"):
         if reserved in options:
-            unsupported(
-                reserved, options[reserved], "a stream takes samples and returns new arrays"
-            )
-    arguments = inspect.signature(getattr(_analysis, name)).bind(None, **options)
+            unsupported(reserved, options[reserved], "push takes [..., samples] and gives new arrays")
+    arguments = inspect.signature(function).bind(None, **options)
     arguments.apply_defaults()
-    make: Callable[..., _core.Analysis] = getattr(_options, name)
-    return make("cpu", arguments.arguments)
+    return arguments.arguments
 
 
 class Stream(Producing):
-    """An analysis of audio that arrives in chunks.
+    """An analysis or a resampling of audio that arrives in chunks.
 
     Joined along the frames, the results of `push` and `finish` are the bits that one call on the
     whole clip gives. Frame t is given once t * hop_length + `latency` samples have been pushed.
+    With resampling, that hop is scaled to the input's rate; each result of `resample` is a frame.
 
     Parameters
     ----------
     operation
         What `features` takes as a preset, or `stft`, `spectrogram`, `melspectrogram`, `mfcc`,
-        `bands` or `frame`, as the function or its name.
+        `bands`, `frame` or `resample`, as the function or its name.
     pad_to
         As in `features`; by default the `Preset`'s. Samples past it are dropped, and `finish` gives
         the frames of the zeros that a shorter clip lacks.
@@ -70,12 +68,22 @@ class Stream(Producing):
     ) -> None:
         name = getattr(operation, "__name__", operation)
         self._is_function = name in _FUNCTIONS
+        self._resamples = name == "resample"
+        no_samples = np.empty(0, np.float32)
+        if self._resamples:
+            if pad_to is not None or dtype is not None:
+                raise ValueError("resample has no pad_to and no dtype")
+            resampler = resample_plan("cpu", _arguments(resample, options))
+            self._frame = SHORTEST_CLIP
+            super().__init__(partial(_core.ResampleStream, resampler), device, threads, no_samples)
+            return
         if self._is_function:
-            self._whole = _function_plan(str(name), options)
+            given = _arguments(getattr(_analysis, str(name)), options)
+            self._whole: _core.Analysis = getattr(_options, str(name))("cpu", given)
         elif isinstance(operation, (str, Preset)):
             self._whole = preset_plan(operation, "cpu", options)
         else:
-            unsupported("operation", operation, f"use a preset, or one of {', '.join(_FUNCTIONS)}")
+            unsupported("operation", operation, f"use a preset, resample, or one of {', '.join(_FUNCTIONS)}")
         if self._whole.needs_whole_clip and flag("normalize", normalize):
             raise ValueError(
                 f"{name} needs statistics of the whole clip, so it cannot be streamed exactly: "
@@ -83,8 +91,9 @@ class Stream(Producing):
             )
         if pad_to is None and isinstance(operation, Preset):
             pad_to = operation.pad_to
-        self._pad_to = None if pad_to is None else count("pad_to", pad_to)
-        self._plan = plan = self._whole.unnormalized()
+        pad_to = None if pad_to is None else count("pad_to", pad_to)
+        plan = self._whole.unnormalized()
+        self._frame = plan.n_fft
         self._frames_last = plan.frames_last
         self._values = plan.clip_shape(0)[0 if plan.frames_last else 1]
         # The result's type for chunks of float64, and for any others.
@@ -94,26 +103,18 @@ class Stream(Producing):
             self._wide, self._narrow = "complex128", "complex64"
         else:
             self._wide, self._narrow = "float64" if self._is_function else "float32", "float32"
-        if self._pad_to is None:
-            open_native: Callable[..., Any] = partial(_core.Stream, plan)
-        else:
-            open_native = partial(PaddedStream, plan, self._pad_to)
-        super().__init__(open_native, device, threads, np.empty(0, np.float32))
+        super().__init__(
+            lambda where, chunks: _core.Stream(plan, where, chunks, pad_to), device, threads, no_samples
+        )
 
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:
+        if self._resamples:
+            return fresh(self._like, (*batch, length), 1, self._like.real_dtype)
         dtype = self._wide if self._like.dtype == "float64" else self._narrow
         if self._frames_last:
             return destination(self._like, (*batch, self._values, length), 2, dtype, None)
         shape, swap = (*batch, length, self._values), -2 if self._is_function else None
         return destination(self._like, shape, 2, dtype, None, swap=swap)
-
-    def _tail(self, index: int | None, size: int, *length: int | None) -> Tensor:
-        if self._pad_to is None:
-            return super()._tail(index, size)
-        result, view = self._result(self._batch if index is None else (self._streams,), size)
-        self._native.finish(self._like, view, self._like.how(self._threads), index)
-        frames = self._like.export(result)
-        return frames if index is None else frames[index]
 
     def push(self, chunk: Tensor, lengths: Tensor | None = None) -> Tensor:
         """From the next samples, [..., samples], to the frames that became complete.
@@ -124,7 +125,7 @@ class Stream(Producing):
         signal = adopt(chunk, "chunk")
         signal.require_axes(1, "[..., samples]")
         if not self._started and lengths is None:
-            refuse_transposed_chunk(signal, self._plan.n_fft)
+            refuse_transposed_chunk(signal, self._frame)
         return self._advance(self._push, signal, signal.shape[-1], lengths, signal.view(1))
 
     def finish(self, stream: int | None = None) -> Tensor:
@@ -140,6 +141,8 @@ class Stream(Producing):
         The frames are float32 or float64, on the host, with two axes. The result is that of the
         whole operation, to within rounding.
         """
+        if self._resamples:
+            raise ValueError("resample leaves nothing to normalize")
         source = adopt(frames, "frames")
         if len(source.shape) != 2 or source.device != "cpu":
             raise ValueError(

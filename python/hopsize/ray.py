@@ -85,11 +85,12 @@ def _encoded_files(batch: Any, column: str) -> tuple[list[Any], Any]:
 
 
 def _row(source: Any, preset: Preset, device: str) -> dict[str, Any]:
+    res_type = preset.overrides.get("res_type", "soxr_hq")
     try:
-        samples, rate = load(source, sr=preset.sr)
+        samples, rate = load(source, sr=preset.sr, res_type=res_type, device=device)
     except (OSError, ValueError) as reason:
         return {"error": _text(str(reason))}
-    values = features(samples, preset, device=device, threads=1)
+    values = features(samples, preset, sr=rate, device=device, threads=1)
     seconds = len(samples) / rate
     return {"seconds": seconds, "features": values.ravel(), "shape": values.shape}
 

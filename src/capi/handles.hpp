@@ -51,7 +51,9 @@ struct hopsize_welch {
 };
 
 struct hopsize_stream {
-  std::variant<hopsize::Stream, hopsize::ResampleStream, hopsize::SynthesisStream, hopsize::Col2ImStream> stream;
+  std::variant<hopsize::Stream, hopsize::ResampleStream, hopsize::SynthesisStream,
+               hopsize::Col2ImStream>
+      stream;
   std::int64_t streams;
 };
 

@@ -48,7 +48,8 @@ class WholeClips : public gpu::Piece {
         own = section.results =
             reach.fixed ? *reach.fixed : program.named(name_of_results(section), all);
         if (reach.fixed || reach.fill_bias > 0) {
-          own = program.named(resamples(section) ? "computed_samples" : "computed_frames", min(reach.natural(length), section.results));
+          own = program.named(resamples(section) ? "computed_samples" : "computed_frames",
+                              min(reach.natural(length), section.results));
         }
       }
       section.clip = {stored, length, own, own};
@@ -170,8 +171,8 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
   }
   const int64_t most_frames = std::min(gpu::most_frames(plan), kMaxBoundElements / widest);
   detail::require_between("fixed_frames", reach.fixed.value_or(1), 1, most_frames);
-  const int64_t longest = std::min(
-      kMaxBoundElements, (most_frames + 1) * reach.hop - reach.bias - reach.fill_bias - 1);
+  const int64_t longest =
+      std::min(kMaxBoundElements, (most_frames + 1) * reach.hop - reach.bias - reach.fill_bias - 1);
   const auto first_length = [](const auto& holds) -> int64_t {
     return *std::ranges::partition_point(std::views::iota(1, 1 << 30), std::not_fn(holds));
   };

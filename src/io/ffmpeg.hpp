@@ -13,9 +13,7 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
-#include <libavutil/opt.h>
 #include <libavutil/parseutils.h>
-#include <libswresample/swresample.h>
 }
 
 namespace hopsize::io {
@@ -24,9 +22,8 @@ struct Ffmpeg {
   /// Every failure becomes one exception; FFmpeg's own lines would only surround it.
   Ffmpeg() { av_log_set_level(AV_LOG_QUIET); }
 
-  /// libavcodec and libavutil come with these.
-  detail::Library<> library{{detail::library_file("avformat", LIBAVFORMAT_VERSION_MAJOR),
-                             detail::library_file("swresample", LIBSWRESAMPLE_VERSION_MAJOR)}};
+  /// libavcodec and libavutil come with it.
+  detail::Library<> library{{detail::library_file("avformat", LIBAVFORMAT_VERSION_MAJOR)}};
   HOPSIZE_IMPORT(av_dict_free);
   HOPSIZE_IMPORT(av_dict_get);
   HOPSIZE_IMPORT(av_dict_set);
@@ -39,18 +36,12 @@ struct Ffmpeg {
   HOPSIZE_IMPORT(av_malloc);
   HOPSIZE_IMPORT(av_match_ext);
   HOPSIZE_IMPORT(av_match_list);
-  HOPSIZE_IMPORT(av_opt_set);
-  HOPSIZE_IMPORT(av_opt_set_double);
-  HOPSIZE_IMPORT(av_opt_set_from_string);
-  HOPSIZE_IMPORT(av_opt_set_int);
-  HOPSIZE_IMPORT(av_opt_set_sample_fmt);
   HOPSIZE_IMPORT(av_packet_alloc);
   HOPSIZE_IMPORT(av_packet_free);
   HOPSIZE_IMPORT(av_packet_unref);
   HOPSIZE_IMPORT(av_parse_time);
   HOPSIZE_IMPORT(av_probe_input_buffer2);
   HOPSIZE_IMPORT(av_read_frame);
-  HOPSIZE_IMPORT(av_rescale_rnd);
   HOPSIZE_IMPORT(av_sample_fmt_is_planar);
   HOPSIZE_IMPORT(av_strerror);
   HOPSIZE_IMPORT(avcodec_alloc_context3);
@@ -69,10 +60,6 @@ struct Ffmpeg {
   HOPSIZE_IMPORT(avio_alloc_context);
   HOPSIZE_IMPORT(avio_context_free);
   HOPSIZE_IMPORT(avio_seek);
-  HOPSIZE_IMPORT(swr_alloc);
-  HOPSIZE_IMPORT(swr_convert);
-  HOPSIZE_IMPORT(swr_free);
-  HOPSIZE_IMPORT(swr_init);
 };
 
 /// A distribution's build brings over a hundred libraries, which take longer to load than a
@@ -84,7 +71,6 @@ struct FfmpegDeleter {
   void operator()(AVFormatContext* format) const { ffmpeg().avformat_close_input(&format); }
   void operator()(AVFrame* frame) const { ffmpeg().av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { ffmpeg().av_packet_free(&packet); }
-  void operator()(SwrContext* resampler) const { ffmpeg().swr_free(&resampler); }
   void operator()(AVIOContext* bytes) const {
     ffmpeg().av_freep(&bytes->buffer);
     ffmpeg().avio_context_free(&bytes);
@@ -111,10 +97,8 @@ inline std::string error_text(int status) {
 // FFmpeg 5.1 replaced channel counts and masks by layouts.
 #if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 28, 100)
 inline int channel_count(const AVFrame& frame) { return frame.ch_layout.nb_channels; }
-inline constexpr std::array kMonoOptions = {"in_chlayout", "out_chlayout"};
 #else
 inline int channel_count(const AVFrame& frame) { return frame.channels; }
-inline constexpr std::array kMonoOptions = {"in_channel_layout", "out_channel_layout"};
 #endif
 
 #if LIBAVFORMAT_VERSION_MAJOR >= 59

@@ -43,12 +43,12 @@ std::string_view value_of(std::string_view header, std::string_view key) {
 
 }  // namespace
 
-std::string npy_header(NpyType type, std::span<const std::int64_t> shape) {
+std::string npy_header(NpyType type, std::span<const std::int64_t> shape, bool fortran_order) {
   constexpr std::size_t kPreambleBytes = 10;
   constexpr std::size_t kAlignment = 64;
-  std::string text =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}", kHostOrder,
-                  static_cast<char>(type.kind), type.bytes, tuple(shape));
+  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': {}, }}",
+                                 kHostOrder, static_cast<char>(type.kind), type.bytes,
+                                 fortran_order ? "True" : "False", tuple(shape));
   text.append(kAlignment - 1 - (kPreambleBytes + text.size()) % kAlignment, ' ');
   text += '\n';
   // Version 1.0, and the text's length.

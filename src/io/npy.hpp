@@ -22,8 +22,9 @@ struct NpyType {
   bool operator==(const NpyType&) const = default;
 };
 
-/// What precedes the values of an array whose last axis is fastest.
-std::string npy_header(NpyType type, std::span<const std::int64_t> shape);
+/// What precedes the values of an array whose last axis is fastest, or else its first.
+std::string npy_header(NpyType type, std::span<const std::int64_t> shape,
+                       bool fortran_order = false);
 
 template <class T>
 constexpr NpyType kRealNpyType = {NpyType::Kind::real, sizeof(T)};

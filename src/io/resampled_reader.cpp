@@ -2,95 +2,111 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
 
 #include "base/file.hpp"
-#include "io/resampler.hpp"
+#include "base/views.hpp"
+#include "plan/plans.hpp"
 
 namespace hopsize::io {
 namespace {
 
-constexpr int kMinSampleRate = 100;
-constexpr int kMaxSampleRate = 10'000'000;
-constexpr int kMaxUpsampling = 1000;
-
-bool can_resample(double rate) {
-  return rate >= kMinSampleRate && rate <= kMaxSampleRate && rate == std::floor(rate);
+/// The samples of a push stay in the cache, and its blocks fill the widest vectors.
+std::int64_t step_for(const detail::Reach& reach, int channels) {
+  constexpr std::int64_t kSamples = 1 << 18;
+  const std::int64_t blocks = channels <= 64 ? 16 : 1;
+  return detail::round_up(
+      detail::ceil_div(kSamples, channels * detail::ceil_div(reach.per, reach.hop)),
+      detail::ceil_div(blocks * reach.block * reach.hop, reach.per));
 }
 
 }  // namespace
 
 template <class T>
-struct ResampledReader<T>::Channel {
-  Resampler<T> resampler;
-  std::vector<T> in = {};
-  std::vector<T> out = {};
-};
-
-template <class T>
-ResampledReader<T>::ResampledReader(AudioReader& reader, double rate)
-    : reader_(reader), rate_(rate) {
-  require_reachable();
+ResampledReader<T>::ResampledReader(AudioReader& reader, const ResampleOptions& options,
+                                    Device device, const RunOptions& how)
+    : reader_(reader), options_(options), device_(std::move(device)), how_(how) {
+  open();
 }
 
 template <class T>
-ResampledReader<T>::~ResampledReader() = default;
+auto ResampledReader<T>::idle() -> Resamplers& {
+  thread_local Resamplers resamplers;
+  return resamplers;
+}
+
+template <class T>
+void ResampledReader<T>::open() {
+  options_.orig_sr = reader_.rate();
+  if (options_.orig_sr == options_.target_sr) {
+    return;
+  }
+  const int channels = reader_.channels();
+  const auto [from, to, filter, width, rolloff, beta, scale] = options_;
+  const std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", device_.name(), channels, from,
+                                      to, static_cast<int>(filter), width, rolloff, beta, scale);
+  try {
+    if (!idle().contains(key)) {
+      constexpr std::size_t kMostIdle = 8;
+      if (idle().size() >= kMostIdle) {
+        idle().clear();
+      }
+      idle().emplace(key,
+                     Resampler{ResampleStream(options_, device_, {channels, data_type_of<T>()}),
+                               step_for(detail::make_plan(options_).passes()[0].reach, channels)});
+    }
+  } catch (const std::invalid_argument& rule) {
+    throw FileError(
+        reader_.name(),
+        fmt::format("its sample rate is {} Hz and cannot become {} Hz: {}", from, to, rule.what()));
+  }
+  resampler_ = idle().extract(key);
+}
 
 template <class T>
 bool ResampledReader<T>::read(std::vector<T>& samples) {
-  const double from = reader_.rate();
-  if (from == rate_) {
+  if (!resampler_) {
+    open();
+  }
+  if (!resampler_) {
     return reader_.read(samples);
   }
-  require_reachable();
-  const std::size_t channels = reader_.channels();
-  while (channels_.size() < channels) {
-    channels_.push_back({{static_cast<int>(from), static_cast<int>(rate_)}});
+  ResampleStream& stream = resampler_.mapped().stream;
+  const std::int64_t channels = reader_.channels();
+  const std::int64_t wanted = resampler_.mapped().step * channels;
+  const auto goes_on = [&] { return has_more_ && reader_.rate() == options_.orig_sr; };
+  while (goes_on() && std::ssize(waiting_) < wanted) {
+    has_more_ = reader_.read(waiting_);
   }
-  unresampled_.clear();
-  const bool has_more = reader_.read(unresampled_);
-  const bool is_last_at_rate = !has_more || reader_.rate() != from;
-  const auto resample = [&](Resampler<T>& resampler, std::span<const T> in, std::vector<T>& out) {
-    resampler.push(in, out);
-    if (is_last_at_rate) {
-      resampler.finish(out);
-    }
-  };
-  if (channels == 1) {
-    resample(channels_[0].resampler, unresampled_, samples);
-  } else {
-    const std::size_t start = samples.size();
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-      auto& [resampler, in, out] = channels_[channel];
-      in.resize(unresampled_.size() / channels);
-      for (std::size_t i = 0; i < in.size(); ++i) {
-        in[i] = unresampled_[i * channels + channel];
-      }
-      out.clear();
-      resample(resampler, in, out);
-      samples.resize(start + out.size() * channels);
-      for (std::size_t i = 0; i < out.size(); ++i) {
-        samples[start + i * channels + channel] = out[i];
-      }
-    }
+  const std::int64_t count = std::min(std::ssize(waiting_), wanted) / channels;
+  append(samples, stream.samples(count), [&](const View& out) {
+    stream.push({waiting_.data(), data_type_of<T>(), {1, channels, count}, {0, 1, channels}}, out,
+                {}, how_);
+  });
+  waiting_.erase(waiting_.begin(), waiting_.begin() + count * channels);
+  if (goes_on() || !waiting_.empty()) {
+    return true;
   }
-  if (is_last_at_rate) {
-    channels_.clear();
-  }
-  return has_more;
+  append(samples, stream.tail_samples(), [&](const View& out) { stream.finish(out, {}, how_); });
+  idle().insert(std::exchange(resampler_, {}));
+  return has_more_;
 }
 
 template <class T>
-void ResampledReader<T>::require_reachable() const {
-  const double from = reader_.rate();
-  if (from != rate_ &&
-      (!can_resample(from) || !can_resample(rate_) || rate_ > kMaxUpsampling * from)) {
-    throw FileError(
-        reader_.name(),
-        fmt::format("its sample rate is {} Hz and cannot become {} Hz: both must be whole "
-                    "numbers from {} to {} Hz, the second at most {} times the first",
-                    from, rate_, kMinSampleRate, kMaxSampleRate, kMaxUpsampling));
+void ResampledReader<T>::append(std::vector<T>& samples, std::int64_t count, const auto& fill) {
+  const std::int64_t channels = reader_.channels();
+  samples.resize(samples.size() + count * channels);
+  View added = view(std::span(samples).last(count * channels), {1, channels, count});
+  if (channels == 1) {
+    fill(added);
+    return;
   }
+  by_channel_.resize(count * channels);
+  fill(view(by_channel_, added.shape));
+  added.strides = {0, 1, channels};
+  detail::copy_on_host(view(by_channel_, added.shape), added, 2);
 }
 
 template class ResampledReader<float>;

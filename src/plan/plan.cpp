@@ -58,8 +58,12 @@ Extent Plan::extent_into(int pass, Extent clip, std::optional<std::int64_t> pad_
   for (int earlier = 0; earlier < pass; ++earlier) {
     const Reach& reach = passes_[earlier].reach;
     const std::int64_t own = reach.own(clip.length);
-    const std::int64_t length = earlier < framing_pass_ ? pad_to.value_or(reach.all(clip.length)) : own;
-    clip = {std::min(own, length), length};
+    const std::int64_t length =
+        earlier < framing_pass_ ? pad_to.value_or(reach.all(clip.length)) : own;
+    clip = {std::min(own, length), length, clip.most_results};
+  }
+  if (pass == std::ssize(passes_)) {
+    clip.length = std::min(clip.length, clip.most_results);
   }
   return clip;
 }
@@ -81,7 +85,8 @@ std::int64_t Plan::hop() const {
 
 std::int64_t Plan::ready(std::int64_t items, std::optional<std::int64_t> pad_to) const {
   for (const Pass& pass : passes_) {
-    items = pass.reach.ready(pad_to && &pass == &passes_[framing_pass_] ? std::min(items, *pad_to) : items);
+    items = pass.reach.ready(pad_to && &pass == &passes_[framing_pass_] ? std::min(items, *pad_to)
+                                                                        : items);
   }
   return items;
 }

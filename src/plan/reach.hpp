@@ -14,6 +14,8 @@ namespace hopsize::detail {
 struct Extent {
   std::int64_t stored = 0;
   std::int64_t length = 0;
+  /// The plan's results from this number on are only filled in.
+  std::int64_t most_results = kMaxElements;
 
   bool operator==(const Extent&) const = default;
 };
@@ -133,10 +135,13 @@ struct Reach {
  private:
   /// `natural`, with no product that could overflow.
   [[nodiscard]] std::int64_t count(std::int64_t items, std::int64_t more_bias = 0) const {
-    return per == 1 ? natural(items, more_bias) : items / hop * per + natural(items % hop, more_bias);
+    return per == 1 ? natural(items, more_bias)
+                    : items / hop * per + natural(items % hop, more_bias);
   }
 
-  [[nodiscard]] std::int64_t lag() const { return std::max(first + span, ceil_div(hop - bias, per)); }
+  [[nodiscard]] std::int64_t lag() const {
+    return std::max(first + span, ceil_div(hop - bias, per));
+  }
 };
 
 }  // namespace hopsize::detail

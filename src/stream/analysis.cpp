@@ -19,15 +19,18 @@ detail::Plan streamable_plan(const AnalysisOptions& options) {
 
 class Stream::State final : public detail::PlanPump {
  public:
-  State(const AnalysisOptions& options, const Device& opened, const StreamOptions& chunks, std::optional<int64_t> pad_to)
-      : PlanPump(streamable_plan(options), opened, chunks, detail::sample_type(chunks), 1, {}, pad_to) {}
+  State(const AnalysisOptions& options, const Device& opened, const StreamOptions& chunks,
+        std::optional<int64_t> pad_to)
+      : PlanPump(streamable_plan(options), opened, chunks, detail::sample_type(chunks), 1, {},
+                 pad_to) {}
 
   [[nodiscard]] View frames(const View& out, int64_t rows) const {
     return result(out, type(), rows, out.shape[frame_axis()]);
   }
 };
 
-Stream::Stream(const AnalysisOptions& options, const Device& device, const StreamOptions& chunks, std::optional<int64_t> pad_to)
+Stream::Stream(const AnalysisOptions& options, const Device& device, const StreamOptions& chunks,
+               std::optional<int64_t> pad_to)
     : state_(std::make_unique<State>(options, device, chunks, pad_to)) {}
 Stream::Stream(Stream&& other) noexcept = default;
 Stream& Stream::operator=(Stream&& other) noexcept = default;

@@ -85,7 +85,9 @@ int64_t PlanPump::max_results(int64_t items) const {
                        reach.bias + reach.latency());
     } else if (!reach.is_one_to_one()) {
       items = reach.fixed.value_or(
-          ceil_div((items + reach.latency()) * reach.per + reach.bias + reach.fill_bias, reach.hop) + reach.block - 1);
+          ceil_div((items + reach.latency()) * reach.per + reach.bias + reach.fill_bias,
+                   reach.hop) +
+          reach.block - 1);
     }
   }
   return pad_to_ ? total(0) : items;
@@ -113,7 +115,9 @@ bool PlanPump::alike(const Progress& a, const Progress& b) const {
 void PlanPump::compute(const Cohort& cohort) {
   const Progress& first = cohort.streams[0];
   std::ranges::transform(cohort.streams, extents_.begin(), [&](const Progress& stream) {
-    return plan.extent_of(first.origin + stream.held(), pad_to_);
+    Extent extent = plan.extent_of(first.origin + stream.held(), pad_to_);
+    extent.most_results = totals ? kMaxElements : first.given + stream.due;
+    return extent;
   });
   const std::span extents = std::span(extents_).first(cohort.streams.size());
   const bool in_step = std::ranges::adjacent_find(extents, std::not_equal_to()) == extents.end();

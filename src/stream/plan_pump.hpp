@@ -13,7 +13,8 @@ class PlanPump : public Prepared, public Pump {
  public:
   /// An item is `width` elements, of which half are second parts unless they are interleaved.
   PlanPump(Plan made, const Device& opened, const StreamOptions& chunks, DataType type,
-           std::int64_t width, InputForm form = InputForm::interleaved, std::optional<std::int64_t> pad_to = {});
+           std::int64_t width, InputForm form = InputForm::interleaved,
+           std::optional<std::int64_t> pad_to = {});
 
   /// As Reach::latency, through all passes.
   [[nodiscard]] std::int64_t latency() const;

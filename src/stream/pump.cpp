@@ -173,7 +173,8 @@ void Pump::take_in(std::initializer_list<ConstView> parts, std::span<const int64
                    int64_t first, const RunOptions& how) {
   const auto incoming = [&](int64_t stream) {
     const int64_t length = lengths.empty() ? parts.begin()->shape[1] : lengths[stream];
-    return std::clamp<int64_t>(length - first, 0, std::min(slice_, sizes_.wanted - progress_[stream].pushed));
+    return std::clamp<int64_t>(length - first, 0,
+                               std::min(slice_, sizes_.wanted - progress_[stream].pushed));
   };
   const auto same_copy = [&](int64_t a, int64_t b) {
     return progress_[a].held() == progress_[b].held() && incoming(a) == incoming(b);

@@ -108,7 +108,8 @@ class StreamTest : public BackendTest {
     return AssertionSuccess();
   }
 
-  AssertionResult streams_like_analysis(const AnalysisOptions& options, int samples, int chunk, std::optional<int64_t> pad_to = {}) {
+  AssertionResult streams_like_analysis(const AnalysisOptions& options, int samples, int chunk,
+                                        std::optional<int64_t> pad_to = {}) {
     const DataType type = on_gpu() || draw(0, 2) > 0 ? DataType::float32 : DataType::float64;
     const DataType out_type =
         options.spectrum == Spectrum::complex ? complex_type(type) : real_type(type);
@@ -138,7 +139,8 @@ class StreamTest : public BackendTest {
             },
         .whole =
             [&](const Array& clip) {
-              return by_frame(run(plan, transposed(clip), {.in_type = type, .out_type = out_type, .pad_to = pad_to}));
+              return by_frame(run(plan, transposed(clip),
+                                  {.in_type = type, .out_type = out_type, .pad_to = pad_to}));
             }};
     // The second round shows that a finished stream starts afresh.
     const AssertionResult first = gives_the_whole(subject, noise({streams_, samples, 1}), chunk);
@@ -176,7 +178,9 @@ TEST_P(StreamTest, AnyFraming) {
         .spectrum = static_cast<Spectrum>(draw(0, 2)),
         .fixed_frames = draw(0, 4) == 0 ? std::optional(draw(1, 9)) : std::nullopt,
         .layout = static_cast<Layout>(draw(0, 1))};
-    return streams_like_analysis(options, 6 * n_fft, draw(2, 3 * n_fft), draw(0, 3) == 0 ? std::optional(draw(0, 8 * n_fft)) : std::nullopt);
+    return streams_like_analysis(
+        options, 6 * n_fft, draw(2, 3 * n_fft),
+        draw(0, 3) == 0 ? std::optional(draw(0, 8 * n_fft)) : std::nullopt);
   });
 }
 
@@ -368,7 +372,8 @@ TEST_P(StreamTest, FramesOfAResampledSignal) {
                                      .input_sr = 24000,
                                      .res_type = filter};
     check(16, 2, [&] {
-      return streams_like_analysis(options, 12'000, 2500, draw(0, 1) == 0 ? std::optional(draw(0, 9000)) : std::nullopt);
+      return streams_like_analysis(options, 12'000, 2500,
+                                   draw(0, 1) == 0 ? std::optional(draw(0, 9000)) : std::nullopt);
     });
   }
 }

@@ -92,8 +92,8 @@ TEST(CAnalysis, ResamplesItsInput) {
   AnalysisOptions options = preset("whisper-80");
   options.input_sr = 8000;
   c::Analysis plan;
-  ASSERT_OK(hopsize_analysis_create("whisper-80", c::Options{{"input_sr", 8000}}, nullptr,
-                                    plan.place()));
+  ASSERT_OK(
+      hopsize_analysis_create("whisper-80", c::Options{{"input_sr", 8000}}, nullptr, plan.place()));
   expect_analysis(plan, options);
   Shape shape = {};
   ASSERT_OK(hopsize_analysis_padded_shape(plan, 2, 480000, shape.data()));
@@ -102,8 +102,8 @@ TEST(CAnalysis, ResamplesItsInput) {
 
 TEST(CResample, TakesLengths) {
   c::Resample plan;
-  ASSERT_OK(hopsize_resample_create(c::Options{{"orig_sr", 3}, {"target_sr", 2}}, nullptr,
-                                    plan.place()));
+  ASSERT_OK(
+      hopsize_resample_create(c::Options{{"orig_sr", 3}, {"target_sr", 2}}, nullptr, plan.place()));
   std::int64_t samples = 0;
   ASSERT_OK(hopsize_resample_samples(plan, 1000, &samples));
   EXPECT_EQ(samples, 667);
@@ -114,7 +114,9 @@ TEST(CResample, TakesLengths) {
       [&](const auto& out) {
         return hopsize_resample_run(plan, signal, lengths.data(), out, nullptr);
       },
-      [&](const View& out) { Resample({3, 2}).run(signal.view(), out, lengths); });
+      [&](const View& out) {
+        Resample({3, 2}).run(signal.view(), out, lengths);
+      });
 }
 
 TEST(CAnalysis, MeasuresBands) {

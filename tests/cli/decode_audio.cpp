@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
   hopsize::io::InputFile input(arguments.at(1));
   hopsize::io::AudioReader reader(input, {});
-  hopsize::io::ResampledReader<float> resampled(reader, std::stod(arguments.at(2)));
+  hopsize::io::ResampledReader<float> resampled(reader, {.target_sr = std::stod(arguments.at(2))});
   std::vector<float> samples;
   while (resampled.read(samples)) {
   }

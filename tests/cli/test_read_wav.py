@@ -125,10 +125,9 @@ def test_resampled_length_is_rounded_up(decode, frames):
 
 
 @pytest.mark.parametrize("rate", [8000, 44100])
-def test_samples_equal_those_of_librosa(decode, tmp_path, rate):
+def test_samples_are_those_of_librosa_within_the_resamplers_bound(decode, tmp_path, rate):
     librosa = pytest.importorskip("librosa")
-    if b"--enable-libsoxr" not in ffmpeg("-version"):
-        pytest.skip("FFmpeg was built without libsoxr, which is librosa's resampler")
     path = tmp_path / "stereo.wav"
     path.write_bytes(wav(noise(50_001, 2), rate))
-    np.testing.assert_allclose(decode(path), librosa.load(path, sr=16000)[0], atol=1e-6)
+    expected = librosa.load(path, sr=16000)[0]
+    assert np.linalg.norm(decode(path) - expected) < 2e-3 * np.linalg.norm(expected)

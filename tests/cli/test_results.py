@@ -155,6 +155,35 @@ def test_sr_resamples_audio_and_is_needed_for_an_array(hopsize, succeed, load, t
     assert "--sr" in hopsize("mel", "in.npy", "-o", "out.npy").stderr
 
 
+def test_resample_keeps_the_channels_unless_told(succeed, load, tmp_path):
+    expected = hs.resample(STEREO, orig_sr=RATE, target_sr=11025)
+    succeed("resample in.wav --sr 11025 -o out.wav")
+    samples, rate = soundfile.read(tmp_path / "out.wav", dtype="float32")
+    assert rate == 11025
+    assert_same(samples.T, expected)
+    succeed("resample in.wav --sr 11025 -o out.npy")
+    assert_same(load(), expected)
+    succeed("resample in.wav --sr 11025 --channel 1 -o out.npy")
+    assert_same(load(), expected[1])
+    succeed("resample in.wav --sr 11025 --mono --res-type sinc_interp_kaiser -o out.npy")
+    assert_same(load(), hs.resample(MONO, orig_sr=RATE, target_sr=11025, res_type="sinc_interp_kaiser"))
+
+
+def test_resample_takes_an_array_and_its_rate(hopsize, succeed, load, tmp_path):
+    np.save(tmp_path / "in.npy", MONO.astype(np.float64))
+    succeed("resample in.npy --orig-sr 360 --sr 250 -o out.npy")
+    assert_same(load(), hs.resample(MONO.astype(np.float64), orig_sr=360, target_sr=250))
+    assert "--orig-sr" in hopsize("resample", "in.npy", "--sr", 250, "-o", "out.npy").stderr
+    assert "--sr=0.5" in hopsize("resample", "in.wav", "--sr", 0.5, "-o", "out.npy").stderr
+
+
+@pytest.mark.parametrize("flag", ["--sr", "--input-sr"])
+def test_features_of_an_array_at_another_rate(succeed, load, tmp_path, flag):
+    np.save(tmp_path / "in.npy", MONO)
+    succeed(f"features in.npy --preset whisper-80 {flag} 48000 --res-type sinc_interp_hann -o out.npy")
+    assert_same(load(), hs.features(MONO, "whisper-80", sr=48000, res_type="sinc_interp_hann"))
+
+
 def test_band_tables(succeed, tmp_path):
     expected = hs.bands(STEREO, sr=RATE, edges=(0, 250.5, 8000))
     times = np.arange(expected.shape[-1]) * 512 / RATE

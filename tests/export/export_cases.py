@@ -65,6 +65,21 @@ CASES = {
         ),
         {"samples": 9000},
     ),
+    "resample": Case(
+        "resample --orig-sr 3 --target-sr 2",
+        partial(hs.resample, orig_sr=3, target_sr=2),
+        {"samples": 9002},
+        quick_in=("opencl", "cuda", "wgsl"),
+    ),
+    "resampled": Case(
+        "features --preset kaldi-fbank --n-mels 8 --input-sr 44100 --res-type sinc_interp_hann"
+        " --pad-to 2000",
+        partial(
+            hs.features, preset="kaldi-fbank", n_mels=8, sr=44100, res_type="sinc_interp_hann", pad_to=2000
+        ),
+        {"samples": 5000},
+        ({"samples": 7000},),
+    ),
     "lfm2": preset("lfm2-audio"),
     "ast": preset("ast", more_sizes=({"samples": 170_000},), quick_in=("opencl",)),
     "frame": Case(

@@ -155,12 +155,11 @@ def test_torch_notices_that_out_was_written(speech, name):
 
 
 @pytest.mark.parametrize("use", [partial(hs.features, Y), partial(hs.Stream, normalize=False)])
-def test_audio_at_another_rate_than_the_presets_is_refused(use):
-    for sizes in ({}, {"n_fft": 200, "hop_length": 80}):
-        with pytest.raises(ValueError, match=r"sr=8000.*16000 Hz: resample.*Preset\("):
-            use("whisper-80", sr=8000, **sizes)
-    with pytest.raises(ValueError, match=r"sr=16000.*8000 Hz"):
-        use(hs.Preset("whisper-80", sr=8000), sr=16000)
+def test_another_rate_with_frame_sizes_is_ambiguous(use):
+    with pytest.raises(ValueError, match=r"sr=8000 with n_fft.*16000 Hz.*Preset\("):
+        use("whisper-80", sr=8000, n_fft=200, hop_length=80)
+    with pytest.raises(ValueError, match=r"sr=16000 with hop_length.*8000 Hz"):
+        use(hs.Preset("whisper-80", sr=8000), sr=16000, hop_length=80)
 
 
 def test_a_presets_own_rate_is_accepted():
@@ -221,3 +220,5 @@ def test_a_huge_table_is_refused_before_it_is_copied(call):
         assert tracemalloc.get_traced_memory()[1] < 1 << 20
     finally:
         tracemalloc.stop()
+    halved = hs.resample(Y, orig_sr=16000, target_sr=8000)
+    assert_same(hs.features(Y, narrow, sr=16000), hs.features(halved, narrow))

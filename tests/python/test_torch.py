@@ -9,6 +9,7 @@ from functools import partial
 
 import pytest
 import torch
+import torchaudio.functional
 import torchaudio.transforms as theirs
 from torch.autograd import gradcheck
 from torch.fx.experimental.proxy_tensor import make_fx
@@ -110,6 +111,27 @@ def test_stft_and_istft_are_torchs(clips, options):
     assert_like(partial(ours.istft, **inverse), partial(torch.istft, **inverse), spectra)
 
 
+@pytest.mark.parametrize(
+    "options", [(44100, 16000), (48000, 16000), (16000, 24000, "sinc_interp_kaiser", 16, 0.9, 8.0)]
+)
+def test_resampling_and_its_gradient_are_torchaudios(clips, options):
+    module, reference = ours.Resample(*options), theirs.Resample(*options, dtype=torch.float64)
+    module.load_state_dict(reference.state_dict())
+    module.load_state_dict(theirs.Resample(*options).half().state_dict())
+    expected = with_gradient(lambda x: reference.to(x.device)(x.double()).float(), clips)
+    for actual, wanted in zip(with_gradient(module, clips), expected, strict=True):
+        assert distance(actual, wanted) < 1e-6
+    with pytest.raises(RuntimeError, match="kernel is not the filter"):
+        module.load_state_dict(theirs.Resample(*options[:2], rolloff=0.8).state_dict())
+
+
+def test_the_resampling_function_has_torchaudios_arguments(clips):
+    arguments = 3, 2, 8, 0.9, "sinc_interp_kaiser", 7.5
+    expected = torchaudio.functional.resample(clips.double(), *arguments).float()
+    assert distance(ours.resample(clips, *arguments), expected) < 1e-6
+    assert ours.resample(clips, 8000, 8000.0) is clips
+
+
 def test_col2im_is_a_transposed_convolution(where):
     options = {"stride": 3, "padding": 2, "output_padding": 1, "dilation": 2}
     taps = torch.eye(12).reshape(12, 3, 4).to(where)
@@ -150,6 +172,8 @@ def test_losses_are_their_formula(clips, loss):
         ours.MFCC(n_mfcc=4, melkwargs=SMALL_MEL).double(),
         ours.MFCC(n_mfcc=4, log_mels=True, melkwargs=SMALL_MEL),
         partial(ours.stft, n_fft=16, return_complex=False),
+        ours.Resample(7, 5),
+        ours.Resample(7, 2, "soxr_hq"),
         lambda x: ours.col2im_1d(x.reshape(-1, 6), stride=2, channels=2, padding=(1, 0)),
     ],
 )
@@ -202,7 +226,7 @@ class Everything(torch.nn.Module):
     def forward(self, x):
         again = self.back(self.forth(x), x.shape[-1])
         again = ours.istft(ours.stft(again, 64, window=self.window), 64, window=self.window)
-        columns = self.mfcc(x).mT[..., :12]
+        columns = self.mfcc(ours.resample(x, 3, 2)).mT[..., :12]
         summed = ours.col2im_1d(columns, stride=2, channels=3, padding=1)
         return self.loss(2 * again, x) + self.mfcc.MelSpectrogram(x).mean() + summed.mean()
 
@@ -231,6 +255,7 @@ def test_operators_agree_with_their_descriptions():
             (spectra.mT, x[:1].expand(2, -1), window, None, 64, 16, "reflect", "none", None),
         ),
         (operators.synthesize, (spectra, 290, window, 64, 16, True, "window")),
+        (operators.resample, (x, 441, 160, "soxr_hq", 6, 0.99, 9.0)),
         (operators.col2im, (x, 3, 2, 1, 0, 1, 2)),
         (
             operators.spectral_loss,
@@ -291,6 +316,8 @@ def test_a_data_loader_with_forked_workers(speech):
     [
         (lambda x: ours.Spectrogram(onesided=False), "onesided=False"),
         (lambda x: ours.Spectrogram(pad_mode="circular"), "pad_mode='circular'"),
+        (lambda x: ours.Resample(44100, 5512.5), r"new_freq=5512\.5"),
+        (lambda x: ours.Resample(2, 1, "linear"), "linear"),
         (lambda x: ours.MFCC(dct_type=3), "dct_type=3"),
         (lambda x: ours.stft(x, 1024), "at least 513 samples"),
         (lambda x: ours.stft(x, 16, window=torch.ones(8)), r"shape \(8,\)"),

@@ -3,8 +3,10 @@
 import json
 import pickle
 
+import librosa
 import numpy as np
 import pytest
+import torch
 import transformers
 
 import hopsize as hs
@@ -111,13 +113,34 @@ def test_the_stand_in_follows_arguments_and_attributes(speech, options, changes)
     assert error(*results) < 1e-5
 
 
-def test_a_pipeline_gives_the_same_transcripts(speech):
-    name = "openai/whisper-tiny"
+TINY = "openai/whisper-tiny"
+
+
+@pytest.fixture(scope="module")
+def stock():
     try:
-        extractor = WhisperFeatureExtractor.from_pretrained(name)
-        stock = transformers.pipeline("automatic-speech-recognition", name, device="cpu")
+        return transformers.pipeline("automatic-speech-recognition", TINY, device="cpu")
     except OSError as reason:
-        pytest.skip(f"{name} cannot be downloaded: {reason}")
+        pytest.skip(f"{TINY} cannot be downloaded: {reason}")
+
+
+def test_transcripts_from_any_rate_are_those_through_librosa(speech, stock):
+    ours, theirs = [], []
+    for sr in (8000, 22050, 44100, 48000):
+        y = librosa.resample(speech, orig_sr=16000, target_sr=sr)
+        ours.append(hs.features(y, "whisper-80", sr=sr, pad_to=480_000))
+        y = librosa.resample(y, orig_sr=sr, target_sr=16000)
+        theirs.append(first(stock.feature_extractor(y, sampling_rate=16000)))
+    tokens = stock.model.generate(
+        torch.tensor(np.stack(ours + theirs)), language="en", num_beams=1, max_new_tokens=60
+    )
+    texts = stock.tokenizer.batch_decode(tokens, skip_special_tokens=True)
+    assert texts[:4] == texts[4:]
+    assert all("leisure to consider" in text for text in texts)
+
+
+def test_a_pipeline_gives_the_same_transcripts(speech, stock):
+    extractor = WhisperFeatureExtractor.from_pretrained(TINY)
     with_ours = transformers.pipeline(
         stock.task,
         stock.model,

@@ -6,6 +6,7 @@ in float32, and float64 on the CPU alone. There are no second derivatives.
 
 from ._functions import col2im_1d, istft, stft
 from ._losses import MultiResolutionMelLoss, MultiResolutionSTFTLoss
+from ._resample import Resample, resample
 from ._transforms import MFCC, InverseSpectrogram, MelSpectrogram, Spectrogram
 
 __all__ = [
@@ -14,8 +15,10 @@ __all__ = [
     "MelSpectrogram",
     "MultiResolutionMelLoss",
     "MultiResolutionSTFTLoss",
+    "Resample",
     "Spectrogram",
     "col2im_1d",
     "istft",
+    "resample",
     "stft",
 ]

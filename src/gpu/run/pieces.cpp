@@ -243,9 +243,10 @@ class Cutter {
       const auto count = [](const Range& range, int64_t end, int least = 0) {
         return static_cast<int>(std::clamp<int64_t>(end - range.begin, least, range.size()));
       };
+      const int64_t most = pass == last_ ? extent.most_results : detail::kMaxElements;
       table.push_back({count(items, extent.stored), count(items, extent.length, 1),
-                       count(results, reach.own(extent.length)),
-                       count(results, live_results(reach, extent))});
+                       count(results, std::min(reach.own(extent.length), most)),
+                       count(results, std::min(live_results(reach, extent), most))});
     }
     section.clip = {table[0].stored, table[0].length, table[0].frames, table[0].live_frames};
     if (pass == 0) {

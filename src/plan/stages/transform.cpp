@@ -8,7 +8,8 @@ namespace hopsize::stage {
 void Transform::add_adjoint(Adjoint& adjoint, const Values& /*input*/) const {
   detail::require(preemphasis == 0 && frame_preemphasis == 0 && detrend == Detrend::none,
                   "pre-emphasis and detrending have no gradient");
-  detail::require(reach.fill_bias == 0 && !reach.fixed, "frames that are filled in have no gradient");
+  detail::require(reach.fill_bias == 0 && !reach.fixed,
+                  "frames that are filled in have no gradient");
   detail::require(hop <= n_fft, "hop_length=", hop, " must be at most n_fft=", n_fft,
                   " for a gradient");
   InverseTransform inverse{static_cast<const FrameShape&>(*this), {}, /*divides=*/false};
