@@ -17,7 +17,7 @@ def _as_input_rate(preset: "str | Preset", overrides: dict[str, Any]) -> dict[st
     """In a call, `sr` is the audio's rate."""
     others = dict(overrides)
     sr = single_value("sr", others.pop("sr"))
-    if single_value("input_sr", others.get("input_sr", sr)) != sr:
+    if "input_sr" in others and single_value("input_sr", others["input_sr"]) != sr:
         raise ValueError(f"sr={sr!r} and input_sr={others['input_sr']!r} both state the rate of y")
     if isinstance(sr, bool) or not isinstance(sr, (int, float)) or not 0 < sr < math.inf:
         raise ValueError(f"sr={sr!r} must be a positive number of hertz")

@@ -15,7 +15,15 @@ from ._results import destination
 from ._tracing import uncompiled
 from ._transposed import refuse_transposed
 
-_OF_THE_PLAN = "orig_sr", "target_sr", "res_type", "lowpass_filter_width", "rolloff", "beta", "scale"
+_OF_THE_PLAN = (
+    "orig_sr",
+    "target_sr",
+    "res_type",
+    "lowpass_filter_width",
+    "rolloff",
+    "beta",
+    "scale",
+)
 SHORTEST_CLIP = 33
 """Many shorter ones are more likely [samples, channels]."""
 

@@ -23,7 +23,9 @@ _FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
 def _arguments(function: Callable[..., Any], options: dict[str, Any]) -> _options.Given:
     for reserved in ("S", "out", "axis", "lengths"):
         if reserved in options:
-            unsupported(reserved, options[reserved], "push takes [..., samples] and gives new arrays")
+            unsupported(
+                reserved, options[reserved], "push takes [..., samples] and gives new arrays"
+            )
     arguments = inspect.signature(function).bind(None, **options)
     arguments.apply_defaults()
     return arguments.arguments
@@ -83,7 +85,9 @@ class Stream(Producing):
         elif isinstance(operation, (str, Preset)):
             self._whole = preset_plan(operation, "cpu", options)
         else:
-            unsupported("operation", operation, f"use a preset, resample, or one of {', '.join(_FUNCTIONS)}")
+            unsupported(
+                "operation", operation, f"use a preset, resample, or one of {', '.join(_FUNCTIONS)}"
+            )
         if self._whole.needs_whole_clip and flag("normalize", normalize):
             raise ValueError(
                 f"{name} needs statistics of the whole clip, so it cannot be streamed exactly: "
@@ -104,7 +108,10 @@ class Stream(Producing):
         else:
             self._wide, self._narrow = "float64" if self._is_function else "float32", "float32"
         super().__init__(
-            lambda where, chunks: _core.Stream(plan, where, chunks, pad_to), device, threads, no_samples
+            lambda where, chunks: _core.Stream(plan, where, chunks, pad_to),
+            device,
+            threads,
+            no_samples,
         )
 
     def _result(self, batch: Shape, length: int) -> tuple[Tensor, View]:

@@ -140,7 +140,8 @@ T* Framer<T>::frames(const Tile& tile) {
 
 template <class T>
 T* Framer<T>::spectra(const Tile& tile) {
-  if (is_silent(tile)) {
+  // Complex zeros have signs, which must not depend on the tile.
+  if (fft_->form == BinForm::power && is_silent(tile)) {
     prefetcher().clear();
     std::fill_n(spectra_, spectra_size_, 0);
   } else if (fft_->in_frame) {

@@ -206,6 +206,8 @@ struct Simd {
   void (*detrend)(T* tile, int count, bool linear);
   /// On scalars. May read up to a vector past the last sample.
   void (*convolve)(const T* x, const Taps<T>&, const TapPlace<T>*, int count, T* y);
+  /// The same from tile to tile, with one term, whose runs are not filled up. Writes whole groups.
+  void (*convolve_tile)(const T* x, const Taps<T>&, const TapPlace<T>*, int count, T* y);
 
   /// to[i] = from[i] * factors[i], complex. A null imaginary part is zero, or is not wanted.
   void (*modulate)(const Split<T>& from, const T* factors, int count, const Split<T>& to);
@@ -224,6 +226,7 @@ struct Simd {
   void (*weigh)(const T* tile, const Band* bands, int count, const T* weights, T* sums, Outlet<T>);
   /// Returns the largest result that is not NaN.
   T (*logarithm)(T* tile, int count, const LogTerms<T>&, Outlet<T>);
+  T (*largest)(const T* tile, int count);
   /// x = max(x + shift, lowest) on scalars, where a NaN stays a NaN.
   void (*clamp)(T* x, std::int64_t count, T shift, T lowest);
   /// x = (x - means[row]) * scales[row] on the block's scalars, or by column.

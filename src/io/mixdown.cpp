@@ -60,8 +60,10 @@ template <class T>
 void mix_channels(const SampleBlock& block, int first, int count, std::span<T> out) {
   with_channels(block, [&](auto channels) {
     const auto* one = channels[first];
-    const auto mean = [](auto left, auto right) {
-      return (to_real<T>(left) + to_real<T>(right)) / 2;
+    const auto mean = []<class Sample>(Sample left, Sample right) {
+      // The same value, with one conversion.
+      return std::same_as<Sample, std::int16_t> ? static_cast<T>(left + right) / 65536
+                                                : (to_real<T>(left) + to_real<T>(right)) / 2;
     };
     // The usual cases take one pass, with strides that the compiler can vectorise.
     if (count == 1 && channels.stride == 1) {

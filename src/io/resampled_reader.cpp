@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/file.hpp"
+#include "base/thread_pool.hpp"
 #include "base/views.hpp"
 #include "plan/plans.hpp"
 
@@ -77,15 +78,24 @@ bool ResampledReader<T>::read(std::vector<T>& samples) {
   const std::int64_t channels = reader_.channels();
   const std::int64_t wanted = resampler_.mapped().step * channels;
   const auto goes_on = [&] { return has_more_ && reader_.rate() == options_.orig_sr; };
-  while (goes_on() && std::ssize(waiting_) < wanted) {
-    has_more_ = reader_.read(waiting_);
-  }
   const std::int64_t count = std::min(std::ssize(waiting_), wanted) / channels;
-  append(samples, stream.samples(count), [&](const View& out) {
-    stream.push({waiting_.data(), data_type_of<T>(), {1, channels, count}, {0, 1, channels}}, out,
-                {}, how_);
+  next_.assign(waiting_.begin() + count * channels, waiting_.end());
+  // With a second thread, the decoder works while the last samples are resampled.
+  const int threads =
+      detail::thread_count(count > 0 && goes_on() ? detail::kMaxElements : 0, how_.threads);
+  detail::parallel_for(2, threads, [&](std::int64_t task) {
+    if (task == 0) {
+      while (goes_on() && std::ssize(next_) < wanted) {
+        has_more_ = reader_.read(next_);
+      }
+      return;
+    }
+    append(samples, stream.samples(count), [&](const View& out) {
+      stream.push({waiting_.data(), data_type_of<T>(), {1, channels, count}, {0, 1, channels}}, out,
+                  {}, {.threads = std::max(threads - 1, 1)});
+    });
   });
-  waiting_.erase(waiting_.begin(), waiting_.begin() + count * channels);
+  std::swap(waiting_, next_);
   if (goes_on() || !waiting_.empty()) {
     return true;
   }

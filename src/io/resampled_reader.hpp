@@ -41,6 +41,7 @@ class ResampledReader {
   RunOptions how_;
   typename Resamplers::node_type resampler_;
   std::vector<T> waiting_;
+  std::vector<T> next_;
   std::vector<T> by_channel_;
   bool has_more_ = true;
 };

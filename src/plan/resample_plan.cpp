@@ -35,7 +35,8 @@ Stage make_resampler(const ResampleOptions& options, std::string_view from, std:
   if (options.res_type == ResampleFilter::soxr_hq) {
     conversion.cutoff = 0.9569;
     conversion.half_width = 99.5;
-    conversion.beta = 13.7;
+    // soxr's own filter varies with the rates; this lies in the middle.
+    conversion.beta = 13.3;
     conversion.rounds_length = true;
     if (const auto blocks = stage::ResampleBlocks::of(conversion)) {
       return *blocks;

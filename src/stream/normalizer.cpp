@@ -20,6 +20,20 @@ Plan from_statistic(const Plan& whole) {
   return whole.part(pass.stages.data() - whole.stages().data(), whole.stages().size());
 }
 
+/// Copies one clip into doubles, along the axis that is contiguous there.
+template <class T>
+void widen(const ConstView& from, const View& to) {
+  const int inner = to.strides[1] == 1 ? 1 : 2;
+  for (int64_t row = 0; row < to.shape[3 - inner]; ++row) {
+    const T* source =
+        reinterpret_cast<const T*>(detail::host_address(from)) + row * from.strides[3 - inner];
+    double* target = reinterpret_cast<double*>(detail::host_address(to)) + row * to.strides[3 - inner];
+    for (int64_t index = 0; index < to.shape[inner]; ++index) {
+      target[index] = source[index * from.strides[inner]];
+    }
+  }
+}
+
 }  // namespace
 
 /// Frames join the totals in blocks, so that the bits do not depend on how they arrive.
@@ -45,26 +59,25 @@ class Normalizer::State : public detail::Prepared {
 
   void measure(const ConstView& frames) {
     const ConstView source = input(frames);
-    for (int64_t frame = 0; frame < source.shape[1]; ++frame, ++seen_) {
+    for (int64_t frame = 0; frame < source.shape[1];) {
       // One more waits, since only the next frame shows that it is not a last one of zeros.
       if (seen_ - in_blocks_ > kBlock) {
         add_waiting(of_blocks_, in_blocks_ + kBlock);
-        std::copy_n(waiting_.begin() + kBlock * width_, width_, waiting_.begin());
+        widen<double>(waiting(kBlock, 1), waiting(0, 1));
         in_blocks_ += kBlock;
       }
-      const auto widen = [&](const auto* first) {
-        for (int64_t value = 0; value < width_; ++value) {
-          waiting_[(seen_ - in_blocks_) * width_ + value] = first[value * source.strides[2]];
-        }
-      };
-      const void* first = detail::host_address(detail::part_of(source, {0, frame, 0}, {}));
-      source.type == DataType::float64 ? widen(static_cast<const double*>(first))
-                                       : widen(static_cast<const float*>(first));
+      const int64_t count = std::min(source.shape[1] - frame, in_blocks_ + kBlock + 1 - seen_);
+      (source.type == DataType::float64
+           ? widen<double>
+           : widen<float>)(detail::part_of(source, {0, frame, 0}, {1, count, width_}),
+                           waiting(seen_ - in_blocks_, count));
+      frame += count;
+      seen_ += count;
     }
   }
 
   [[nodiscard]] int64_t results(int64_t frames) const {
-    return frames < seen_ ? plan.ready(frames) : plan.results(framing_.fixed.value_or(seen_));
+    return frames < seen_ ? plan.ready(frames, {}) : plan.results(framing_.fixed.value_or(seen_));
   }
 
   void apply(const ConstView& frames, const View& out, int64_t first) {
@@ -119,10 +132,17 @@ class Normalizer::State : public detail::Prepared {
     return {end, end};
   }
 
+  /// In the layout that frames arrive in.
+  View waiting(int64_t first, int64_t count) {
+    const View all =
+        detail::swap_axes(view(waiting_, shape_of(1, kBlock + 1, width_)), 1, frame_axis());
+    return detail::part_of(all, {0, first, 0}, {1, count, width_});
+  }
+
   void add_waiting(std::vector<double>& totals, int64_t end) {
     const detail::Extent extent = up_to(end);
     const detail::Arena::Use use(arena_);
-    run({.input = view(waiting_, {1, kBlock + 1, width_}),
+    run({.input = waiting(0, kBlock + 1),
          .extents = {&extent, 1},
          .origin = in_blocks_,
          .earlier = detail::Totals{words(totals), in_blocks_},

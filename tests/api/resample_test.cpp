@@ -19,7 +19,7 @@ Samples by_formula(const ResampleOptions& options, const Samples& x) {
   const double lower = std::min(options.orig_sr, options.target_sr);
   const double cutoff = lower * (is_long ? 0.9569 : options.rolloff);
   const double seconds = is_long ? 99.5 / lower : options.lowpass_filter_width / cutoff;
-  const double beta = is_long ? 13.7 : options.beta;
+  const double beta = is_long ? 13.3 : options.beta;
   const double peak = std::cyl_bessel_i(0, beta);
   const double length = static_cast<double>(x.size()) * options.target_sr / options.orig_sr;
   Samples y(std::ceil(length));

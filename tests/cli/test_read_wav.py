@@ -2,7 +2,7 @@ import struct
 
 import numpy as np
 import pytest
-from cli_support import chunk, ffmpeg, noise, sample_bytes, tone, wav
+from cli_support import chunk, noise, sample_bytes, tone, wav
 
 TAGS = chunk(b"LIST", b"INFO" + chunk(b"INAM", b"a title\0"))
 

@@ -166,7 +166,9 @@ def test_resample_keeps_the_channels_unless_told(succeed, load, tmp_path):
     succeed("resample in.wav --sr 11025 --channel 1 -o out.npy")
     assert_same(load(), expected[1])
     succeed("resample in.wav --sr 11025 --mono --res-type sinc_interp_kaiser -o out.npy")
-    assert_same(load(), hs.resample(MONO, orig_sr=RATE, target_sr=11025, res_type="sinc_interp_kaiser"))
+    assert_same(
+        load(), hs.resample(MONO, orig_sr=RATE, target_sr=11025, res_type="sinc_interp_kaiser")
+    )
 
 
 def test_resample_takes_an_array_and_its_rate(hopsize, succeed, load, tmp_path):
@@ -180,7 +182,9 @@ def test_resample_takes_an_array_and_its_rate(hopsize, succeed, load, tmp_path):
 @pytest.mark.parametrize("flag", ["--sr", "--input-sr"])
 def test_features_of_an_array_at_another_rate(succeed, load, tmp_path, flag):
     np.save(tmp_path / "in.npy", MONO)
-    succeed(f"features in.npy --preset whisper-80 {flag} 48000 --res-type sinc_interp_hann -o out.npy")
+    succeed(
+        f"features in.npy --preset whisper-80 {flag} 48000 --res-type sinc_interp_hann -o out.npy"
+    )
     assert_same(load(), hs.features(MONO, "whisper-80", sr=48000, res_type="sinc_interp_hann"))
 
 

@@ -75,7 +75,12 @@ CASES = {
         "features --preset kaldi-fbank --n-mels 8 --input-sr 44100 --res-type sinc_interp_hann"
         " --pad-to 2000",
         partial(
-            hs.features, preset="kaldi-fbank", n_mels=8, sr=44100, res_type="sinc_interp_hann", pad_to=2000
+            hs.features,
+            preset="kaldi-fbank",
+            n_mels=8,
+            sr=44100,
+            res_type="sinc_interp_hann",
+            pad_to=2000,
         ),
         {"samples": 5000},
         ({"samples": 7000},),

@@ -95,7 +95,10 @@ def test_empty_filters_give_a_warning_and_no_frequency(tmp_path):
         ("welch --language glsl -k 2 --mode bins --interpolate", "maxima"),
         ("welch --language glsl --spectra split --input-type int16", "int16"),
         ("col2im --language glsl --kernel-size 2 --stride 1 --channels 0", "channels=0"),
-        ("col2im --language glsl --kernel-size 65536 --stride 1 --channels 99999", "channels=99999"),
+        (
+            "col2im --language glsl --kernel-size 65536 --stride 1 --channels 99999",
+            "channels=99999",
+        ),
         ("decibels --language glsl --amin 0", "amin=0"),
         ("decibels --language glsl --input-type int16", "must be one of"),
     ],

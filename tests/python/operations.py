@@ -29,7 +29,9 @@ def peaks(x, out=None, **how):
 
 OPERATIONS = {
     "features": Operation(partial(hs.features, preset="whisper-80")),
-    "resample": Operation(partial(hs.resample, orig_sr=3, target_sr=2, res_type="sinc_interp_hann")),
+    "resample": Operation(
+        partial(hs.resample, orig_sr=3, target_sr=2, res_type="sinc_interp_hann")
+    ),
     "frame": Operation(partial(hs.frame, frame_length=400, hop_length=160)),
     "stft": Operation(partial(hs.stft, n_fft=64)),
     "spectrogram": Operation(partial(hs.spectrogram, n_fft=64)),

@@ -167,6 +167,8 @@ def test_a_presets_own_rate_is_accepted():
     narrow = hs.Preset("whisper-80", sr=8000)
     assert narrow.sr == 8000
     assert_same(hs.features(Y, narrow, sr=8000), hs.features(Y, narrow))
+    halved = hs.resample(Y, orig_sr=16000, target_sr=8000)
+    assert_same(hs.features(Y, narrow, sr=16000), hs.features(halved, narrow))
 
 
 @pytest.mark.parametrize(
@@ -220,5 +222,3 @@ def test_a_huge_table_is_refused_before_it_is_copied(call):
         assert tracemalloc.get_traced_memory()[1] < 1 << 20
     finally:
         tracemalloc.stop()
-    halved = hs.resample(Y, orig_sr=16000, target_sr=8000)
-    assert_same(hs.features(Y, narrow, sr=16000), hs.features(halved, narrow))

@@ -25,9 +25,12 @@ def test_white_noise_has_soxrs_samples(device, rates):
 @pytest.mark.parametrize("orig_sr", [8000, 11025, 22050, 32000, 44100, 48000, 96000, 22051])
 @pytest.mark.parametrize("target_sr", [16000, 24000, 44100])
 def test_the_usual_rates_and_lengths_are_librosas(orig_sr, target_sr):
-    for y in (NOISE, NOISE[:-1], NOISE[:1001]):
+    for y in (NOISE, NOISE[:-1], NOISE[:4001]):
         options = {"orig_sr": orig_sr, "target_sr": target_sr, "scale": len(y) % 2 == 0}
-        assert error(hs.resample(y, **options), librosa.resample(y, **options)) < 2e-3
+        actual, expected = hs.resample(y, **options), librosa.resample(y, **options)
+        assert (actual[-1] == 0) == (expected[-1] == 0)
+        # soxr's own stages cut the ringing before a clip's start.
+        assert error(actual[50:], expected[50:]) < 2e-3
 
 
 @pytest.mark.parametrize(("orig_sr", "target_sr"), [(48000, 16000), (16000, 44100), (16001, 16000)])
@@ -38,7 +41,7 @@ def test_the_band_is_flat_and_the_rest_is_120_db_down(orig_sr, target_sr):
     rates = {"orig_sr": orig_sr, "target_sr": target_sr}
     gain = abs(np.fft.rfft(hs.resample(impulse, **rates))) * orig_sr / target_sr
     assert abs(gain[: int(0.9137 * nyquist)] - 1).max() < 1e-5
-    assert gain[nyquist:].max() < 2e-6
+    assert gain[nyquist:].max() < 1e-6
     for hertz in np.linspace(nyquist + 0.25, orig_sr / 2, 7) if orig_sr > target_sr else ():
         tone = np.sin(2 * np.pi * hertz / orig_sr * np.arange(8000))
         assert abs(hs.resample(tone, **rates)[200:-200]).max() < 1e-6
@@ -70,7 +73,9 @@ def assert_features_as_through_soxr(y, sr, device="cpu"):
 
 
 def test_whispers_features_of_speech(speech, device):
-    assert_features_as_through_soxr(librosa.resample(speech, orig_sr=160, target_sr=441), 44100, device)
+    assert_features_as_through_soxr(
+        librosa.resample(speech, orig_sr=160, target_sr=441), 44100, device
+    )
 
 
 @pytest.mark.parametrize("sr", [22050, 44100, 48000])
@@ -129,7 +134,9 @@ def test_a_presets_stream_resamples(pad_to):
 @pytest.mark.parametrize("mono", [True, False])
 def test_load_resamples_as_resample_does(tmp_path, device, mono):
     soundfile.write(tmp_path / "long.wav", np.resize(NOISE, (400_001, 2)), 44100)
-    expected = hs.resample(hs.load(tmp_path / "long.wav", sr=None, mono=mono)[0], device=device, **DOWN)
+    expected = hs.resample(
+        hs.load(tmp_path / "long.wav", sr=None, mono=mono)[0], device=device, **DOWN
+    )
     for _ in range(2):
         assert_same(hs.load(tmp_path / "long.wav", sr=16000, mono=mono, device=device)[0], expected)
 

@@ -210,4 +210,37 @@ void convolve(const T* x, const Taps<T>& taps, const TapPlace<T>* places, int co
   (taps.terms == 1 ? convolve_with<T, 1> : convolve_with<T, 4>)(x, taps, places, count, y);
 }
 
+template <class T>
+void convolve_tile(const T* x, const Taps<T>& taps, const TapPlace<T>* places, int count, T* y) {
+  // Several results at once hide the latency of a sum, and short runs keep a long one accurate.
+  constexpr int kTogether = kGroup;
+  constexpr int kRun = 48;
+  for (int first = 0; first < count; first += kTogether) {
+    const T* samples[kTogether];
+    const T* weights[kTogether];
+    Vector<T> totals[kTogether];
+    for (int own = 0; own < kTogether; ++own) {
+      const TapPlace<T>& place = places[std::min(first + own, count - 1)];
+      samples[own] = x + place.start * kLanes<T>;
+      weights[own] = taps.weights + place.row * taps.count;
+      totals[own] = zero<T>();
+    }
+    for (std::ptrdiff_t tap = 0; tap < taps.count;) {
+      Vector<T> sums[] = {zero<T>(), zero<T>(), zero<T>(), zero<T>()};
+      for (const auto end = std::min<std::ptrdiff_t>(tap + kRun, taps.count); tap < end; ++tap) {
+        for (int own = 0; own < kTogether; ++own) {
+          sums[own] =
+              hn::MulAdd(load(samples[own] + tap * kLanes<T>), splat(weights[own][tap]), sums[own]);
+        }
+      }
+      for (int own = 0; own < kTogether; ++own) {
+        totals[own] = hn::Add(totals[own], sums[own]);
+      }
+    }
+    for (int own = 0; own < kTogether; ++own) {
+      store(totals[own], y + (first + own) * kLanes<T>);
+    }
+  }
+}
+
 HOPSIZE_SIMD_END

@@ -198,6 +198,15 @@ T logarithm(T* tile, int count, const LogTerms<T>& terms, Outlet<T> outlet) {
 }
 
 template <class T>
+T largest(const T* tile, int count) {
+  Vector<T> most = splat(-std::numeric_limits<T>::infinity());
+  for (int index = 0; index < count; ++index) {
+    most = at_least(most, load(tile + index * kLanes<T>));
+  }
+  return hn::GetLane(hn::MaxOfLanes(Tag<T>(), most));
+}
+
+template <class T>
 void clamp(T* x, std::int64_t count, T shift, T lowest) {
   std::int64_t index = 0;
   HWY_UNROLL(4)

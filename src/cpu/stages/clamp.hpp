@@ -24,12 +24,8 @@ struct ClampStatistic {
 
   void measure(Part* part, std::int64_t /*frames*/, const auto& for_each_tile) const {
     for_each_tile([&](const Work<T>& work) {
-      if (work.largest) {
-        part->merge({*work.largest});
-      } else {
-        std::for_each_n(work.values.data, work.values.count * simd.lanes,
-                        [&](T value) { part->merge({value}); });
-      }
+      part->merge(
+          {work.largest ? *work.largest : simd.largest(work.values.data, work.values.count)});
     });
   }
 

@@ -46,7 +46,8 @@ class LastPass {
     });
   }
 
-  void hand_on(const BinSink& sink) const {
+  /// The compiler drops the arithmetic of outputs that lie past `bins` in every thread.
+  void hand_on(const BinSink& sink, int bins) const {
     Builder& builder = group_.builder;
     const TileShape& shape = group_.shape;
     const Int frame = frame_in_slot(shape, slot());
@@ -66,6 +67,9 @@ class LastPass {
         },
         [&] {
           for (int t = 0; t < radix_; ++t) {
+            if (std::min(t, radix_ - 1 - t) * (n_fft_ / radix_) >= bins) {
+              continue;
+            }
             const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
             builder.when(!folded.is_mirrored || mirrors_are_new,
                          [&] { sink(frame, folded.bin, kept(t)); });
@@ -109,8 +113,13 @@ class LastPass {
 }  // namespace
 
 ForwardTransform::ForwardTransform(Group& group, const stage::Frame& plan,
-                                   const PaddedSignal& signal, Int first_frame, Int live_frames)
-    : group_(group), plan_(plan), first_frame_(first_frame), live_frames_(live_frames) {
+                                   const PaddedSignal& signal, Int first_frame, Int live_frames,
+                                   std::optional<int> bins)
+    : group_(group),
+      plan_(plan),
+      first_frame_(first_frame),
+      live_frames_(live_frames),
+      bins_(bins.value_or(plan.bins())) {
   if (group.shape.is_convolution()) {
     convolve(signal);
     return;
@@ -183,17 +192,17 @@ void ForwardTransform::finish(const Measure& measure, int parts, Int frames, con
     LastPass pass(group_, last_pass(), plan_.n_fft, item);
     group_.builder.when(frame_in_slot(group_.shape, pass.slot()) < frames, [&] {
       pass.compute(is_live(pass.slot()), measure, parts);
-      pass.hand_on(sink);
+      pass.hand_on(sink, bins_);
     });
   });
 }
 
-Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, int bins,
-                                            int spared) {
+Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, int spared) {
   Builder& builder = group_.builder;
-  Sheet sheet(group_.shape.frames, bins > 0 ? bins : plan_.bins(), parts, group_.limits);
+  Sheet sheet(group_.shape.frames, bins_, parts, group_.limits);
   const BinSink store = [&](Int frame, Int bin, const Complex& z) {
-    builder.when(bins > 0 ? bin < bins : Bool(true), [&] { sheet.store(frame, bin, z); });
+    builder.when(bins_ < plan_.bins() ? bin < bins_ : Bool(true),
+                 [&] { sheet.store(frame, bin, z); });
   };
   const int items = RowButterfly::count(group_.shape, last_pass());
   if (group_.shape.is_convolution() || items > builder.threads()) {
@@ -206,7 +215,7 @@ Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, i
     LastPass pass(group_, last_pass(), plan_.n_fft, builder.thread_id());
     pass.compute(has_item && is_live(pass.slot()), measure, parts);
     group_.barrier();
-    builder.when(has_item, [&] { pass.hand_on(store); });
+    builder.when(has_item, [&] { pass.hand_on(store, bins_); });
   }
   sheet.clear_margin(builder);
   group_.barrier();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "gpu/kernels/frame_reader.hpp"
 #include "gpu/kernels/sheet.hpp"
@@ -17,13 +18,13 @@ class ForwardTransform {
  public:
   /// Runs all but the last pass.
   ForwardTransform(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
-                   Int first_frame, Int live_frames);
+                   Int first_frame, Int live_frames, std::optional<int> bins = {});
 
   /// Hands on each bin of the first `frames` frames of the tile, from registers.
   void finish(const Measure& measure, int parts, Int frames, const BinSink& sink);
   /// Leaves the bins of all frames in the workspace, after a barrier. The rows are then dead.
-  /// Of the first `bins` alone, if given, and clear of the first `spared` words.
-  Sheet finish_in_workspace(const Measure& measure, int parts, int bins = 0, int spared = 0);
+  /// It holds the first `bins` alone, if given, and lies clear of the first `spared` words.
+  Sheet finish_in_workspace(const Measure& measure, int parts, int spared = 0);
 
  private:
   [[nodiscard]] Bool is_live(Int slot) const;
@@ -36,6 +37,7 @@ class ForwardTransform {
   const stage::Frame& plan_;
   Int first_frame_;
   Int live_frames_;
+  int bins_;
   detail::Bluestein bluestein_;
 };
 

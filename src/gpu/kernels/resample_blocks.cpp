@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 
 #include "gpu/kernels/forward_transform.hpp"
 #include "gpu/kernels/inverse_transform.hpp"
@@ -27,9 +25,9 @@ TileKernel build_blocks(const stage::ResampleBlocks& blocks, DataType type,
   const Int first_block = (place.part * forward.frames).named("first_block");
   const Int live_blocks = (skipped + clip.frames + (inverse.hop - 1)) / inverse.hop;
 
-  ForwardTransform transform(group, frame, signal, first_block, live_blocks);
-  const Sheet bins = transform.finish_in_workspace([](const Complex& z) { return z; }, 2, passed,
-                                                   backward.words(limits));
+  ForwardTransform transform(group, frame, signal, first_block, live_blocks, passed);
+  const Sheet bins =
+      transform.finish_in_workspace([](const Complex& z) { return z; }, 2, backward.words(limits));
   group.reshape(backward);
   inverse_transform(
       group, inverse, [&](Int slot) { return first_block + slot < live_blocks; },
@@ -59,24 +57,15 @@ TileKernel build_blocks(const stage::ResampleBlocks& blocks, DataType type,
 
 TileKernel resample_blocks_kernel(const stage::ResampleBlocks& blocks, DataType signal,
                                   const Limits& limits) {
-  const int sizes[] = {blocks.periods * blocks.conversion.down,
-                       blocks.periods * blocks.conversion.up};
-  TileShape forward = radix_choices(sizes[0], limits).front();
-  TileShape backward = radix_choices(sizes[1], limits).front();
-  const int frames = limits.short_code ? 1 : std::max(8192 / std::max(sizes[0], sizes[1]), 1);
-  forward = with_frames(forward, std::min(frames, limits.max_threads), limits);
-  forward.frames_per_thread = 1;
-  forward.threads =
-      std::max(forward.threads, with_frames(backward, forward.frames, limits).threads);
-  forward.resident_groups = std::max(65536 / (64 * forward.threads), 1);
-  if (const char* text = std::getenv("HOPSIZE_TRY")) {
-    int a[10];
-    std::sscanf(text, "%dx%dx%d %dx%dx%d %d %d %d", a, a + 1, a + 2, a + 3, a + 4, a + 5, a + 6,
-                a + 7, a + 8);
-    forward = {a[0], a[2] > 1 ? std::vector{a[1], a[2]} : std::vector{a[1]}, false, a[6], a[7], 1,
-               a[8]};
-    backward = {a[3], a[5] > 1 ? std::vector{a[4], a[5]} : std::vector{a[4]}};
-  }
+  const int in_size = blocks.periods * blocks.conversion.down;
+  const int out_size = blocks.periods * blocks.conversion.up;
+  // Small groups, of which many are resident, hide each other's barriers.
+  const int frames = limits.short_code ? 1 : std::max(4096 / std::max(in_size, out_size), 1);
+  TileShape forward = with_frames(radix_choices(in_size, limits).front(), frames, limits);
+  TileShape backward = with_frames(radix_choices(out_size, limits).front(), frames, limits);
+  forward.frames_per_thread = backward.frames_per_thread = 1;
+  forward.threads = std::max(forward.threads, backward.threads);
+  forward.resident_groups = std::max(65536 / (48 * forward.threads), 1);
   backward.bins_fastest = true;
   while (true) {
     backward.frames = forward.frames;

@@ -1,6 +1,7 @@
 #include "plan/stages/resample.hpp"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -90,18 +91,21 @@ Resample::Table Resample::table() const {
 
 std::optional<ResampleBlocks> ResampleBlocks::of(const Conversion& conversion) {
   // Longer transforms waste less on their ends, but leave the cache and shared memory.
-  constexpr int kUsualSize = 8192;
+  constexpr int kUsualSize = 6144;
   constexpr int kLargestSize = 16384;
   const int period = std::max(conversion.up, conversion.down);
   if (!detail::is_smooth(conversion.up) || !detail::is_smooth(conversion.down)) {
     return {};
   }
-  for (ResampleBlocks blocks = {conversion, 2}; blocks.periods * period <= kLargestSize;
-       blocks.periods *= 2) {
+  // Four, five or six times a power of two has good radices.
+  for (ResampleBlocks blocks = {conversion, 2}; blocks.periods * period <= kLargestSize;) {
+    const int size = blocks.periods * period;
     const double share = 1.0 * blocks.useful_periods() / blocks.periods;
-    if (share >= (2 * blocks.periods * period <= kUsualSize ? 0.85 : 0.5)) {
+    if (share >= (size < kUsualSize ? 0.83 : 0.5) && size >= 1024) {
       return blocks;
     }
+    const int unit = std::max(static_cast<int>(std::bit_floor(unsigned(blocks.periods))) / 4, 1);
+    blocks.periods += blocks.periods == 6 * unit ? 2 * unit : unit;
   }
   return {};
 }
