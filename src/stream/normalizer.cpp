@@ -27,7 +27,8 @@ void widen(const ConstView& from, const View& to) {
   for (int64_t row = 0; row < to.shape[3 - inner]; ++row) {
     const T* source =
         reinterpret_cast<const T*>(detail::host_address(from)) + row * from.strides[3 - inner];
-    double* target = reinterpret_cast<double*>(detail::host_address(to)) + row * to.strides[3 - inner];
+    double* target =
+        reinterpret_cast<double*>(detail::host_address(to)) + row * to.strides[3 - inner];
     for (int64_t index = 0; index < to.shape[inner]; ++index) {
       target[index] = source[index * from.strides[inner]];
     }
