@@ -135,7 +135,9 @@ void write_output(const Arguments& arguments, const std::string& format, const W
 
 void analyze(Arguments& arguments) {
   // The signal resamples itself, since a file can change its rate.
-  if (arguments.options.input_sr) {
+  if (const std::optional rate = arguments.options.input_sr) {
+    detail::require(arguments.signal.sr.value_or(*rate) == *rate, "--input-sr ", *rate,
+                    " and --sr both state the signal's rate, and must agree");
     arguments.signal.sr = std::exchange(arguments.options.input_sr, {});
   }
   arguments.signal.resampling.res_type = arguments.options.res_type;

@@ -38,25 +38,25 @@ Signal::Signal(Job& job, const SignalArguments& arguments, const Device& device,
                std::optional<double> rate)
     : job_(job),
       arguments_(arguments),
-      reader_(job.input,
-              {arguments.channel, arguments.all_channels, arguments.sr, arguments.at_face_value}),
+      reader_(job.input, {.channel = arguments.channel,
+                          .all_channels = arguments.all_channels,
+                          .npy_rate = arguments.sr,
+                          .npy_at_face_value = arguments.at_face_value,
+                          .before_rounding =
+                              [this](std::span<const double> samples) { widen_ranges(samples); }}),
       rate_(rate.value_or(arguments.sr.value_or(reader_.format().rate))),
-      held_(open(device)),
-      rounds_(held_.index() == 1 && device.name() != "cpu") {}
+      held_(open(device)) {}
 
 Signal::AnyHeld Signal::open(const Device& device) {
   ResampleOptions options = arguments_.resampling;
   options.target_sr = rate_;
-  if (reader_.format().type < io::SampleType::int32 ||
-      (device.name() != "cpu" && reader_.rate() != rate_)) {
+  if (reader_.format().type < io::SampleType::int32 || device.name() != "cpu") {
     return Held<float>{{reader_, options, device, job_.how}};
   }
   return Held<double>{{reader_, options, device, job_.how}};
 }
 
-DataType Signal::type() const {
-  return held_.index() == 0 || rounds_ ? DataType::float32 : DataType::float64;
-}
+DataType Signal::type() const { return held_.index() == 0 ? DataType::float32 : DataType::float64; }
 
 bool Signal::has_float64_results() const {
   return reader_.format().type == io::SampleType::float64 && type() == DataType::float64 &&
@@ -81,11 +81,10 @@ void Signal::read_ahead(int64_t count, io::ResampledReader<T>& reader, std::vect
   const int64_t left = arguments_.pad_to.value_or(detail::kMaxElements) - position_;
   // Past `pad_to` too, since only the file's end shows whether it is whole.
   while (more_ && (held() < count || held() >= left)) {
-    const std::size_t known = samples.size();
     more_ = reader.read(samples);
     samples.resize(std::min(held(), left) * channels());
-    if constexpr (std::same_as<T, double>) {
-      watch_rounding(std::span(samples).subspan(known));
+    if (!more_) {
+      require_clear_of_offsets();
     }
     job_.report_progress();
     for (const std::string& warning : more_ ? std::vector<std::string>{} : reader_.warnings()) {
@@ -97,20 +96,20 @@ void Signal::read_ahead(int64_t count, io::ResampledReader<T>& reader, std::vect
   }
 }
 
-void Signal::watch_rounding(std::span<const double> samples) {
-  if (!rounds_) {
-    return;
-  }
+void Signal::widen_ranges(std::span<const double> samples) {
   ranges_.resize(channels(), {HUGE_VAL, -HUGE_VAL});
   for (std::size_t at = 0; at < samples.size(); ++at) {
     auto& [low, high] = ranges_[at % ranges_.size()];
     low = std::min(low, samples[at]);
     high = std::max(high, samples[at]);
   }
+}
+
+void Signal::require_clear_of_offsets() const {
   // At this offset, 16 of float32's 24 bits are left for the signal.
   constexpr double kMostOffset = 256;
   for (const auto& [low, high] : ranges_) {
-    if (!more_ && low < high && std::abs(low) > kMostOffset * (high - low)) {
+    if (low < high && std::abs(low) > kMostOffset * (high - low)) {
       throw FileError(job_.input.name(),
                       fmt::format("varies only from {} to {}, which a GPU's float32 would "
                                   "blur; use --device cpu, or subtract the mean",
@@ -134,11 +133,6 @@ ConstView Signal::next(int64_t count) {
         return part.samples.data() + (start_ - count) * channels();
       },
       held_);
-  if (rounds_) {
-    const auto* precise = static_cast<const double*>(first);
-    rounded_.assign(precise, precise + count * channels());
-    first = rounded_.data();
-  }
   return {.data = first,
           .type = type(),
           .shape = {1, channels(), count},

@@ -39,6 +39,8 @@ class Signal {
   /// `rate` is one that the operation demands, whatever --sr says.
   Signal(Job& job, const SignalArguments& arguments, const Device& device,
          std::optional<double> rate = {});
+  Signal(const Signal&) = delete;
+  Signal& operator=(const Signal&) = delete;
 
   [[nodiscard]] double rate() const { return rate_; }
   [[nodiscard]] std::int64_t channels() const { return reader_.channels(); }
@@ -69,18 +71,17 @@ class Signal {
   void read_ahead(std::int64_t count);
   template <class T>
   void read_ahead(std::int64_t count, io::ResampledReader<T>& reader, std::vector<T>& samples);
-  /// Throws at the end if float32 cannot hold some channel's variation.
-  void watch_rounding(std::span<const double> samples);
+  void widen_ranges(std::span<const double> samples);
+  /// Throws if float32 cannot hold some channel's variation.
+  void require_clear_of_offsets() const;
 
   Job& job_;
   const SignalArguments& arguments_;
   io::AudioReader reader_;
   double rate_;
   AnyHeld held_;
-  bool rounds_;
   bool more_ = true;
-  std::vector<float> rounded_;
-  /// Each channel's least and greatest sample.
+  /// Each channel's least and greatest sample at the file's rate, if they are rounded.
   std::vector<std::pair<double, double>> ranges_;
   std::int64_t start_ = 0;
   std::int64_t position_ = 0;

@@ -47,7 +47,7 @@ async function show(file) {
   try {
     const { manifest, run } = await kernels;
     const { sr, hop_length: hop, filter_frequencies: frequencies } = manifest.properties;
-    const signal = await decode(file, sr);
+    const signal = await decode(file, manifest.properties.input_sr ?? sr);
     const start = performance.now();
     const { out } = await run({ clips: 1, samples: signal.length }, { signal });
     const milliseconds = Math.round(performance.now() - start);
@@ -58,7 +58,7 @@ async function show(file) {
     const [mels, frames] = window.spectrogram.shape;
     draw(window.spectrogram, frequencies, hop / sr);
     element("name").textContent = file.name;
-    const seconds = (signal.length / sr).toFixed(1);
+    const seconds = (signal.length / (manifest.properties.input_sr ?? sr)).toFixed(1);
     report("done", `${seconds} s · ${mels} mels × ${frames} frames · ${milliseconds} ms`);
   } catch (error) {
     if (file === latestFile) report("failed", `${file.name}: ${error.message}`);

@@ -3,8 +3,10 @@
 #include "plans.hpp"
 
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 
 #include "api/gradient.hpp"
+#include "plan/plans.hpp"
 #include "plan/recipes.hpp"
 
 namespace hopsize::python {
@@ -74,6 +76,7 @@ void bind_gradient(nb::module_& module) {
 
 void bind_analysis(nb::module_& module) {
   module.def("presets", &presets);
+  module.def("check_rates", &detail::check_rates);
   nb::class_<BoundAnalysis>(module, "Analysis")
       .def_static("of_preset",
                   [](const Device& device, const nb::dict& keywords, std::string_view name) {

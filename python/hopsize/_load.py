@@ -144,11 +144,11 @@ def load(
     """
     if dtype_name(dtype) not in ("float32", "float64"):
         unsupported("dtype", dtype, "use float32 or float64")
+    device = "cpu" if device is None else device
     resampler = None
     if sr is not None:
         sr = _number("sr", sr)
-        if sr < 1 or sr != round(sr):
-            raise ValueError(f"sr={sr:g} must be a positive whole number of hertz")
+        _core.check_rates("sr", sr, "sr", sr)
         rates = {"orig_sr": sr, "target_sr": sr}
         resampler = plan(_core.Resample.of_options, str(device), res_type=res_type, **rates)
     if dtype_name(dtype) == "float64" and str(device) != "cpu":

@@ -9,7 +9,7 @@ from typing import Any
 
 from ._checks import count
 from ._configs import preset_of_config
-from ._core import Analysis
+from ._core import Analysis, check_rates
 from ._plans import cached, plan, single_value, snapshot, window_key
 
 
@@ -21,8 +21,11 @@ def _as_input_rate(preset: "str | Preset", overrides: dict[str, Any]) -> dict[st
         raise ValueError(f"sr={sr!r} and input_sr={others['input_sr']!r} both state the rate of y")
     if isinstance(sr, bool) or not isinstance(sr, (int, float)) or not 0 < sr < math.inf:
         raise ValueError(f"sr={sr!r} must be a positive number of hertz")
+    own = preset_plan(preset, "cpu", {}).sr
+    if sr != own:
+        check_rates("sr", sr, "the preset's rate", own)
     sizes = [size for size in ("n_fft", "hop_length", "win_length") if size in others]
-    if sizes and sr != (own := preset_plan(preset, "cpu", {}).sr):
+    if sizes and sr != own:
         name = preset if isinstance(preset, str) else preset.name
         raise ValueError(
             f"sr={sr!r} with {sizes[0]} is ambiguous, since {name!r} works at {own:g} Hz. For a "

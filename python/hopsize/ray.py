@@ -20,7 +20,7 @@ from ray.data.datasource import BlockBasedFileDatasink
 from ._analysis import features
 from ._checks import count
 from ._load import load
-from ._preset import Preset
+from ._preset import Preset, preset_plan
 
 __all__ = ["read_features", "write_features"]
 
@@ -86,6 +86,8 @@ def _encoded_files(batch: Any, column: str) -> tuple[list[Any], Any]:
 
 def _row(source: Any, preset: Preset, device: str) -> dict[str, Any]:
     res_type = preset.overrides.get("res_type", "soxr_hq")
+    # A bad device is no fault of the file's, so it must show before the file is tried.
+    preset_plan(preset, device, {})
     try:
         samples, rate = load(source, sr=preset.sr, res_type=res_type, device=device)
     except (OSError, ValueError) as reason:

@@ -158,6 +158,9 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
   const int n_fft = options.framing.n_fft;
   program.warnings = plan.warnings;
   describe(program, {.n_fft = n_fft, .hop = static_cast<int>(plan.hop()), .window = {}});
+  if (options.input_sr) {
+    program.properties.emplace_back("input_sr", *options.input_sr);
+  }
   if (const auto* filterbank = plan.find<stage::Filterbank>()) {
     program.properties.emplace_back("sr", options.sr);
     program.properties.emplace_back("filter_frequencies",
@@ -210,7 +213,7 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
 void add_resample(Program& program, const ResampleOptions& options) {
   const Plan plan = detail::make_plan(options);
   const Reach& reach = plan.passes()[0].reach;
-  program.properties = {{"sr", options.target_sr}};
+  program.properties = {{"input_sr", options.orig_sr}, {"sr", options.target_sr}};
   const Formula samples = program.ask(
       "samples", 1, std::min(kMaxBoundElements, kMaxBoundElements * reach.hop / reach.per));
   WholeClips piece(program, plan, samples, samples);

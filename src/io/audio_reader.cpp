@@ -79,6 +79,13 @@ double AudioReader::likely_seconds() const {
 
 template <class T>
 bool AudioReader::read(std::vector<T>& samples) {
+  if (std::same_as<T, float> && options_.before_rounding && format_.type >= SampleType::int32) {
+    std::vector<double> precise;
+    const bool has_more = read(precise);
+    options_.before_rounding(precise);
+    samples.insert(samples.end(), precise.begin(), precise.end());
+    return has_more;
+  }
   detail::Interruption::poll();
   const std::int64_t full = std::ssize(samples) + kChunkSamples;
   for (const double rate = rate_; block_ && rate_ == rate && std::ssize(samples) < full;) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,8 @@ struct ReadOptions {
   /// The part to read, in seconds. A negative offset counts from the end.
   double offset = 0;
   std::optional<double> duration = {};
+  /// Sees samples that have more bits than a float, before they are rounded to one.
+  std::function<void(std::span<const double>)> before_rounding = {};
 };
 
 /// What a file starts with.

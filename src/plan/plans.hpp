@@ -27,6 +27,7 @@ Plan make_plan(const Col2ImOptions& options, int channels = 1);
 Plan make_plan(const DecibelOptions& options, DataType input);
 Plan make_plan(const ResampleOptions& options);
 /// `from` and `to` are what the caller calls the two rates.
+void check_rates(std::string_view from, double orig_sr, std::string_view to, double target_sr);
 Stage make_resampler(const ResampleOptions& options, std::string_view from, std::string_view to);
 
 /// The transform of each `size` samples as they are, and its inverse.

@@ -17,11 +17,17 @@ int whole_rate(std::string_view option, double rate) {
 
 }  // namespace
 
-Stage make_resampler(const ResampleOptions& options, std::string_view from, std::string_view to) {
-  const int orig = whole_rate(from, options.orig_sr);
-  const int target = whole_rate(to, options.target_sr);
+void check_rates(std::string_view from, double orig_sr, std::string_view to, double target_sr) {
+  const int orig = whole_rate(from, orig_sr);
+  const int target = whole_rate(to, target_sr);
   require(std::max(orig, target) <= std::int64_t{kMaxRateRatio} * std::min(orig, target), from, "=",
           orig, " and ", to, "=", target, " must be within a factor of ", kMaxRateRatio);
+}
+
+Stage make_resampler(const ResampleOptions& options, std::string_view from, std::string_view to) {
+  check_rates(from, options.orig_sr, to, options.target_sr);
+  const int orig = static_cast<int>(options.orig_sr);
+  const int target = static_cast<int>(options.target_sr);
   require_known(options.res_type, "res_type");
   require_between("lowpass_filter_width", options.lowpass_filter_width, 1, kMaxFilterWidth);
   require_between("rolloff", options.rolloff, 0.25, 1);

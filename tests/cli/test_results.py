@@ -109,6 +109,8 @@ def test_a_gpu_rounds_float64_only_where_that_loses_nothing(hopsize, succeed, lo
     np.testing.assert_allclose(load(), hs.welch(MONO, RATE, nperseg=16)[1], 1e-5, strict=True)
     np.save(tmp_path / "in.npy", PRESSURE)
     assert "use --device cpu" in hopsize(*line.split()).stderr
+    line = "resample in.npy --orig-sr 3 --sr 1 --res-type sinc_interp_hann --device opencl -o y.npy"
+    assert "use --device cpu" in hopsize(*line.split()).stderr
 
 
 @pytest.mark.parametrize("dtype", ["i1", "u1", "i2", ">i2", "u2", "i4", "u4", "i8", "u8"])
@@ -186,6 +188,13 @@ def test_features_of_an_array_at_another_rate(succeed, load, tmp_path, flag):
         f"features in.npy --preset whisper-80 {flag} 48000 --res-type sinc_interp_hann -o out.npy"
     )
     assert_same(load(), hs.features(MONO, "whisper-80", sr=48000, res_type="sinc_interp_hann"))
+
+
+def test_two_rates_of_one_array_must_agree(hopsize, tmp_path):
+    np.save(tmp_path / "in.npy", MONO)
+    arguments = "features in.npy --preset whisper-80 --sr 48000 --input-sr 8000 -o out.npy"
+    assert "--input-sr 8000 and --sr" in hopsize(*arguments.split()).stderr
+    assert not (tmp_path / "out.npy").exists()
 
 
 def test_band_tables(succeed, tmp_path):

@@ -12,6 +12,7 @@ import pytest
 import soundfile
 
 import hopsize as hs
+import hopsize.ray
 
 ISOLATED = [
     "unshare",
@@ -89,6 +90,12 @@ def test_what_cannot_be_done_is_an_error(folder, report):
     assert "not URIs" in report["URI of a file"]
     assert "the card is lost" in report["broken card"]
     assert [path.name[:11] for path in (folder / "broken card").iterdir()] == ["_unfinished"]
+
+
+def test_a_bad_device_is_no_files_fault(folder):
+    path = next(folder.glob("*.wav"))
+    with pytest.raises(ValueError, match='device="gpu"'):
+        hopsize.ray._row(path, hs.Preset("whisper-80"), "gpu")
 
 
 def test_dots_after_a_link_lead_to_another_file(folder, report):

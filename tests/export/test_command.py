@@ -66,6 +66,16 @@ def test_the_manifest_describes_the_arrays(tmp_path):
     assert len(properties["filter_frequencies"]) == 128
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    ["features --preset whisper-80 --input-sr 48000", "resample --orig-sr 48000 --target-sr 16000"],
+)
+def test_kernels_that_resample_state_both_rates(tmp_path, arguments):
+    export(arguments, "cuda", tmp_path)
+    properties = read_manifest(tmp_path)["properties"]
+    assert (properties["input_sr"], properties["sr"]) == (48000, 16000)
+
+
 def test_16_bit_stores_name_their_vulkan_feature(tmp_path):
     for option, features in [("input", []), ("output", ["storageBuffer16BitAccess"])]:
         export(f"spectrogram --n-fft 8 --{option}-type bfloat16", "glsl", tmp_path)

@@ -83,6 +83,19 @@ def test_whispers_features_of_music(music, sr):
     assert_features_as_through_soxr(music, sr)
 
 
+def test_after_a_cut_in_mid_sound_only_the_first_frames_differ_more(music):
+    cut = music[0, 40_000:]
+    through_soxr = hs.features(librosa.resample(cut, **DOWN), "whisper-80")
+    gaps = abs(hs.features(cut, "whisper-80", sr=44100) - through_soxr)
+    assert gaps.mean() < 1e-4
+    assert gaps[:, 2:].max() < 3e-2
+
+
+def test_equal_rates_copy_every_sample(device):
+    y = np.float32([1, 2, np.nan, 4, np.inf, 6])
+    np.testing.assert_array_equal(hs.resample(y, orig_sr=8, target_sr=8, device=device), y)
+
+
 @pytest.mark.parametrize("samples", [0, 1, 2, 300])
 def test_silence_and_the_shortest_clips(samples):
     silence = np.zeros(samples, np.float32)
@@ -159,7 +172,7 @@ def test_a_bad_option_is_refused_by_name(options, message):
         hs.resample(NOISE, **DOWN | options)
 
 
-@pytest.mark.parametrize("sr", [0, -1, np.nan, "44100", True, 44100.5])
+@pytest.mark.parametrize("sr", [0, -1, np.nan, "44100", True, 44100.5, 1])
 def test_features_refuses_a_bad_rate(sr):
-    with pytest.raises(ValueError, match=f"sr='?{sr}"):
+    with pytest.raises(ValueError, match=f"^sr='?{sr}"):
         hs.features(NOISE, "whisper-80", sr=sr)

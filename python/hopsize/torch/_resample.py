@@ -12,6 +12,7 @@ from . import _kernels
 from ._registry import define
 
 _KAISER_BETA = 14.769656459379492
+_METHODS = "sinc_interp_hann", "sinc_interp_kaiser", "soxr_hq"
 _NAMES = "orig_sr", "target_sr", "res_type", "lowpass_filter_width", "rolloff", "beta"
 _SETTINGS = "int orig_sr, int target_sr, str res_type, int width, float rolloff, float beta"
 
@@ -48,6 +49,12 @@ def _whole(name: str, rate: float) -> int:
     return int(rate)
 
 
+def _method(name: str) -> str:
+    if name not in _METHODS:
+        raise ValueError(f"resampling_method={name!r} must be one of: {', '.join(_METHODS)}")
+    return name
+
+
 def resample(
     waveform: Tensor,
     orig_freq: int,
@@ -65,7 +72,8 @@ def resample(
     if rates[0] == rates[1] and waveform.is_floating_point():
         return waveform
     beta = _KAISER_BETA if beta is None else beta
-    return _operator(waveform, *rates, resampling_method, lowpass_filter_width, rolloff, beta)
+    method = _method(resampling_method)
+    return _operator(waveform, *rates, method, lowpass_filter_width, rolloff, beta)
 
 
 class Resample(torch.nn.Module):
@@ -85,7 +93,7 @@ class Resample(torch.nn.Module):
         super().__init__()
         self.orig_freq = orig_freq
         self.new_freq = new_freq
-        self.resampling_method = resampling_method
+        self.resampling_method = _method(resampling_method)
         self.lowpass_filter_width = lowpass_filter_width
         self.rolloff = rolloff
         self.beta = beta

@@ -41,6 +41,9 @@ Conversion Conversion::reversed() const {
 }
 
 Reach Resample::reach() const {
+  if (conversion.up == conversion.down) {
+    return conversion.reach(0, 1, 1);
+  }
   const auto half =
       static_cast<std::int64_t>(std::ceil(conversion.half_width * conversion.stretch()));
   return conversion.reach(1 - half, 2 * half, 1);
