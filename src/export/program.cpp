@@ -86,7 +86,7 @@ Formula Program::ask(std::string name, std::int64_t least, const Formula& most,
   detail::require(!most.is_number() || least <= most.number(),
                   "these options need buffers of more than ", gpu::kMaxBoundElements,
                   " elements, even for the smallest input");
-  sizes.push_back({.name = name, .min = least, .max = most, .fallback = std::move(fallback)});
+  sizes.push_back({.name = name, .min = least, .max = most, .fallback = fallback});
   return Formula(std::move(name));
 }
 

@@ -91,9 +91,8 @@ class NpySignal : public SampleSource {
 
   template <class Signed, class Real>
   SampleType to_reals(std::vector<Real>& reals) {
-    const auto assign = [&](const auto* first) {
-      reals.assign(first, first + piece_.size() / sizeof(Signed));
-    };
+    const std::size_t count = piece_.size() / sizeof(Signed);
+    const auto assign = [&](const auto* first) { reals.assign(first, first + count); };
     if (array_.type().kind == NpyType::Kind::integer) {
       assign(reinterpret_cast<const Signed*>(piece_.data()));
     } else {

@@ -16,7 +16,7 @@
 namespace hopsize::test {
 namespace {
 
-constexpr double kLogOfNoise = 2e-6;
+constexpr double kNoiseInLogs = 2e-6;
 
 class FamiliesTest : public BackendTest {
  protected:
@@ -56,11 +56,11 @@ INSTANTIATE_TEST_SUITE_P(, FamiliesTest, ::testing::Values("cuda", "hopper", "ti
                          [](const auto& backend) { return backend.param; });
 
 TEST_P(FamiliesTest, UnrolledFiltersAndTheClamp) {
-  expect_analysis(preset("whisper-80"), 6000, kLogOfNoise);
+  expect_analysis(preset("whisper-80"), 6000, kNoiseInLogs);
 }
 
 TEST_P(FamiliesTest, TrendsAndFrameEmphasis) {
-  expect_analysis(preset("kaldi-fbank"), 1500, 10 * kLogOfNoise);
+  expect_analysis(preset("kaldi-fbank"), 1500, 10 * kNoiseInLogs);
 }
 
 TEST_P(FamiliesTest, SplitFiltersAndStandardization) {
@@ -79,7 +79,7 @@ TEST_P(FamiliesTest, TableFiltersAndTheCepstrum) {
                    .log = Logarithm{.floor = 1e-10, .top = 3},
                    .cepstrum = Cepstrum{},
                    .layout = Layout::frames_last},
-                  1500, kLogOfNoise);
+                  1500, kNoiseInLogs);
 }
 
 TEST_P(FamiliesTest, Spectra) { expect_analysis({.framing = {.n_fft = 96}}, 600, kSingle); }

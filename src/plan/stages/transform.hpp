@@ -6,6 +6,7 @@ namespace hopsize::stage {
 
 /// From samples to the spectra of their frames.
 struct Transform : Frame {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): stages are told apart by type.
   [[nodiscard]] Facts facts(const Values& /*input*/) const {
     return {{.count = bins(), .name = "bins", .is_complex = true}, reach};
   }
