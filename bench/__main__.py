@@ -14,7 +14,7 @@ from .peers import PEERS
 from .settings import Settings
 from .sweep import SAMPLE_SIZES, SMOOTH_SIZES
 from .throughput import measure_device
-from .workloads import WORKLOADS
+from .workloads import CLIFFS, WORKLOADS
 
 
 def subset_of(known: Iterable[str], **groups: list[str]) -> Callable[[str], list[str]]:
@@ -45,12 +45,14 @@ def sizes(text: str) -> list[int]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    by_target = {
-        "targets": [name for name, workload in WORKLOADS.items() if workload.targets],
-        "further": [name for name, workload in WORKLOADS.items() if not workload.targets],
+    groups_of_workloads = {
+        "core": [name for name in WORKLOADS if name not in CLIFFS],
+        "cliffs": list(CLIFFS),
+        "targets": [name for name, row in WORKLOADS.items() if row.targets or row.h100_ns],
+        "further": [name for name, row in WORKLOADS.items() if not (row.targets or row.h100_ns)],
     }
     choices: list[tuple[str, Iterable[str], dict[str, list[str]]]] = [
-        ("workloads", WORKLOADS, by_target),
+        ("workloads", WORKLOADS, groups_of_workloads),
         ("peers", PEERS, {}),
         ("extras", EXTRAS, {}),
     ]
@@ -70,6 +72,8 @@ def parse_arguments() -> argparse.Namespace:
         metavar="LIST",
         help="for the sweep: values of N, all (the CPU's default) or sample (a GPU's)",
     )
+    parser.add_argument("--draws", type=int, default=24, help="how many random sizes to time")
+    parser.add_argument("--seed", type=int, default=1, help="of the random sizes")
     parser.add_argument(
         "--devices",
         metavar="LIST",
@@ -105,6 +109,8 @@ def main() -> int:
             peers=arguments.peers,
             extras=arguments.extras,
             sizes=arguments.sizes,
+            draws=arguments.draws,
+            seed=arguments.seed,
         )
         records.append(measure_device(settings))
         if arguments.json:

@@ -17,6 +17,7 @@ from .commands import commands
 from .corpus import corpus
 from .growth import growth
 from .losses import training_step
+from .random_sizes import random_sizes
 from .resampling import resampling
 from .rig import Rig, isolated
 from .settings import Settings
@@ -99,6 +100,7 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "first-call": first_call,
     "threads": thread_scaling,
     "sweep": sweep,
+    "random": random_sizes,
     "growth": growth,
     "push": push_times,
     "resampling": resampling,

@@ -55,6 +55,19 @@ def mel(lib: Numpy, sr: float, n_fft: int, hop: int, n_mels: int) -> Function:
     return filtered(lib, stft(lib, n_fft, hop), slaney_filters(sr, n_fft, n_mels))
 
 
+def mfcc(lib: Numpy, sr: float, n_fft: int, hop: int) -> Function:
+    mels = mel(lib, sr, n_fft, hop, 128)
+    cosines = np.cos(np.pi / 128 * np.outer(np.arange(128) + 0.5, np.arange(20))) / 8
+    cosines[:, 0] /= np.sqrt(2)
+    matrix = lib.constant(cosines)
+
+    def run(x: Tensor) -> Tensor:
+        levels = 10 * lib.xp.log10(lib.xp.clip(mels(x), 1e-10, None))
+        return lib.project(lib.xp.maximum(levels, lib.clip_maximum(levels) - 80), matrix)
+
+    return run
+
+
 def whisper(lib: Numpy, n_mels: int) -> Function:
     mels = filtered(lib, stft(lib, 400, 160, "reflect"), slaney_filters(16000, 400, n_mels))
 
@@ -124,7 +137,7 @@ def welch_peaks(lib: Numpy, nperseg: int, k: int) -> Function:
 
 def istft(lib: Numpy, n_fft: int, hop: int, frames: int) -> Function:
     window = lib.constant(hann(n_fft))
-    kept = slice(n_fft // 2, -(n_fft // 2))
+    kept = slice(n_fft // 2, n_fft - n_fft // 2 + (frames - 1) * hop)
     squares = np.broadcast_to(hann(n_fft) ** 2, (1, frames, n_fft))
     gain = lib.constant(1 / Numpy(np.float64).overlap_add(squares, hop)[:, kept])
     return lambda z: lib.overlap_add(lib.fft.irfft(z, n_fft) * window, hop)[:, kept] * gain

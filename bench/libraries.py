@@ -57,25 +57,26 @@ class Numpy:
         return self.xp.zeros(shape, like.dtype)
 
     def overlap_add(self, frames: Tensor, hop: int) -> Tensor:
-        """From [rows, frames, a multiple of hop] to [rows, samples]."""
+        """From [rows, frames, size] to [rows, samples], which fill whole hops."""
         rows, count, size = frames.shape
-        parts = size // hop
+        parts = -(-size // hop)
         total = self.zeros(frames, (rows, count + parts - 1, hop))
         for part in range(parts):
-            reached = total[:, part : part + count]
-            reached += frames[:, :, part * hop : (part + 1) * hop]
+            piece = frames[:, :, part * hop : (part + 1) * hop]
+            reached = total[:, part : part + count, : piece.shape[2]]
+            reached += piece
         return total.reshape(rows, -1)
 
-    def shifted(self, x: Tensor, before: int, after: int) -> Tensor:
-        return self.xp.pad(x, ((0, 0), (before, after), (0, 0)))
+    def shifted(self, x: Tensor, before: int, after: int, width: int) -> Tensor:
+        return self.xp.pad(x, ((0, 0), (before, after), (0, width - x.shape[2])))
 
     def overlap_add_purely(self, frames: Tensor, hop: int) -> Tensor:
         """The form that a compiler turns into one pass."""
-        parts = frames.shape[2] // hop
-        total = self.shifted(frames[:, :, :hop], 0, parts - 1)
+        parts = -(-frames.shape[2] // hop)
+        total = self.shifted(frames[:, :, :hop], 0, parts - 1, hop)
         for part in range(1, parts):
             piece = frames[:, :, part * hop : (part + 1) * hop]
-            total = total + self.shifted(piece, part, parts - 1 - part)
+            total = total + self.shifted(piece, part, parts - 1 - part, hop)
         return total.reshape(frames.shape[0], -1)
 
 
@@ -177,8 +178,8 @@ class Torch(Numpy):
     def zeros(self, like: Tensor, shape: tuple[int, ...]) -> Tensor:
         return like.new_zeros(shape)
 
-    def shifted(self, x: Tensor, before: int, after: int) -> Tensor:
-        return self.xp.nn.functional.pad(x, (0, 0, before, after))
+    def shifted(self, x: Tensor, before: int, after: int, width: int) -> Tensor:
+        return self.xp.nn.functional.pad(x, (0, width - x.shape[2], before, after))
 
 
 class TracedTorch(Torch):

@@ -17,8 +17,8 @@ def librosa_whisper(librosa: Any) -> Function:
     return run
 
 
-def torch_istft(torch: Any) -> Function:
-    return lambda z: torch.istft(z.mT, 1024, 256, window=torch.hann_window(1024, device=z.device))
+def torch_istft(torch: Any, n_fft: int, hop: int) -> Function:
+    return lambda z: torch.istft(z.mT, n_fft, hop, window=torch.hann_window(n_fft, device=z.device))
 
 
 def torch_fold(torch: Any, kernel: int, stride: int) -> Function:
@@ -36,8 +36,8 @@ def flashmel_mel(flashmel: Any, sr: int, n_fft: int, hop: int) -> Function:
     return lambda x: mel(x).mT
 
 
-def scipy_peaks(signal: Any) -> Function:
-    return lambda x: Numpy().largest(signal.welch(x, detrend=False)[1], 5)
+def scipy_peaks(signal: Any, nperseg: int) -> Function:
+    return lambda x: Numpy().largest(signal.welch(x, nperseg=nperseg, detrend=False)[1], 5)
 
 
 def kaldi_fbank(knf: Any) -> Function:

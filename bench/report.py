@@ -36,6 +36,8 @@ def print_workload(title: str, row: dict[str, Any]) -> None:
 
 def _target(row: dict[str, Any]) -> str:
     target, reached = row["target"], row["ratio"] if row["frames"] else row["floor_share"]
+    if row["target_ns"]:
+        return f"{row['target_ns']:g} ns on an H100"
     if target is None:
         return ""
     wanted = f"{target:g}x" if row["frames"] else f"{target:.0%} of floor"
@@ -46,16 +48,16 @@ def _target(row: dict[str, Any]) -> str:
 
 def print_summary(rows: dict[str, dict[str, Any]]) -> None:
     print(
-        f"\n{'workload':11}{'hopsize':>16}  {'pages':8}{'best peer':14}{'ratio':>7}"
+        f"\n{'workload':13}{'hopsize':>16}  {'pages':8}{'best peer':14}{'ratio':>7}"
         f"{'of floor':>10}  target"
     )
     for name, row in rows.items():
         if "failure" in row:
-            print(f"{name:11}{'FAILED':>16}")
+            print(f"{name:13}{'FAILED':>16}")
             continue
         ratio = f"{row['ratio']:.2f}x" if row["ratio"] else "-"
         print(
-            f"{name:11}{_rate(row, row['seconds']):>16}  {row['pages']:8}"
+            f"{name:13}{_rate(row, row['seconds']):>16}  {row['pages']:8}"
             f"{row['best_peer'] or '-':14}{ratio:>7}"
             f"{row['floor_share']:10.0%}  {_target(row)}{'' if row['passed'] else '  WRONG'}"
         )

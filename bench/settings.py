@@ -15,6 +15,9 @@ class Settings:
     extras: list[str]
     sizes: list[int]
     """For the sweep; empty for the device's default."""
+    draws: int
+    seed: int
+    """Both are for the random sizes."""
 
     @property
     def backend(self) -> str:

@@ -14,6 +14,7 @@
 #include "options.hpp"
 #include "picture_options.hpp"
 #include "plan/framing.hpp"
+#include "plan/option_limits.hpp"
 #include "plan/plans.hpp"
 #include "values.hpp"
 
@@ -42,7 +43,8 @@ int picture_fft_size(const PictureArguments& picture, double rate, std::optional
   const double most = is_whole ? 1.5 * picture.height.value_or(600) : 8192;
   const double wanted = std::max<double>(std::clamp(std::min(0.03 * rate, most), 256.0, 8192.0),
                                          win_length.value_or(0));
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(wanted, 65536.0))));
+  return static_cast<int>(
+      std::bit_ceil(static_cast<unsigned>(std::min<double>(wanted, detail::kMaxFftSize))));
 }
 
 AnalysisOptions options_at(const Arguments& arguments, double rate, bool draws) {

@@ -233,7 +233,8 @@ void add_transform(Command& parent, const std::string& name, const std::string& 
       add_operation(parent, name, summary, "--n 1024 --language glsl", types,
                     [add](Program& program, Arguments& given) { add(program, given.size); });
   command.heading("Transform");
-  command.add({"-n,--n", "N", "The real samples in a row, 2 to 65536", into(arguments.size), true});
+  command.add(
+      {"-n,--n", "N", "The real samples in a row, 2 to 1048576", into(arguments.size), true});
 }
 
 Operation add_inverse(Command& parent, const std::string& name, const std::string& summary,

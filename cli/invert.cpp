@@ -7,6 +7,7 @@
 #include "io/npy.hpp"
 #include "io/wav.hpp"
 #include "options.hpp"
+#include "plan/option_limits.hpp"
 #include "values.hpp"
 
 namespace hopsize::cli {
@@ -123,7 +124,8 @@ void invert(const InvertArguments& arguments, const Device& device, bool writes_
   }
   const int64_t bins = shape[shape.size() - 2];
   SynthesisOptions options = arguments.options;
-  options.n_fft = arguments.n_fft.value_or(std::clamp<int64_t>(2 * (bins - 1), 2, 65536));
+  options.n_fft =
+      arguments.n_fft.value_or(std::clamp<int64_t>(2 * (bins - 1), 2, detail::kMaxFftSize));
   const int64_t natural = Synthesis(options).samples(shape.back());
   if (bins != options.n_fft / 2 + 1) {
     throw job.input.error("is {}, but n_fft={} needs {} bins", array.description(), options.n_fft,

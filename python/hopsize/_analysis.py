@@ -155,7 +155,7 @@ def stft(
     ----------
     y : [..., samples]
     n_fft
-        From 2 to 65536. Sizes made of 2, 3, 5 and 7 are the fastest.
+        From 2 to 2**20. Sizes made of 2, 3, 5 and 7 are the fastest.
     hop_length
         Default: win_length // 4.
     win_length

@@ -12,7 +12,7 @@ from ._results import destination
 from ._tracing import uncompiled
 from ._transposed import refuse_transposed
 
-_LARGEST = 65536
+_LARGEST = 2**20
 _LARGEST_SMALL = 32
 
 
@@ -56,7 +56,7 @@ def rfft(
 ) -> Tensor:
     """As `scipy.fft.rfft`: from [..., n] to [..., n // 2 + 1], complex.
 
-    `n`, from 2 to 65536, cuts each row or extends it with zeros. Dense rows run fastest.
+    `n`, from 2 to 2**20, cuts each row or extends it with zeros. Dense rows run fastest.
     `workers` stands in for `threads`. `x` is never written to, whatever `overwrite_x` allows.
     Integers are taken at face value, int16 too.
     """

@@ -19,7 +19,7 @@ _Plan = TypeVar("_Plan")
 
 _CACHED_PLANS = 128
 # The plans' own limits, which they check only after the values have been copied.
-_LONGEST_WINDOW = 2**16
+_LONGEST_WINDOW = 2**20
 _MOST_WEIGHTS = 2**24
 
 

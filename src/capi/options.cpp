@@ -46,9 +46,9 @@ hopsize_status hopsize_options_set_string(hopsize_options* options, const char* 
 hopsize_status hopsize_options_set_vector(hopsize_options* options, const char* name,
                                           const double* values, int64_t count) {
   return set(options, name, [&] {
-    // The edges of the most bands, which is more than the longest window.
-    constexpr int kMost = hopsize::detail::kMaxFilters + 1;
-    static_assert(kMost >= hopsize::detail::kMaxFftSize);
+    // The longest window, which is more than the edges of the most bands.
+    constexpr int kMost = hopsize::detail::kMaxFftSize;
+    static_assert(kMost > hopsize::detail::kMaxFilters);
     require(count >= 1 && count <= kMost, name, " has ", count, " values; it must have from 1 to ",
             kMost);
     HOPSIZE_NOT_NULL(values);

@@ -56,7 +56,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
 endif()
 
 target_sources(hopsize_core PRIVATE
-  cpu_engine.cpp framer.cpp frame_fft.cpp in_frame_fft.cpp overlap_adder.cpp pipeline.cpp row_fft.cpp
-  stages.cpp tile_reader.cpp tile_writer.cpp)
+  cpu_engine.cpp framer.cpp frame_fft.cpp in_frame_chirp.cpp in_frame_fft.cpp in_frame_rows.cpp
+  overlap_adder.cpp pipeline.cpp prime_dft.cpp row_fft.cpp stages.cpp tile_reader.cpp tile_writer.cpp)
 hopsize_stage_list(cpu)
 target_link_libraries(hopsize_core PRIVATE ${highway})

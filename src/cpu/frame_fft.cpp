@@ -1,7 +1,7 @@
 #include "cpu/frame_fft.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "plan/factorization.hpp"
 
@@ -11,20 +11,34 @@ namespace {
 /// Enough to repay a pass's setup, and few enough to keep prefetches flowing between the calls.
 constexpr int kColumnsTogether = 8;
 
+/// Each doubling past the second-level cache slows the trips through this many vectors.
+template <class T>
+double doublings(const Simd<T>& simd, double vectors) {
+  return std::max(std::log2(vectors * simd.lanes * sizeof(T) / (512 << 10)), 0.0);
+}
+
+/// For each sample. A null radix stands for the convolution.
+template <class T>
+double split_cost(const Simd<T>& simd, int size, const RealRadix<T>* radix) {
+  if (radix == nullptr) {
+    const int length = detail::bluestein_length(size, size / 2 + 1);
+    return 2.0 * length / size * (2 * RowFft<T>::cost(simd, length) + 6) *
+           (1 + doublings(simd, 4.0 * length) / 2);
+  }
+  const int rows = radix->size / 2 + 1;
+  const int columns = size / radix->size;
+  const double slowness = detail::is_smooth(size) ? 1 : 1 + doublings(simd, 8.0 * columns) / 2;
+  return pass_cost(radix->size, false, simd.registers) +
+         2.0 * rows / radix->size * RowFft<T>::cost(simd, columns) * slowness;
+}
+
 template <class T>
 const RealRadix<T>* cheapest_column_radix(const Simd<T>& simd, int size) {
   const RealRadix<T>* best = nullptr;
-  double least = std::numeric_limits<double>::infinity();
+  double least = split_cost(simd, size, best);
   for (const RealRadix<T>& radix : simd.radices.real) {
-    if (size % radix.size != 0) {
-      continue;
-    }
-    const int rows = radix.size / 2 + 1;
-    const double rows_per_sample = 2.0 * rows / radix.size;
-    const double cost = pass_cost(radix.size, false, simd.registers) +
-                        rows_per_sample * RowFft<T>::cost(simd, size / radix.size);
-    if (cost < least) {
-      least = cost;
+    if (size % radix.size == 0 && split_cost(simd, size, &radix) < least) {
+      least = split_cost(simd, size, &radix);
       best = &radix;
     }
   }
@@ -32,6 +46,12 @@ const RealRadix<T>* cheapest_column_radix(const Simd<T>& simd, int size) {
 }
 
 }  // namespace
+
+template <class T>
+double FrameFft<T>::cost(const Simd<T>& simd, int size) {
+  return split_cost(simd, size, cheapest_column_radix(simd, size)) + 6 +
+         10 * doublings(simd, 2.0 * size);
+}
 
 template <class T>
 FrameFft<T>::FrameFft(const Simd<T>& simd, int size, std::span<const double> window, int offset,
@@ -45,7 +65,11 @@ FrameFft<T>::FrameFft(const Simd<T>& simd, int size, std::span<const double> win
       bin_stride_((form == BinForm::complex ? 2 : 1) * simd.lanes) {
   std::vector<double> whole_window(size);
   std::ranges::copy(window, whole_window.begin() + offset);
-  if (detail::is_smooth(size)) {
+  // An inverse of one column reads the bins where they lie.
+  const auto whole = std::ranges::find(simd.radices.real, size, &RealRadix<T>::size);
+  const bool is_one_column = direction == Direction::inverse && whole != simd.radices.real.end();
+  column_radix_ = is_one_column ? &*whole : cheapest_column_radix(simd, size);
+  if (column_radix_ != nullptr) {
     plan_columns(whole_window, direction);
     plan_rows(direction);
   } else {
@@ -55,7 +79,6 @@ FrameFft<T>::FrameFft(const Simd<T>& simd, int size, std::span<const double> win
 
 template <class T>
 void FrameFft<T>::plan_columns(std::span<const double> window, Direction direction) {
-  column_radix_ = cheapest_column_radix(simd_, size_);
   const int radix = column_radix_->size;
   const int columns = size_ / radix;
   for (int column = 0; column < columns; ++column) {
@@ -91,7 +114,8 @@ template <class T>
 void FrameFft<T>::plan_convolution(std::span<const double> window, Direction direction) {
   const bool forward = direction == Direction::forward;
   const detail::Bluestein plan =
-      detail::make_bluestein(size_, forward ? size_ : bins_, forward ? bins_ : size_);
+      detail::make_bluestein(size_, forward ? size_ : bins_, forward ? bins_ : size_,
+                             detail::bluestein_length(size_, bins_));
   row_fft_ = RowFft<T>(simd_, plan.length);
   for (const std::complex<double>& factor : plan.response) {
     append(response_, factor);
@@ -220,6 +244,13 @@ void FrameFft<T>::forward(const T* const* sources, Workspace& workspace, T* bins
 template <class T>
 void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
   const int lanes = simd_.lanes;
+  if (row_fft_.size() == 1) {
+    workspace.upcoming.spread_over(1);
+    workspace.upcoming.step();
+    column_radix_->inverse({frame, lanes, bins, lanes, column_factors_.data(), 1});
+    workspace.upcoming.clear();
+    return;
+  }
   make_ends_real(bins);
   if (column_radix_ == nullptr) {
     convolve({bins + lanes, bins, bin_stride_}, bins_, workspace);
@@ -231,7 +262,8 @@ void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
   spread_prefetches(workspace);
   for (int row = 0; row < row_count(); ++row) {
     workspace.upcoming.step();
-    simd_.collect(bins, &offsets_[row * columns], &signs_[row * columns], columns, workspace.row);
+    simd_.collect({bins, bins + lanes}, &offsets_[row * columns], &signs_[row * columns], columns,
+                  workspace.row);
     row_fft_.run(workspace.row.swapped(), row_of(workspace, row).swapped());
   }
   run_columns(column_radix_->inverse, frame, columns * lanes, workspace);

@@ -1,9 +1,9 @@
 #pragma once
 
-// Windowed real FFTs of a tile. A smooth size N = R x M is M real DFTs of size R down the columns,
+// Windowed real FFTs of a tile. A size N = R x M is M real DFTs of size R down the columns,
 // a twiddle, and R/2 + 1 complex FFTs of size M along the rows. Row r holds the bins r + R * j, and
 // those past N/2 are the conjugates of the ones that no row holds, so nothing needs untangling.
-// Other sizes are a convolution on one long row.
+// A size that is little more than a large prime is a convolution on one long row.
 
 #include <span>
 #include <vector>
@@ -16,9 +16,10 @@ namespace hopsize::cpu {
 /// A power spectrum has one vector for each bin; a complex one a real and then an imaginary one.
 enum class BinForm { power, complex };
 
-/// The scalars that a forward transform needs for a tile's bins, with a spare bin for duplicates.
+/// The scalars that a forward transform needs for a tile's bins, with spare bins: for duplicates,
+/// and to fill a group.
 constexpr int spectra_size(int size, BinForm form, int lanes) {
-  return (size / 2 + 2) * (form == BinForm::complex ? 2 : 1) * lanes;
+  return (size / 2 + kGroup) * (form == BinForm::complex ? 2 : 1) * lanes;
 }
 
 enum class Direction { forward, inverse };
@@ -34,6 +35,9 @@ class FrameFft {
     /// What the caller will need after the next transform.
     Prefetcher upcoming = {};
   };
+
+  /// For each sample, in the unit of `pass_cost`.
+  static double cost(const Simd<T>& simd, int size);
 
   /// Neither direction is normalised. The window lies at `offset` in the frame.
   FrameFft(const Simd<T>& simd, int size, std::span<const double> window, int offset,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/arrays.hpp"
+#include "plan/factorization.hpp"
 
 namespace hopsize::cpu {
 namespace {
@@ -17,9 +18,12 @@ template <class T>
 ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm bin_form,
                           bool needs_tile)
     : form(bin_form) {
-  if (InFrameFft<T>::suits(simd, plan.n_fft, needs_tile) && !changes_frames(plan)) {
-    in_frame.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
-  } else {
+  // Frames are changed in a tile, and the way back out of it repays only a long transform.
+  if (!changes_frames(plan) || plan.n_fft > kLongestInTile || !detail::is_smooth(plan.n_fft)) {
+    in_frame = InFrameFft<T>::choose(simd, plan.n_fft, plan.window, plan.window_offset,
+                                     Direction::forward, form, needs_tile);
+  }
+  if (!in_frame) {
     of_tile.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
   }
 }
@@ -156,18 +160,27 @@ T* Framer<T>::spectra(const Tile& tile) {
 }
 
 template <class T>
+std::span<const T* const> Framer<T>::whole_frames(const Tile& tile) {
+  if (changes_frames(plan_)) {
+    const auto changed = runs_from(staging_, plan_.win_length(), simd_.lanes);
+    simd_.scatter(frames(tile) + plan_.window_offset * simd_.lanes, plan_.win_length(),
+                  changed.data());
+    std::ranges::copy(changed, sources_.begin());
+  } else {
+    locate(tile);
+  }
+  return std::span(sources_).first(tile.used_lanes());
+}
+
+template <class T>
 void Framer<T>::spectra(const Tile& tile, T* const* targets, T epsilon, double exponent) {
-  locate(tile);
-  fft_->in_frame->forward(std::span(sources_).first(tile.used_lanes()), in_frame_, prefetcher(),
-                          targets, epsilon, exponent);
+  fft_->in_frame->forward(whole_frames(tile), in_frame_, prefetcher(), targets, epsilon, exponent);
 }
 
 template <class T>
 void Framer<T>::transform_in_frame(const Tile& tile) {
   if (fft_->form == BinForm::power) {
-    locate(tile);
-    fft_->in_frame->forward(std::span(sources_).first(tile.used_lanes()), in_frame_, prefetcher(),
-                            spectra_);
+    fft_->in_frame->forward(whole_frames(tile), in_frame_, prefetcher(), spectra_);
     return;
   }
   const int width = 2 * plan_.bins();

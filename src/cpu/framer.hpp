@@ -33,7 +33,7 @@ struct ForwardFft {
 
   BinForm form;
   std::optional<FrameFft<T>> of_tile;
-  std::optional<InFrameFft<T>> in_frame;
+  std::shared_ptr<const InFrameFft<T>> in_frame;
 };
 
 /// One thread's way from samples to spectra. Frames that are not plain runs of T are first made so
@@ -61,6 +61,8 @@ class Framer {
 
  private:
   void locate(const Tile& tile);
+  /// Each used lane's window of samples, as a transform `in_frame` takes them.
+  std::span<const T* const> whole_frames(const Tile& tile);
   void transform_in_frame(const Tile& tile);
   void copy_padded(std::int64_t clip, const Range& wanted, T* to) const;
   void copy_inside(std::int64_t clip, const Range& wanted, T* to) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "cpu/arrays.hpp"
 
@@ -10,11 +11,11 @@ namespace hopsize::cpu {
 template <class T>
 InverseTables<T>::InverseTables(const Simd<T>& loops, const stage::FrameShape& frame_shape,
                                 std::span<const double> window, bool needs_tile)
-    : simd(loops), shape(frame_shape) {
-  if (InFrameFft<T>::suits(simd, shape.n_fft, needs_tile)) {
-    in_frame.emplace(simd, shape.n_fft, window, shape.window_offset, Direction::inverse,
-                     BinForm::complex);
-  } else {
+    : simd(loops),
+      shape(frame_shape),
+      in_frame(InFrameFft<T>::choose(simd, shape.n_fft, window, shape.window_offset,
+                                     Direction::inverse, BinForm::complex, needs_tile)) {
+  if (!in_frame) {
     of_tile.emplace(simd, shape.n_fft, window, shape.window_offset, Direction::inverse,
                     BinForm::complex);
   }
@@ -31,6 +32,10 @@ OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const Pipeline<T>&
       spectra_(pipeline.worker({0, 1}, job, scratch)),
       has_whole_frames_(pipeline.passes[0].steps.empty() && !job.second &&
                         job.input.strides[2] == 1),
+      has_polar_frames_(pipeline.passes[0].steps.empty() && job.second &&
+                        job.form != detail::InputForm::split && holds<T>(job.input.type) &&
+                        holds<T>(job.second->type) && job.input.strides[2] == 1 &&
+                        job.second->strides[2] == 1),
       frames_(scratch.take<T>(2 * tables.shape.bins() * lanes_)),
       carry_(scratch.take<T>(overhang_)) {
   if (tables.in_frame) {
@@ -63,12 +68,30 @@ void OverlapAdder<T>::add_tile(const Tile& tile, T* sums) {
 }
 
 template <class T>
+void OverlapAdder<T>::read_polar(std::int64_t clip, std::int64_t frame, T* pairs) const {
+  const int bins = tables_.shape.bins();
+  // The last vector overlaps the one before.
+  for (const auto& [first, vectors] : {std::pair(0, bins / lanes_), std::pair(bins - lanes_, 1)}) {
+    T* const to = pairs + 2 * first;
+    tables_.simd.from_polar(element<T>(job_.input, clip, frame, first),
+                            element<T>(*job_.second, clip, frame, first), vectors,
+                            job_.form == detail::InputForm::log_polar, to);
+    tables_.simd.interleave(to, vectors, to);
+  }
+}
+
+template <class T>
 void OverlapAdder<T>::add_frames(const Tile& tile, T* sums) {
   const int width = 2 * tables_.shape.bins();
   std::array<const T*, kMaxLanes> spectra = {};
   if (has_whole_frames_) {
     spectra = runs_from(element<T>(job_.input, tile.clip, tile.first, 0), 2 * job_.input.strides[1],
                         tile.frames);
+  } else if (has_polar_frames_) {
+    spectra = runs_from<const T>(frames_, width, lanes_);
+    for (int frame = 0; frame < tile.frames; ++frame) {
+      read_polar(tile.clip, tile.first + frame, frames_ + frame * width);
+    }
   } else {
     tables_.simd.scatter(spectra_.compute(tile).values.data, width,
                          runs_from(frames_, width, lanes_).data());

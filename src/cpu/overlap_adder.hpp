@@ -17,7 +17,7 @@ struct InverseTables {
   const Simd<T>& simd;
   const stage::FrameShape& shape;
   std::optional<FrameFft<T>> of_tile;
-  std::optional<InFrameFft<T>> in_frame;
+  std::shared_ptr<const InFrameFft<T>> in_frame;
 };
 
 /// One thread's way from consecutive tiles of spectra to the sums of their windowed frames.
@@ -37,6 +37,7 @@ class OverlapAdder {
 
  private:
   void add_tile(const Tile& tile, T* sums);
+  void read_polar(std::int64_t clip, std::int64_t frame, T* pairs) const;
   void add_frames(const Tile& tile, T* sums);
 
   const InverseTables<T>& tables_;
@@ -47,6 +48,8 @@ class OverlapAdder {
   Worker<T>& spectra_;
   /// Each frame's bins are a run of pairs of T, which needs no reading.
   bool has_whole_frames_;
+  /// Or two runs of T, of magnitudes and of phases.
+  bool has_polar_frames_;
   typename FrameFft<T>::Workspace workspace_;
   typename InFrameFft<T>::Workspace in_frame_;
   /// A tile of samples, or the bins of each frame.

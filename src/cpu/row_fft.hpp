@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <memory>
 #include <vector>
 
 #include "cpu/schedule.hpp"
@@ -15,13 +16,17 @@ void append(std::vector<T>& table, std::complex<double> factor) {
   table.push_back(static_cast<T>(factor.imag()));
 }
 
-/// An odd count of vectors, so that rows this far apart fall in different cache sets.
-constexpr int padded(int vectors) { return vectors | 1; }
+/// An odd count of vectors, so that rows this far apart fall in different cache sets. A pass puts
+/// all of a long row's values in one set, so its two parts must lie whole lines apart.
+constexpr int padded(int vectors) { return (vectors | 1) + (vectors >= 256 ? 10 : 0); }
 
 /// The estimated time that a pass of this radix spends on each scalar, in no particular unit.
 double pass_cost(int radix, bool complex, int registers);
 
-/// A complex FFT of a smooth size on contiguous vectors. The passes work in place and leave the
+template <class T>
+class PrimeDft;
+
+/// A complex FFT of any size on contiguous vectors. The passes work in place and leave the
 /// bins out of order; the last one sends each to where a table says.
 template <class T>
 class RowFft {
@@ -40,7 +45,10 @@ class RowFft {
   /// Overwrites the row.
   void run(const Split<T>& row, const Destination<T>& to) const {
     const Pass& last = passes_.back();
-    for (const Pass* pass = passes_.data(); pass != &last; ++pass) {
+    if (prime_passes_ > 0) {
+      run_prime_passes(row);
+    }
+    for (const Pass* pass = passes_.data() + prime_passes_; pass != &last; ++pass) {
       pass->radix->twiddled(row, pass->blocks, pass->span, pass->twiddles.data());
     }
     (to.im == nullptr ? last.radix->to_power : last.radix->to_bins)(row, last.blocks, to);
@@ -52,15 +60,20 @@ class RowFft {
 
  private:
   struct Pass {
-    const ComplexRadix<T>* radix;
-    int blocks;
-    int span;
-    std::vector<T> twiddles;
+    const ComplexRadix<T>* radix = nullptr;
+    std::shared_ptr<const PrimeDft<T>> prime = nullptr;
+    int blocks = 0;
+    int span = 0;
+    std::vector<T> twiddles = {};
   };
+
+  void run_prime_passes(const Split<T>& row) const;
 
   int size_ = 0;
   int lanes_ = 0;
+  /// Those of primes that have no butterfly come first.
   std::vector<Pass> passes_;
+  int prime_passes_ = 0;
   std::vector<int> bins_;
   std::vector<int> offsets_in_order_;
   std::vector<T> ones_;

@@ -80,7 +80,7 @@ struct Radices {
   std::vector<ComplexRadix<T>> complex;
 };
 
-/// Real DFTs of size 2 * lanes down the columns of one frame, for InFrameFft.
+/// Real DFTs of size 2 * lanes down the columns of one frame, for InFrameRows.
 template <class T>
 struct BlockPass {
   /// A vector for each column, with its bins 1 to `lanes`.
@@ -109,6 +109,8 @@ struct InFrameLoops {
   /// themselves.
   void (*forward_blocks_beside_roots)(const T* samples, const BlockPass<T>&,
                                       const FoldedPowers<T>&);
+  /// Meanwhile asks for the memory that the frame's complex bins will go to.
+  void (*forward_blocks_beside_prefetches)(const T* samples, const BlockPass<T>&, const T* bins);
   void (*inverse_blocks)(const BlockPass<T>&, T* sums);
   /// Between the rows' results and a frame's bins, as pairs of parts.
   void (*unfold)(const Split<T>& folded, int columns, T* bins);
@@ -211,8 +213,15 @@ struct Simd {
 
   /// to[i] = from[i] * factors[i], complex. A null imaginary part is zero, or is not wanted.
   void (*modulate)(const Split<T>& from, const T* factors, int count, const Split<T>& to);
+  /// The same with a factor for each lane: a vector of real parts, then one of imaginary parts.
+  void (*modulate_lanes)(const Split<T>& from, const T* factors, int count, const Split<T>& to);
+  /// For each square of `lanes` vectors: a DFT across the lanes between twiddles, a response, and
+  /// the way back. It takes `lanes` factors of each kind, laid out as for `modulate_lanes`.
+  void (*filter_squares)(const Split<T>& row, const T* factors, int count);
+  /// From vectors that are real and imaginary in turn to pairs of parts. `to` may be `from`.
+  void (*interleave)(const T* from, int count, T* to);
   /// row[i] is the bin at offsets[i], its imaginary part times signs[i].
-  void (*collect)(const T* bins, const int* offsets, const T* signs, int count,
+  void (*collect)(const Split<T>& bins, const int* offsets, const T* signs, int count,
                   const Split<T>& row);
   void (*from_polar)(const T* magnitudes, const T* phases, int count, bool logarithmic, T* bins);
   void (*squared_magnitude)(const Split<T>& bins, int count, T* power);

@@ -83,12 +83,7 @@ template <class T>
 void TileWriter<T>::write_by_value(const Tile& tile, const T* values) const {
   const int lanes = simd_.lanes;
   if (parts_ == 2) {
-    for (int pair = 0; pair < width_ * lanes; pair += 2 * lanes) {
-      for (int lane = 0; lane < lanes; ++lane) {
-        staging_[pair + 2 * lane] = values[pair + lane];
-        staging_[pair + 2 * lane + 1] = values[pair + lanes + lane];
-      }
-    }
+    simd_.interleave(values, width_ / 2, staging_);
     values = staging_;
   }
   const Block block{out_.shape[2], tile.frames * parts_, lanes * parts_, out_.strides[2] * parts_};

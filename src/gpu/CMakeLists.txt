@@ -6,6 +6,7 @@ target_sources(hopsize_core PRIVATE
   kernels/array_kernel.cpp
   kernels/clamp.cpp
   kernels/col2im.cpp
+  kernels/convolution.cpp
   kernels/copy.cpp
   kernels/feature_store.cpp
   kernels/filterbank.cpp
@@ -16,10 +17,14 @@ target_sources(hopsize_core PRIVATE
   kernels/loops.cpp
   kernels/math.cpp
   kernels/peaks.cpp
+  kernels/prime_dft.cpp
   kernels/resample.cpp
   kernels/resample_blocks.cpp
+  kernels/row_parts.cpp
   kernels/row_pass.cpp
   kernels/running_maximum.cpp
+  kernels/shape_cost.cpp
+  kernels/shape_rule.cpp
   kernels/small_dft.cpp
   kernels/standardize.cpp
   kernels/synthesis.cpp

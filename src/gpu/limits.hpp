@@ -6,6 +6,28 @@
 
 namespace hopsize::gpu {
 
+/// What the groups that run at once on one of a card's cores share. Only speed depends on it.
+struct Multiprocessor {
+  /// Of the whole card.
+  int count = 64;
+  int shared_bytes = 64 << 10;
+  int bytes_kept_for_group = 0;
+  int threads = 2048;
+  int registers = 65536;
+  int groups = 16;
+};
+
+/// For the APIs that tell an NVIDIA card's architecture, but not these.
+constexpr Multiprocessor nvidia_multiprocessor(int architecture, int count) {
+  if (architecture < 80) {
+    return {count, 64 << 10, 0, architecture == 75 ? 1024 : 2048};
+  }
+  if (architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10) {
+    return {count, (architecture == 80 ? 164 : 228) << 10, 1024, 2048, 65536, 32};
+  }
+  return {count, 100 << 10, 1024, 1536};
+}
+
 /// All that a kernel builder knows of a device. The defaults are WebGPU's guaranteed minimum.
 struct Limits {
   int max_threads = 256;
@@ -34,6 +56,15 @@ struct Limits {
   bool quick_launches = false;
   /// The device is a CPU, whose driver takes seconds to compile a long kernel.
   bool short_code = false;
+  Multiprocessor multiprocessor = {};
+
+  /// Vulkan and WebGPU do not tell a compute capability. Hopper's is known by its PCI numbers.
+  void recognize(std::uint32_t vendor, std::uint32_t device) {
+    if (vendor == 0x10de && (device & 0xff00U) == 0x2300) {
+      nvidia_architecture = 90;
+      multiprocessor = nvidia_multiprocessor(90, 132);
+    }
+  }
 };
 
 /// A power of two, for kernels whose groups are not shaped by a transform.

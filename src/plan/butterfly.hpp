@@ -156,7 +156,7 @@ constexpr Signal real_inverse(Recorder& record, int size) {
 
 /// Each input is loaded just before its first use and each output stored as soon as it is
 /// complete, which keeps few values alive. Every load comes before every store.
-/// The size is at most kMaxButterflySize, with no prime factor above 13.
+/// The size is at most kMaxButterflySize. A prime factor p takes p steps for each complex value.
 constexpr Butterfly make_butterfly(int size, ButterflyKind kind) {
   butterfly::Recorder record(size);
   const butterfly::Signal outputs =

@@ -74,6 +74,28 @@ std::vector<Complex> table_dft(std::vector<Complex> x) {
 
 bool is_smooth(int size) { return has_only_primes_up_to(size, kLargestPrimeRadix); }
 
+std::vector<int> prime_factors(int size) {
+  std::vector<int> primes;
+  for (int factor = 2; size > 1; ++factor) {
+    factor = factor * factor > size ? size : factor;
+    for (; size % factor == 0; size /= factor) {
+      primes.push_back(factor);
+    }
+  }
+  return primes;
+}
+
+std::vector<int> generator_powers(int prime) {
+  std::vector<int> powers;
+  for (std::int64_t generator = 2; std::ssize(powers) < prime - 1; ++generator) {
+    powers = {1};
+    for (std::int64_t power = generator; power != 1; power = power * generator % prime) {
+      powers.push_back(static_cast<int>(power));
+    }
+  }
+  return powers;
+}
+
 std::vector<int> factorize(int size, std::span<const int> radices) {
   std::vector<int> falling(radices.begin(), radices.end());
   std::sort(falling.rbegin(), falling.rend());
@@ -103,19 +125,22 @@ int bluestein_length(int inputs, int outputs) {
   return length;
 }
 
-Bluestein make_bluestein(int size, int inputs, int outputs) {
-  Bluestein result;
-  result.length = bluestein_length(inputs, outputs);
-  for (std::int64_t j = 0; j < std::max(inputs, outputs); ++j) {
-    result.chirp.push_back(twiddle(j * j, std::int64_t{2} * size));
-  }
-  std::vector<Complex> kernel(result.length);
+std::vector<Complex> response_of(const std::function<Complex(int)>& kernel, int inputs, int outputs,
+                                 int length) {
+  std::vector<Complex> wrapped(length);
   for (int lag = 1 - inputs; lag < outputs; ++lag) {
-    kernel[(lag + result.length) % result.length] =
-        std::conj(result.chirp[std::abs(lag)]) / static_cast<double>(result.length);
+    wrapped[(lag + length) % length] = kernel(lag) / static_cast<double>(length);
   }
-  result.response = table_dft(std::move(kernel));
-  return result;
+  return table_dft(std::move(wrapped));
+}
+
+Bluestein make_bluestein(int size, int inputs, int outputs, int length) {
+  std::vector<Complex> chirp;
+  for (std::int64_t j = 0; j < std::max(inputs, outputs); ++j) {
+    chirp.push_back(twiddle(j * j, std::int64_t{2} * size));
+  }
+  const auto kernel = [&](int lag) { return std::conj(chirp[std::abs(lag)]); };
+  return {length, chirp, response_of(kernel, inputs, outputs, length)};
 }
 
 }  // namespace hopsize::detail

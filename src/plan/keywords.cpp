@@ -16,7 +16,7 @@ void window_rows(KeywordTable& table, Window& window) {
 /// What analysis and synthesis share.
 void frame_shape_rows(KeywordTable& table, auto& options) {
   table.heading("Frames");
-  table.row("n_fft", options.n_fft, "The transform's size, 2 to 65536");
+  table.row("n_fft", options.n_fft, "The transform's size, 2 to 1048576");
   table.row("hop_length", options.hop_length, "From frame to frame; none is a quarter window");
   table.row("win_length", options.win_length, "The window's length; none is n_fft");
   window_rows(table, options.window);
@@ -127,7 +127,7 @@ void rows(KeywordTable& table, WelchOptions& options) {
   table.heading("Segments");
   table.row("fs", options.fs, "The sample rate, in hertz");
   window_rows(table, options.window);
-  table.row("nperseg", options.nperseg, "A segment's length, 2 to 65536");
+  table.row("nperseg", options.nperseg, "A segment's length, 2 to 1048576");
   table.row("noverlap", options.noverlap, "Samples that two segments share; none is half");
   table.row("nfft", options.nfft, "The transform's size; none is nperseg");
   table.row("detrend", options.detrend, "What is removed from each segment");

@@ -6,7 +6,7 @@
 
 namespace hopsize::detail {
 
-inline constexpr int kMaxFftSize = 65536;
+inline constexpr int kMaxFftSize = 1 << 20;
 /// Hops, and col2im's strides, paddings and dilated kernels.
 inline constexpr int kMaxStep = 1 << 24;
 inline constexpr int kMaxKernelSize = 65536;

@@ -28,6 +28,7 @@ hopsize_test_program(api_test
 target_link_libraries(api_test PRIVATE hopsize_test_support)
 target_link_libraries(hopsize_test_support PRIVATE rapidcheck)
 if(HOPSIZE_CUDA)
+  target_sources(api_test PRIVATE other_cards_test.cpp)
   set_property(SOURCE families_test.cpp PROPERTY COMPILE_DEFINITIONS HOPSIZE_WITH_CUDA)
 endif()
 
@@ -37,7 +38,7 @@ add_test(NAME api_cpu COMMAND api_test
 foreach(backend cuda opencl webgpu hopper)
   add_test(NAME api_${backend} COMMAND api_test --gtest_filter=*/${backend})
 endforeach()
-set_tests_properties(api_hopper PROPERTIES ENVIRONMENT HOPSIZE_TEST_NVRTC=1)
+set_tests_properties(api_cpu api_hopper PROPERTIES ENVIRONMENT HOPSIZE_TEST_NVRTC=1)
 hopsize_vulkan_test(api_vulkan_subgroup_16 api_test */vulkan 16)
 hopsize_vulkan_test(api_vulkan_subgroup_8 api_test */vulkan 8)
 # The same tests as with 16, and WebGPU's run with 8 already.

@@ -21,8 +21,12 @@ constexpr double kNoiseInLogs = 2e-6;
 class FamiliesTest : public BackendTest {
  protected:
   [[nodiscard]] Device recording() {
-    return Device(gpu::make_engine(metered(driver(), use_), limits()));
+    gpu::Limits held = limits();
+    held.max_shared_bytes = std::min(held.max_shared_bytes, shared_bytes);
+    return Device(gpu::make_engine(metered(driver(), use_), held));
   }
+
+  int shared_bytes = 1 << 30;
 
   void expect_analysis(const AnalysisOptions& options, std::int64_t samples, double tolerance) {
     const Array signal = noise({1, 1, samples});
@@ -85,8 +89,8 @@ TEST_P(FamiliesTest, TableFiltersAndTheCepstrum) {
 TEST_P(FamiliesTest, Spectra) { expect_analysis({.framing = {.n_fft = 96}}, 600, kSingle); }
 
 TEST_P(FamiliesTest, Convolution) {
-  expect_analysis({.framing = {.n_fft = 17}}, 100, kSingle);
-  expect_synthesis({.n_fft = 17}, 12);
+  expect_analysis({.framing = {.n_fft = 131}}, 100, kSingle);
+  expect_synthesis({.n_fft = 131}, 6);
 }
 
 TEST_P(FamiliesTest, OverlapAddByPhase) { expect_synthesis({.n_fft = 256}, 70); }
@@ -118,6 +122,37 @@ TEST_P(FamiliesTest, WelchAndPeaks) {
   const Staged powers(device(), DataType::float32, Shape{1, 1, 3}, {});
   plan.run_peaks(in.view(), {frequencies.view(), powers.view()});
   EXPECT_EQ(frequencies.read().row(0, 0), reference::peaks(psd, 1.0 / 64, 3, {}).row(0, 0));
+}
+
+TEST_P(FamiliesTest, LargePrimesInColumnsAndRows) {
+  // 31 has an odd number of cosine sums, and 29 and 37 an even one.
+  for (const int n_fft : {2 * 31, 29 * 37}) {
+    expect_analysis({.framing = {.n_fft = n_fft, .hop_length = n_fft}}, n_fft, kSingle);
+    expect_synthesis({n_fft, n_fft / 2}, 2);
+  }
+}
+
+TEST_P(FamiliesTest, RowsThatOutgrowSharedMemory) {
+  shared_bytes = 1 << 10;
+  for (const int n_fft : {600, 131}) {
+    expect_analysis({.framing = {.n_fft = n_fft, .hop_length = n_fft}}, n_fft, kSingle);
+    expect_synthesis({n_fft, n_fft / 2}, 2);
+  }
+}
+
+TEST_P(FamiliesTest, SumsThatOutgrowSharedMemory) {
+  shared_bytes = 3 << 10;
+  expect_synthesis({512, 128}, 9);
+  const WelchOptions options = {.nperseg = 512};
+  const Array signal = noise({1, 1, 1500});
+  EXPECT_TRUE(near(run(Welch(options, recording()), signal), reference::welch(options, signal)));
+}
+
+TEST_P(FamiliesTest, LevelFiltersInRegisters) {
+  for (const int n_fft : {45, 256}) {
+    expect_analysis(band_levels({.sr = 8000, .edges = {0, 500, 4000}, .framing = {n_fft, 100}}),
+                    700, kNoiseInLogs);
+  }
 }
 
 TEST_P(FamiliesTest, CopiesAndRunningTotals) {

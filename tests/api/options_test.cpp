@@ -53,8 +53,8 @@ constexpr auto kConstruct = [](const auto& options) { const Plan plan(options); 
 TEST(Options, BadFramingIsRefused) {
   expect_refusals<Framing>(
       {.n_fft = 64}, [](const Framing& framing) { const Analysis plan({.framing = framing}); },
-      {{SPOIL(o.n_fft = 1), "n_fft=1 must be from 2 to 65536"},
-       {SPOIL(o.n_fft = 65537), "n_fft=65537"},
+      {{SPOIL(o.n_fft = 1), "n_fft=1 must be from 2 to 1048576"},
+       {SPOIL(o.n_fft = 1048577), "n_fft=1048577"},
        {SPOIL(o.n_fft = INT_MAX), "n_fft=2147483647"},
        {SPOIL(o.hop_length = 0), "hop_length=0"},
        {SPOIL(o.hop_length = INT_MAX), "hop_length=2147483647"},
@@ -128,7 +128,7 @@ TEST(Options, BadBandsAreRefused) {
        {SPOIL(o.edges[1] = 2000), "2000 follows 2000"},
        {SPOIL(o.edges[1] = 20), "from 0 to 20 Hz holds no bin at n_fft=1024"},
        {SPOIL(o.edges[1] = 20), "n_fft=2205 or more"},
-       {SPOIL(o.edges[1] = 0.1), "the limit is 65536"},
+       {SPOIL(o.edges[1] = 0.01), "the limit is 1048576"},
        {SPOIL(o.sr = 4000), "must start below sr/2 = 2000 Hz"},
        {SPOIL(o.measure = Stray()), "measure=99"},
        {SPOIL(o.floor_db = -kInfinity), "floor_db=-inf"},
@@ -166,7 +166,7 @@ TEST(Options, BadWelchOptionsAreRefused) {
                                 {{SPOIL(o.fs = 0), "fs=0"},
                                  {SPOIL(o.fs = kInfinity), "fs=inf"},
                                  {SPOIL(o.nperseg = 1), "nperseg=1"},
-                                 {SPOIL(o.nperseg = 1 << 20), "nperseg=1048576"},
+                                 {SPOIL(o.nperseg = 1 << 21), "nperseg=2097152"},
                                  {SPOIL(o.nfft = 255), "nfft=255 must be at least nperseg=256"},
                                  {SPOIL(o.nfft = INT_MAX), "nfft=2147483647"},
                                  {SPOIL(o.noverlap = 256), "less than nperseg=256"},

@@ -101,6 +101,20 @@ TEST_P(ShapesTest, OnlyTheRadicesDecideTheBits) {
   EXPECT_TRUE(same_bits(run_with("3 32 1 1 bins"), unrolled));
 }
 
+TEST_P(ShapesTest, AConvolutionSavedForAPrimeFactorStillRuns) {
+  const Array signal = noise({1, 1, 200});
+  for (const auto& [n_fft, radices] : {std::pair{17, "1x32"}, std::pair{34, "1x8x8"}}) {
+    const gpu::TileShape shape = parse_tuned_shape("spectra " + std::to_string(n_fft) + " bins " +
+                                                   radices + " 4 64 1 1 frames")
+                                     .shape;
+    const Device forced(
+        gpu::make_engine(driver(), limits(), [&](auto&) { return std::vector{shape}; }));
+    const AnalysisOptions options = {.framing = {.n_fft = n_fft}};
+    EXPECT_TRUE(near(run(Analysis(options, forced), signal, {.out_type = DataType::complex64}),
+                     reference::analyze(options, signal)));
+  }
+}
+
 TEST_P(ShapesTest, JoinedEndsGiveEveryBin) {
   const Array signal = noise({1, 2, 1000});
   for (const auto& [n_fft, radices] : {std::pair{64, "8x8j"}, std::pair{30, "6x5j"}}) {

@@ -45,7 +45,7 @@ TEST_F(CErrors, BadOptionsAreNamedWithTheirRule) {
   EXPECT_TRUE(says(whisper_with({{"n_fft", 0x1p31}}), "n_fft=2147483648 must"));
   EXPECT_TRUE(says(whisper_with({{"n_fft", std::nan("")}}), "n_fft=nan must"));
   EXPECT_TRUE(says(whisper_with({{"n_fft", "none"}}), "n_fft=None must"));
-  EXPECT_TRUE(says(whisper_with({{"n_fft", 1}}), "n_fft=1 must be from 2 to 65536"));
+  EXPECT_TRUE(says(whisper_with({{"n_fft", 1}}), "n_fft=1 must be from 2 to 1048576"));
   EXPECT_TRUE(says(whisper_with({{"sr", std::vector{1.0}}}), "sr=[...] must be a number"));
   EXPECT_TRUE(says(whisper_with({{"standardize", 2}}), "standardize=2 must be true or false"));
   EXPECT_TRUE(says(whisper_with({{"pad_mode", 1}}), "pad_mode=1 must be one of"));

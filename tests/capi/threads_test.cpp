@@ -98,7 +98,7 @@ TEST(CThreads, EachHasItsOwnLastError) {
               HOPSIZE_INVALID_ARGUMENT);
     all_failed.arrive_and_wait();
     EXPECT_EQ(hopsize_last_error(),
-              "the FFT size=" + std::to_string(-caller) + " must be from 2 to 65536");
+              "the FFT size=" + std::to_string(-caller) + " must be from 2 to 1048576");
   });
 }
 

@@ -100,7 +100,7 @@ def test_empty_filters_give_a_warning_and_no_frequency(tmp_path):
         ("mel --language wgsl --output-type float16", "only float32"),
         ("features --language glsl --preset whisper-80 --pad-to 10", "pad_to=10"),
         ("istft --language glsl --n-fft 16 --hop-length 17", "hop_length=17"),
-        ("rfft --language glsl --n 70000", "n=70000"),
+        ("rfft --language glsl --n 2000000", "n=2000000"),
         ("welch --language glsl --interpolate", "peaks"),
         ("welch --language glsl -k 2 --mode bins --interpolate", "maxima"),
         ("welch --language glsl --spectra split --input-type int16", "int16"),

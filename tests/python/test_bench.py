@@ -18,7 +18,7 @@ from bench.workloads import WORKLOADS
 @pytest.mark.usefixtures("speech")
 def test_every_workload_agrees_with_float64_and_a_peer(tmp_path):
     options = "--devices cpu --clips 2 --seconds 0 --peers torch --json"
-    extras = "--extras latency,sweep,growth,push,resampling --sizes 21,400"
+    extras = "--extras latency,sweep,growth,push,resampling,random --sizes 21,400 --draws 3"
     command = [
         sys.executable,
         "-m",
@@ -36,6 +36,7 @@ def test_every_workload_agrees_with_float64_and_a_peer(tmp_path):
         assert row["pages"] in ("fresh", "reused")
     assert list(cpu["extras"]["sweep"]["sizes"]) == ["16", "21", "400", "512"]
     assert {"hopsize", "soxr", "torchaudio", "julius"} < set(cpu["extras"]["resampling"]["44100"])
+    assert len(cpu["extras"]["random"]["ratios"]) == 6
     short, long = cpu["extras"]["growth"]["whisper"]
     assert long["input_bytes"] == 10 * short["input_bytes"]
     assert long["bytes"] >= 30_000 * 128 * 4 / 2

@@ -1,6 +1,6 @@
 #pragma once
 
-// The steps of InFrameFft that are not passes along a row.
+// The steps of the transforms within a frame that are not passes along a row.
 
 #include "cpu/simd/butterfly.hpp"
 #include "cpu/simd/transpose.hpp"
@@ -27,8 +27,7 @@ HWY_INLINE void copy_transposed(const T* from, T* to) {
 /// The twiddles of bin k, from a block's factors.
 template <class T>
 HWY_INLINE Complex<T> twiddles_of(const T* factors, int k) {
-  const T* re = factors + 2 * (kLanes<T> + k - 1) * kLanes<T>;
-  return {load(re), load(re + kLanes<T>)};
+  return load_complex(factors, kLanes<T> + k - 1);
 }
 
 /// Calls aside(pair) for each pair of columns, spread among the butterflies' steps.
@@ -153,6 +152,16 @@ void forward_blocks_beside_roots(const T* samples, const BlockPass<T>& blocks,
 }
 
 template <class T>
+void forward_blocks_beside_prefetches(const T* samples, const BlockPass<T>& blocks, const T* bins) {
+  transform_blocks(samples, blocks, [&](std::ptrdiff_t run) HOPSIZE_LAMBDA {
+    constexpr std::ptrdiff_t kLine = 64 / sizeof(T);
+    for (std::ptrdiff_t at = 0; at < 4 * kLanes<T>; at += kLine) {
+      __builtin_prefetch(bins + 4 * kLanes<T> * run + at, 0, 2);
+    }
+  });
+}
+
+template <class T>
 void fold(const T* bins, int columns, const Split<T>& folded) {
   const Split<T> rows = folded;
   for_each_fold<T>(columns, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
@@ -182,10 +191,43 @@ void unfold_squares(T* tile, int columns) {
 }
 
 template <class T>
+void filter_squares(const Split<T>& row, const T* factors, int count) {
+  constexpr std::ptrdiff_t kSide = kLanes<T>;
+  for (std::ptrdiff_t first = 0; first < count; first += kSide, factors += 4 * kSide * kSide) {
+    HWY_ALIGN T re[kSide * kSide];
+    HWY_ALIGN T im[kSide * kSide];
+    const auto keep = [&](int index, const Complex<T>& value) HOPSIZE_LAMBDA {
+      store(value.re, re + index * kSide);
+      store(value.im, im + index * kSide);
+    };
+    copy_transposed(row.re + first * kSide, re);
+    copy_transposed(row.im + first * kSide, im);
+    butterfly<T, kSide, ButterflyKind::complex>(
+        [&](int j) HOPSIZE_LAMBDA {
+          const Complex<T> value{load(re + j * kSide), load(im + j * kSide)};
+          return j == 0 ? value : times(value, load_complex(factors, j));
+        },
+        [&](int k, const Complex<T>& bin)
+            HOPSIZE_LAMBDA { keep(k, times(bin, load_complex(factors, kSide + k))); });
+    // With the parts swapped, the same steps are their own inverses.
+    butterfly<T, kSide, ButterflyKind::complex>(
+        [&](int k) HOPSIZE_LAMBDA {
+          return Complex<T>{load(im + k * kSide), load(re + k * kSide)};
+        },
+        [&](int j, const Complex<T>& value) HOPSIZE_LAMBDA {
+          const Complex<T> turned = j == 0 ? value : times(value, load_complex(factors, j));
+          keep(j, {turned.im, turned.re});
+        });
+    copy_transposed(re, row.re + first * kSide);
+    copy_transposed(im, row.im + first * kSide);
+  }
+}
+
+template <class T>
 std::optional<InFrameLoops<T>> make_in_frame_loops() {
   if constexpr (std::is_same_v<T, float> && kLanes<T> >= 8) {
-    return {{forward_blocks<T>, forward_blocks_beside_roots<T>, inverse_blocks<T>, unfold<T>,
-             fold<T>, unfold_powers<T>, unfold_squares<T>}};
+    return {{forward_blocks<T>, forward_blocks_beside_roots<T>, forward_blocks_beside_prefetches<T>,
+             inverse_blocks<T>, unfold<T>, fold<T>, unfold_powers<T>, unfold_squares<T>}};
   } else {
     return {};
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Elementary functions: a range reduction, then a Taylor series that reaches the type's precision.
+// Elementary functions: a range reduction, then a polynomial that reaches the type's precision.
 
 #include <array>
 #include <bit>
@@ -105,12 +105,20 @@ struct SplitConstant {
         low(static_cast<float>(value - high)) {}
 };
 
+/// Within a factor of 2 of the normal numbers' ends, it gives 0 or infinity.
 HWY_INLINE Vector<float> exp(Vector<float> x) {
+  constexpr std::array kLeastError = {1.F,           1.F,           0.499999934F, 0.166665201F,
+                                      0.0416683942F, 0.0083687805F, 0.0013814467F};
   constexpr SplitConstant kLn2(std::numbers::ln2);
-  x = at_least(hn::IfThenElse(hn::Gt(x, splat(128.F)), splat(128.F), x), splat(-128.F));
-  const Vector<float> whole = nearest(hn::Mul(x, splat(std::numbers::log2e_v<float>)));
-  const Vector<float> rest = hn::NegMulAdd(whole, splat(kLn2.high), x);
-  return scaled_exp(whole, hn::NegMulAdd(whole, splat(kLn2.low), rest));
+  x = at_least(at_most(x, splat(89.F)), splat(-88.F));
+  // The low bits of this are the exponent field of the nearest power of two.
+  const Vector<float> shifted =
+      hn::MulAdd(x, splat(std::numbers::log2e_v<float>), splat(kRounder + 127));
+  const Vector<float> whole = hn::Sub(shifted, splat(kRounder + 127));
+  const Vector<float> rest =
+      hn::NegMulAdd(whole, splat(kLn2.low), hn::NegMulAdd(whole, splat(kLn2.high), x));
+  const auto power = hn::ShiftLeft<23>(hn::BitCast(Tag<std::int32_t>(), shifted));
+  return hn::Mul(polynomial(rest, kLeastError), hn::BitCast(Tag<float>(), power));
 }
 
 /// For x >= 0 or NaN, and a positive exponent.
@@ -127,33 +135,33 @@ HWY_INLINE Vector<float> pow(Vector<float> x, const SplitConstant& exponent) {
                         scaled_exp(whole, hn::Mul(fraction, splat(std::numbers::ln2_v<float>))), x);
 }
 
-/// Up to this angle `unit_circle` removes whole turns without loss.
+/// Up to this angle `polar` removes whole turns without loss.
 inline constexpr float kLargestAngle = kHasFma ? 0x1p19F : 0x1p12F;
 
-/// The cosine and the sine.
-HWY_INLINE Complex<float> unit_circle(Vector<float> angle) {
-  constexpr std::array kSine = {1.F, -1.F / 6, 1.F / 120, -1.F / 5040, 1.F / 362880};
-  constexpr std::array kCosine = {1.F, -1.F / 2, 1.F / 24, -1.F / 720, 1.F / 40320};
-  constexpr double kQuarter = std::numbers::pi / 2;
+HWY_INLINE Complex<float> polar(Vector<float> magnitude, Vector<float> angle) {
+  // These have the least error within a quarter turn of 0.
+  constexpr std::array kSine = {1.F, -0.166666536F, 0.00833293479F, -0.000198008493F,
+                                2.58772202e-06F};
+  constexpr std::array kCosine = {
+      1.F, -0.5F, 0.0416666313F, -0.00138882767F, 2.47552728e-05F, -2.59596447e-07F};
+  constexpr double kHalfTurn = std::numbers::pi;
+
+  const Vector<float> shifted = hn::MulAdd(angle, splat<float>(1 / kHalfTurn), splat(kRounder));
+  const Vector<float> halves = hn::Sub(shifted, splat(kRounder));
   // A fused product is exact whatever the length of its factors.
-  constexpr float kHigh = kHasFma ? static_cast<float>(kQuarter) : SplitConstant(kQuarter).high;
-  constexpr SplitConstant kRest(kQuarter - kHigh);
-
-  const Vector<float> shifted = hn::MulAdd(angle, splat<float>(1 / kQuarter), splat(kRounder));
-  const Vector<float> quarters = hn::Sub(shifted, splat(kRounder));
-  Vector<float> x = hn::NegMulAdd(quarters, splat(kHigh), angle);
-  x = hn::NegMulAdd(quarters, splat(kRest.high), x);
-  x = hn::NegMulAdd(quarters, splat(kRest.low), x);
+  constexpr float kHigh = kHasFma ? static_cast<float>(kHalfTurn) : SplitConstant(kHalfTurn).high;
+  constexpr SplitConstant kRest(kHalfTurn - kHigh);
+  Vector<float> x = hn::NegMulAdd(halves, splat(kHigh), angle);
+  if constexpr (kHasFma) {
+    x = hn::NegMulAdd(halves, splat<float>(kHalfTurn - kHigh), x);
+  } else {
+    x = hn::NegMulAdd(halves, splat(kRest.low), hn::NegMulAdd(halves, splat(kRest.high), x));
+  }
+  const auto sign = hn::ShiftLeft<31>(hn::BitCast(Tag<std::int32_t>(), shifted));
+  const Vector<float> length = hn::Xor(magnitude, hn::BitCast(Tag<float>(), sign));
   const Vector<float> square = hn::Mul(x, x);
-  const Vector<float> sine = hn::Mul(x, polynomial(square, kSine));
-  const Vector<float> cosine = polynomial(square, kCosine);
-
-  const auto turn = hn::BitCast(Tag<std::int32_t>(), shifted);
-  const auto odd = hn::RebindMask(Tag<float>(), hn::TestBit(turn, splat<std::int32_t>(1)));
-  const Vector<float> sign =
-      hn::And(hn::BitCast(Tag<float>(), hn::ShiftLeft<30>(turn)), splat(-0.F));
-  return {hn::Xor(hn::IfThenElse(odd, hn::Neg(sine), cosine), sign),
-          hn::Xor(hn::IfThenElse(odd, cosine, sine), sign)};
+  return {hn::Mul(length, polynomial(square, kCosine)),
+          hn::Mul(hn::Mul(length, x), polynomial(square, kSine))};
 }
 
 HOPSIZE_SIMD_END

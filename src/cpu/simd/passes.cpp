@@ -111,11 +111,11 @@ void add_complex(Radices<T>& radices) {
 template <class T>
 Radices<T> make_radices() {
   Radices<T> radices;
-  add_real<T, 2, 3, 4, 5, 7, 8, 11, 13, 16>(radices);
+  add_real<T, 1, 2, 3, 4, 5, 7, 8, 11, 13, 16>(radices);
   add_complex<T, 1, 2, 3, 4, 5, 7, 8, 11, 13>(radices);
   // Larger radices save passes but are slow to compile, so only the main paths have them.
   if constexpr (std::is_same_v<T, float> && kHasFma) {
-    add_real<T, 6, 9, 10, 12, 14, 15, 20, 32>(radices);
+    add_real<T, 6, 9, 10, 12, 14, 15, 17, 19, 20, 23, 32>(radices);
     add_complex<T, 6, 9, 10, 12, 15, 16, 20, 32>(radices);
   }
   return radices;

@@ -12,14 +12,15 @@
 
 HOPSIZE_SIMD_BEGIN
 
-template <class T>
+template <class T, bool kByLane>
 void modulate(const Split<T>& source, const T* factors, int count, const Split<T>& target) {
   const Split<T> from = source;
   const Split<T> to = target;
   for (std::ptrdiff_t index = 0; index < count; ++index) {
     const Complex<T> value{load(from.re + index * from.stride),
                            from.im == nullptr ? zero<T>() : load(from.im + index * from.stride)};
-    const Complex<T> product = times(value, factors + 2 * index);
+    const Complex<T> product =
+        kByLane ? times(value, load_complex(factors, index)) : times(value, factors + 2 * index);
     store(product.re, to.re + index * to.stride);
     if (to.im != nullptr) {
       store(product.im, to.im + index * to.stride);
@@ -28,13 +29,14 @@ void modulate(const Split<T>& source, const T* factors, int count, const Split<T
 }
 
 template <class T>
-void collect(const T* bins, const int* offsets, const T* signs, int count, const Split<T>& row) {
-  T* re = row.re;
-  T* im = row.im;
+void collect(const Split<T>& source, const int* offsets, const T* signs, int count,
+             const Split<T>& target) {
+  const Split<T> bins = source;
+  const Split<T> row = target;
   for (int index = 0; index < count; ++index) {
-    const T* bin = bins + offsets[index];
-    store(load(bin), re + index * kLanes<T>);
-    store(hn::Mul(load(bin + kLanes<T>), splat(signs[index])), im + index * kLanes<T>);
+    const int offset = offsets[index];
+    store(load(bins.re + offset), row.re + index * kLanes<T>);
+    store(hn::Mul(load(bins.im + offset), splat(signs[index])), row.im + index * kLanes<T>);
   }
 }
 
@@ -51,24 +53,34 @@ HWY_NOINLINE void exact_polar(const T* magnitudes, const T* phases, bool logarit
   }
 }
 
+/// Returns whether every angle was small enough.
+template <bool kLogarithmic>
+bool quick_polar(const float* magnitudes, const float* phases, int count, float* bins) {
+  constexpr std::ptrdiff_t kWidth = kLanes<float>;
+  Vector<float> widest = zero<float>();
+  HWY_UNROLL(2)
+  for (std::ptrdiff_t at = 0; at < count * kWidth; at += kWidth) {
+    const Vector<float> phase = load(phases + at);
+    const Complex<float> bin =
+        polar(kLogarithmic ? exp(load(magnitudes + at)) : load(magnitudes + at), phase);
+    store(bin.re, bins + 2 * at);
+    store(bin.im, bins + 2 * at + kWidth);
+    widest = at_least(widest, hn::Abs(phase));
+  }
+  return hn::AllTrue(Tag<float>(), hn::Lt(widest, splat(kLargestAngle)));
+}
+
 template <class T>
 void from_polar(const T* magnitudes, const T* phases, int count, bool logarithmic, T* bins) {
-  for (int index = 0; index < count; ++index) {
-    if constexpr (std::is_same_v<T, float>) {
-      const Vector<T> magnitude = logarithmic ? exp(load(magnitudes)) : load(magnitudes);
-      const Vector<T> phase = load(phases);
-      const Complex<T> direction = unit_circle(phase);
-      store(hn::Mul(magnitude, direction.re), bins);
-      store(hn::Mul(magnitude, direction.im), bins + kLanes<T>);
-      if (!hn::AllTrue(Tag<T>(), hn::Lt(hn::Abs(phase), splat(kLargestAngle)))) {
-        exact_polar(magnitudes, phases, logarithmic, kLargestAngle, bins);
-      }
-    } else {
-      exact_polar<T>(magnitudes, phases, logarithmic, 0, bins);
+  T smallest = 0;
+  if constexpr (std::is_same_v<T, float>) {
+    if ((logarithmic ? quick_polar<true> : quick_polar<false>)(magnitudes, phases, count, bins)) {
+      return;
     }
-    magnitudes += kLanes<T>;
-    phases += kLanes<T>;
-    bins += 2 * kLanes<T>;
+    smallest = kLargestAngle;
+  }
+  for (std::ptrdiff_t at = 0; at < count * kLanes<T>; at += kLanes<T>) {
+    exact_polar(magnitudes + at, phases + at, logarithmic, smallest, bins + 2 * at);
   }
 }
 

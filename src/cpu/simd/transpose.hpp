@@ -174,4 +174,12 @@ void load_runs(const T* from, std::ptrdiff_t stride, int count, int parts, T* ti
   }
 }
 
+template <class T>
+void interleave(const T* from, int count, T* to) {
+  for (std::ptrdiff_t index = 0; index < count; ++index, to += 2 * kLanes<T>) {
+    const Complex<T> values = load_complex(from, index);
+    hn::StoreInterleaved2(values.re, values.im, Tag<T>(), to);
+  }
+}
+
 HOPSIZE_SIMD_END

@@ -69,11 +69,26 @@ HWY_INLINE V at_least(V x, V lowest) {
 #endif
 }
 
+template <class V>
+HWY_INLINE V at_most(V x, V highest) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+  return hn::Min(highest, x);
+#else
+  return hn::IfThenElse(hn::Gt(x, highest), highest, x);
+#endif
+}
+
 template <class T>
 struct Complex {
   Vector<T> re;
   Vector<T> im;
 };
+
+/// From vectors that are real and imaginary in turn.
+template <class T>
+HWY_INLINE Complex<T> load_complex(const T* parts, std::ptrdiff_t index) {
+  return {load(parts + 2 * index * kLanes<T>), load(parts + (2 * index + 1) * kLanes<T>)};
+}
 
 template <class T>
 HWY_INLINE Complex<T> times(const Complex<T>& x, const Complex<T>& y) {

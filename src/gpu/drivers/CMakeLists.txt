@@ -49,7 +49,7 @@ find_path(HOPSIZE_WGPU_INCLUDE_DIR wgpu.h
   HINTS ${wgpu_folder} ${CMAKE_PREFIX_PATH} PATH_SUFFIXES webgpu wgpu/resources)
 if(EXISTS ${HOPSIZE_WGPU_INCLUDE_DIR}/wgpu.h)
   # The header states no version; older ones, with other structures, lack this one.
-  file(STRINGS ${HOPSIZE_WGPU_INCLUDE_DIR}/wgpu.h wgpu_is_recent REGEX WGPUNativeDisplayHandle)
+  file(STRINGS ${HOPSIZE_WGPU_INCLUDE_DIR}/wgpu.h wgpu_is_recent REGEX ShaderModuleTrusted)
 endif()
 cmake_dependent_option(HOPSIZE_WEBGPU "Build the WebGPU back end" ON wgpu_is_recent OFF)
 if(HOPSIZE_WEBGPU)

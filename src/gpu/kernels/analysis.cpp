@@ -11,13 +11,16 @@ namespace {
 
 void store_frames(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                   const Clip& clip, const FeatureStore& out) {
-  const int columns = plan.n_fft / group.shape.column_radix;
+  const int columns = group.shape.columns();
   for_each_column(group, plan, signal, out.first_frame(), clip.frames,
                   [&](Int slot, Int column, auto x, auto window) {
                     const Int frame = frame_in_slot(group.shape, slot);
                     group.builder.when(frame < out.frames(), [&] {
-                      for (int row = 0; row < group.shape.column_radix; ++row) {
-                        out.store(frame, column + row * columns, {x[row] * window[row], 0});
+                      for (int row = 0; row * columns < plan.n_fft; ++row) {
+                        const int room = plan.n_fft - row * columns;
+                        group.builder.when(room >= columns ? Bool(true) : column < room, [&] {
+                          out.store(frame, column + row * columns, {x[row] * window[row], 0});
+                        });
                       }
                     });
                   });
@@ -49,6 +52,16 @@ void flow_from(ForwardTransform& transform, Flow& flow) {
   }
   flow.gather_directly = [&transform, measure, parts] {
     return transform.finish_in_workspace(measure, parts);
+  };
+  flow.weigh_directly = [&transform, &flow, measure](std::span<const Filter> filters) {
+    if (!transform.can_weigh(filters)) {
+      return false;
+    }
+    flow.read_from(static_cast<int>(filters.size()),
+                   [sum = transform.weigh(measure, filters)](Int frame, Int band) {
+                     return Complex{sum(frame, band), 0};
+                   });
+    return true;
   };
   flow.visit = [&transform, &flow, measure, parts](Flow::Order order, const Flow::Sink& sink) {
     const bool values_fastest = order == Flow::Order::values_fastest;

@@ -51,10 +51,10 @@ TileKernel array_kernel(const Fusion& fusion, const Limits& limits, const ArrayK
                           shape.threads);
   while (true) {
     TileKernel kernel = build(fusion, shape, limits, end);
-    if (!shape.in_shared || 4 * kernel.workspace_words <= limits.max_shared_bytes) {
+    if (4 * kernel.shared_words <= limits.max_shared_bytes) {
       return kernel;
     }
-    shape.in_shared = shape.frames > 1;
+    shape.room = shape.frames > 1 ? Room::shared : Room::scratch;
     shape.frames = std::max(shape.frames / 2, 1);
   }
 }

@@ -64,6 +64,8 @@ class Flow {
   bool follows_order = true;
   /// A better way to `gather`, if there is one.
   std::function<Sheet()> gather_directly;
+  /// While there is, some filters need no `gather` either. Says whether it has applied them.
+  std::function<bool(std::span<const Filter>)> weigh_directly;
 };
 
 /// Loads a batch of cells before it hands any on: the compiler cannot move a load past a store

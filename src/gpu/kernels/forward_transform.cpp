@@ -1,8 +1,10 @@
 #include "gpu/kernels/forward_transform.hpp"
 
 #include "base/message.hpp"
+#include "gpu/kernels/convolution.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
+#include "gpu/kernels/row_parts.hpp"
 #include "gpu/kernels/row_pass.hpp"
 #include "gpu/kernels/small_dft.hpp"
 
@@ -12,12 +14,13 @@ namespace {
 /// One thread's results of the last pass, held in variables across a branch or a barrier.
 class LastPass {
  public:
-  LastPass(Group& group, int pass, int n_fft, Int item)
+  LastPass(Group& group, const Lines& lines, int n_fft, Int item)
       : group_(group),
-        butterfly_(group, pass, item),
-        radix_(group.shape.row_radices[pass]),
+        butterfly_(group, lines, group.shape.last_pass(), item),
+        radix_(butterfly_.radix()),
         n_fft_(n_fft) {}
 
+  [[nodiscard]] const RowButterfly& butterfly() const { return butterfly_; }
   [[nodiscard]] Int slot() const { return butterfly_.slot(); }
 
   void compute(Bool is_live, const Measure& measure, int parts) {
@@ -77,7 +80,50 @@ class LastPass {
         });
   }
 
+  /// Hands on its share of each filter's sum over the real values.
+  void weigh(std::span<const Filter> filters,
+             const std::function<void(int band, Float)>& sink) const {
+    const TileShape& shape = group_.shape;
+    const Int row = butterfly_.row();
+    const auto weigh_ends = [&] {
+      for (int band = 0; band < std::ssize(filters); ++band) {
+        Float sum = 0;
+        for (int t = 0; t <= radix_; ++t) {
+          sum = fma(real_[t].get(), literal(weight_at(filters[band], t * shape.rows())), sum);
+        }
+        sink(band, sum);
+      }
+    };
+    group_.builder.when(has_joined_ends(), weigh_ends, [&] {
+      // A row that mirrors itself holds each bin twice, but for DC and Nyquist.
+      const Float share =
+          shape.joins_ends ? Float(1)
+                           : select(row > 0 && row < (shape.column_radix + 1) / 2, Float(1), 0.5F);
+      for (int band = 0; band < std::ssize(filters); ++band) {
+        Float sum = 0;
+        for (int t = 0; t < radix_; ++t) {
+          const Float weight =
+              group_.look_up(butterfly_.kind(), butterfly_.kinds(), 1, [&](int kind, int) {
+                const int bin = butterfly_.first_bin_of(shape.joins_ends
+                                                            ? std::max(kind, 1) % butterfly_.kinds()
+                                                            : kind) +
+                                t * (n_fft_ / radix_);
+                return weight_at(filters[band], std::min(bin, n_fft_ - bin)) *
+                       (2 * bin % n_fft_ == 0 ? 2 : 1);
+              })[0];
+          sum = fma(real_[t].get(), weight, sum);
+        }
+        sink(band, sum * share);
+      }
+    });
+  }
+
  private:
+  static double weight_at(const Filter& filter, int bin) {
+    const int tap = bin - filter.first_bin;
+    return tap >= 0 && tap < std::ssize(filter.weights) ? filter.weights[tap] : 0;
+  }
+
   [[nodiscard]] Bool has_joined_ends() const {
     return group_.shape.joins_ends && equal(butterfly_.row(), 0);
   }
@@ -125,7 +171,10 @@ ForwardTransform::ForwardTransform(Group& group, const stage::Frame& plan,
     return;
   }
   transform_columns(signal);
-  forward_row_passes(group, 0, last_pass(), [&](Int slot) { return is_live(slot); });
+  const int passes = group.shape.room == Room::scratch
+                         ? first_shared_pass(group.shape, group.limits)
+                         : group.shape.last_pass();
+  forward_row_passes(group, group.rows(), passes, [&](Int slot) { return is_live(slot); });
   group.builder.comment(detail::message("Complex DFTs of size ", group.shape.row_radices.back(),
                                         " along the rows give the bins"));
 }
@@ -134,8 +183,8 @@ Bool ForwardTransform::is_live(Int slot) const {
   return first_frame_ + frame_in_slot(group_.shape, slot) < live_frames_;
 }
 
-int ForwardTransform::last_pass() const {
-  return static_cast<int>(group_.shape.row_radices.size()) - 1;
+int ForwardTransform::last_items(const Lines& lines) const {
+  return RowButterfly::count(group_.shape, lines, group_.shape.last_pass());
 }
 
 void ForwardTransform::transform_columns(const PaddedSignal& signal) {
@@ -158,43 +207,90 @@ void ForwardTransform::transform_columns(const PaddedSignal& signal) {
 
 void ForwardTransform::convolve(const PaddedSignal& signal) {
   const int n_fft = plan_.n_fft;
-  bluestein_ = detail::make_bluestein(n_fft, n_fft, plan_.bins());
-  for_each_column(group_, plan_, signal, first_frame_, live_frames_,
-                  [&](Int slot, Int column, auto x, auto window) {
-                    const Complex chirp =
-                        look_up(group_, column, n_fft, [&](int j) { return bluestein_.chirp[j]; });
-                    group_.store(slot, column, Complex{x[0] * window[0], 0} * chirp);
-                  });
-  const int zeros = bluestein_.length - n_fft;
-  for_each_item(group_.builder, group_.shape.frames * zeros,
-                [&](Int item) { group_.store(item / zeros, item % zeros + n_fft, {}); });
+  bluestein_ = detail::make_bluestein(n_fft, n_fft, plan_.bins(), group_.shape.row_length());
+  // The window is part of the chirp.
+  const Chirp chirp = {n_fft, [&](int j) {
+                         const int index = j - plan_.window_offset;
+                         return index >= 0 && index < plan_.win_length()
+                                    ? bluestein_.chirp[j] * plan_.window[index]
+                                    : 0;
+                       }};
+  for_each_column(
+      group_, plan_, signal, first_frame_, live_frames_,
+      [&](Int slot, Int column, auto x, auto /*window*/) {
+        std::vector<Complex> values(x.size());
+        std::ranges::transform(x, values.begin(), [](Float sample) { return Complex{sample, 0}; });
+        start_convolution(group_, slot, column, values, chirp);
+      });
   group_.barrier();
   convolve_rows(group_, bluestein_, [&](Int slot) { return is_live(slot); });
 }
 
-void ForwardTransform::finish_convolution(const Measure& measure, Int frames, const BinSink& sink) {
-  const int bins = plan_.bins();
-  for_each_cell(group_.builder, {group_.shape.frames, frames, bins}, [&](Int frame, Int bin) {
-    const Complex z = group_.load(frame, bin) *
-                      look_up(group_, bin, bins, [&](int k) { return bluestein_.chirp[k]; });
-    const Bool is_complex = bin > 0 && bin < (plan_.n_fft + 1) / 2;
-    const Bool live = is_live(frame);
-    sink(frame, bin, measure({select(live, z.re, 0), select(live && is_complex, z.im, 0)}));
-  });
+void ForwardTransform::finish_convolution(const Measure& measure, int parts, Int frames,
+                                          const BinSink& sink) {
+  // The last chirp changes no magnitude.
+  const Chirp chirp = {plan_.bins(), [&](int k) { return parts == 2 ? bluestein_.chirp[k] : 1; }};
+  end_convolution(
+      group_, [&](Int slot) { return slot < frames; }, chirp,
+      [&](Int frame, Int bin, const Complex& z) {
+        const Bool is_complex = parts == 1 ? Bool(true) : bin > 0 && bin < (plan_.n_fft + 1) / 2;
+        const Bool live = is_live(frame);
+        sink(frame, bin, measure({select(live, z.re, 0), select(live && is_complex, z.im, 0)}));
+      });
 }
 
 void ForwardTransform::finish(const Measure& measure, int parts, Int frames, const BinSink& sink) {
   if (group_.shape.is_convolution()) {
-    finish_convolution(measure, frames, sink);
+    finish_convolution(measure, parts, frames, sink);
     return;
   }
-  for_each_item(group_.builder, RowButterfly::count(group_.shape, last_pass()), [&](Int item) {
-    LastPass pass(group_, last_pass(), plan_.n_fft, item);
-    group_.builder.when(frame_in_slot(group_.shape, pass.slot()) < frames, [&] {
-      pass.compute(is_live(pass.slot()), measure, parts);
-      pass.hand_on(sink, bins_);
+  for_each_part(group_, {.in = true}, is_live(0), [&](const Lines& lines) {
+    if (group_.shape.room == Room::scratch) {
+      forward_row_passes(group_, lines, group_.shape.last_pass(),
+                         [&](Int slot) { return is_live(slot); });
+    }
+    for_each_item(group_.builder, last_items(lines), [&](Int item) {
+      LastPass pass(group_, lines, plan_.n_fft, item);
+      const Bool is_wanted = frame_in_slot(group_.shape, pass.slot()) < frames;
+      group_.builder.when(pass.butterfly().exists() && is_wanted, [&] {
+        pass.compute(is_live(pass.slot()), measure, parts);
+        pass.hand_on(sink, bins_);
+      });
     });
   });
+}
+
+bool ForwardTransform::can_weigh(std::span<const Filter> filters) const {
+  const auto is_level = [](const Filter& filter) {
+    const std::span inner =
+        std::span(filter.weights).subspan(std::min<std::size_t>(filter.weights.size(), 1));
+    return inner.size() < 2 || std::ranges::count(inner, inner[0]) + 1 >= std::ssize(inner);
+  };
+  const TileShape& shape = group_.shape;
+  return !shape.is_convolution() &&
+         4 * shape.words(group_.limits) / shape.frames <= group_.limits.max_shared_bytes &&
+         filters.size() <= 8 && std::ranges::all_of(filters, is_level);
+}
+
+std::function<Float(Int, Int)> ForwardTransform::weigh(const Measure& measure,
+                                                       std::span<const Filter> filters) {
+  const TileShape& shape = group_.shape;
+  const int bands = static_cast<int>(filters.size());
+  const int shares = last_pass_items(shape);
+  const int stride = shares | 1;
+  const Floats sums = group_.allocate(bands * shape.frames * stride);
+  for_each_item(group_.builder, last_items(group_.rows()), [&](Int item) {
+    LastPass pass(group_, group_.rows(), plan_.n_fft, item);
+    pass.compute(is_live(pass.slot()), measure, 1);
+    const Int first = frame_in_slot(shape, pass.slot()) * stride + pass.butterfly().kind();
+    pass.weigh(filters,
+               [&](int band, Float sum) { sums.store(first + band * shape.frames * stride, sum); });
+  });
+  group_.barrier();
+  sum_rows(group_.builder, sums, bands * shape.frames, shares, stride, [&] { group_.barrier(); });
+  return [sums, stride, frames = shape.frames](Int frame, Int band) {
+    return sums[(band * frames + frame) * stride];
+  };
 }
 
 Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, int spared) {
@@ -204,15 +300,16 @@ Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, i
     builder.when(bins_ < plan_.bins() ? bin < bins_ : Bool(true),
                  [&] { sheet.store(frame, bin, z); });
   };
-  const int items = RowButterfly::count(group_.shape, last_pass());
-  if (group_.shape.is_convolution() || items > builder.threads()) {
+  const int items = last_items(group_.rows());
+  if (group_.shape.is_convolution() || group_.shape.room == Room::scratch ||
+      items > builder.threads()) {
     sheet.memory = group_.allocate(sheet.words());
     finish(measure, parts, group_.shape.frames, store);
   } else {
     // Every bin is in some thread's registers at once, so the sheet can take the rows' place.
     sheet.memory = group_.recycle(sheet.words(), spared);
     const Bool has_item = items == builder.threads() ? Bool(true) : builder.thread_id() < items;
-    LastPass pass(group_, last_pass(), plan_.n_fft, builder.thread_id());
+    LastPass pass(group_, group_.rows(), plan_.n_fft, builder.thread_id());
     pass.compute(has_item && is_live(pass.slot()), measure, parts);
     group_.barrier();
     builder.when(has_item, [&] { pass.hand_on(store, bins_); });

@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 
 #include "gpu/kernels/frame_reader.hpp"
 #include "gpu/kernels/sheet.hpp"
+#include "hopsize/analysis.hpp"
 #include "plan/factorization.hpp"
 
 namespace hopsize::gpu {
@@ -16,7 +18,7 @@ using BinSink = std::function<void(Int frame_in_tile, Int bin, const Complex&)>;
 /// The spectra of one tile's frames. Frames from `live_frames` on are taken to be silent.
 class ForwardTransform {
  public:
-  /// Runs all but the last pass.
+  /// Runs all but the last pass, or all that work in scratch memory.
   ForwardTransform(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                    Int first_frame, Int live_frames, std::optional<int> bins = {});
 
@@ -26,12 +28,18 @@ class ForwardTransform {
   /// It holds the first `bins` alone, if given, and lies clear of the first `spared` words.
   Sheet finish_in_workspace(const Measure& measure, int parts, int spared = 0);
 
+  /// Whether these are a few level filters, whose sums each thread can start in its registers.
+  [[nodiscard]] bool can_weigh(std::span<const Filter> filters) const;
+  /// Finishes that way. The result reads a band's sum for a frame of the tile.
+  std::function<Float(Int frame, Int band)> weigh(const Measure& measure,
+                                                  std::span<const Filter> filters);
+
  private:
   [[nodiscard]] Bool is_live(Int slot) const;
-  [[nodiscard]] int last_pass() const;
+  [[nodiscard]] int last_items(const Lines& lines) const;
   void transform_columns(const PaddedSignal& signal);
   void convolve(const PaddedSignal& signal);
-  void finish_convolution(const Measure& measure, Int frames, const BinSink& sink);
+  void finish_convolution(const Measure& measure, int parts, Int frames, const BinSink& sink);
 
   Group& group_;
   const stage::Frame& plan_;

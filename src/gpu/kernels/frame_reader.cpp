@@ -63,7 +63,7 @@ class ColumnReader {
       : group_(group),
         plan_(plan),
         signal_(signal),
-        columns_(plan.n_fft / group.shape.column_radix),
+        columns_(group.shape.columns()),
         first_row_(plan.window_offset / columns_),
         end_row_((plan.window_offset + plan.win_length() - 1) / columns_ + 1),
         team_(item / columns_),
@@ -71,7 +71,8 @@ class ColumnReader {
         frame_((first_frame + team_ * frames()).named("frame")) {}
 
   [[nodiscard]] int frames() const { return group_.shape.frames_per_thread; }
-  [[nodiscard]] int rows() const { return group_.shape.column_radix; }
+  [[nodiscard]] int rows() const { return group_.shape.column_height(); }
+  [[nodiscard]] int first_row() const { return first_row_; }
   [[nodiscard]] Int frame() const { return frame_; }
   [[nodiscard]] Int column() const { return column_; }
   [[nodiscard]] Int slot(Int own) const { return team_ + own * (group_.shape.frames / frames()); }
@@ -203,7 +204,7 @@ class Trends {
       : length_(plan.win_length()),
         is_linear_(plan.detrend == Detrend::linear && length_ > 1),
         frames_(group.shape.frames),
-        stride_(plan.n_fft / group.shape.column_radix | 1),
+        stride_(group.shape.columns() | 1),
         pivots_(group.allocate(frames_)),
         sums_(group.allocate((is_linear_ ? 2 : 1) * frames_ * stride_)) {
     group.builder.comment("Each frame's trend");
@@ -217,8 +218,8 @@ class Trends {
       }
     });
     group.barrier();
-    sum_rows(group.builder, sums_, (is_linear_ ? 2 : 1) * frames_,
-             plan.n_fft / group.shape.column_radix, stride_, [&] { group.barrier(); });
+    sum_rows(group.builder, sums_, (is_linear_ ? 2 : 1) * frames_, group.shape.columns(), stride_,
+             [&] { group.barrier(); });
   }
 
   void remove(const ColumnReader& reader, int delay, Columns& x) const {
@@ -269,7 +270,7 @@ class Trends {
 /// mean cancels in it, so `mean` need only be taken from the earlier sample.
 void emphasize(const ColumnReader& reader, const stage::Frame& plan, const Trends* mean,
                Columns earlier, Columns& x) {
-  const int first_row = plan.window_offset / (plan.n_fft / reader.rows());
+  const int first_row = reader.first_row();
   for (int own = 0; own < reader.frames(); ++own) {
     Float& first = earlier[own][first_row];
     first = select(equal(reader.window_index(first_row), 0), x[own][first_row], first);
@@ -291,7 +292,7 @@ void emphasize(const ColumnReader& reader, const stage::Frame& plan, const Trend
 void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                      Int first_frame, Int live_frames, const ColumnBody& body) {
   const TileShape& shape = group.shape;
-  const int items = plan.n_fft / shape.column_radix * shape.frames / shape.frames_per_thread;
+  const int items = shape.columns() * shape.frames / shape.frames_per_thread;
   const ReaderLoop for_each_reader = [&](const ReaderBody& read) {
     for_each_item(group.builder, items, [&](Int item) {
       const ColumnReader reader(group, plan, signal, first_frame, item);

@@ -15,14 +15,30 @@ Group::Group(const char* kernel_name, const TileShape& shape, const Limits& limi
       shape(shape),
       limits(limits),
       line_stride_(shape.line_stride(limits)),
-      row_words_(std::max(shape.words(limits), row_words)),
-      allocated_(std::max(round_up(row_words_, 4), 4)) {
-  if (shape.in_shared) {
-    memory_ = builder.shared<float>("tile", 0);
-  } else {
-    memory_ = builder.binding<float>("workspace", ir::Space::output);
-    memory_ = memory_ + builder.group_id() * builder.parameter("workspace_words");
+      row_words_(std::max(shape.words(limits), row_words)) {
+  const bool in_scratch = shape.room == Room::scratch;
+  memory_ = in_scratch ? scratch() : shared();
+  (in_scratch ? scratch_words_ : shared_words_) = std::max(round_up(row_words_, 4), 4);
+  // Its first use may lie in a branch, which others cannot see into.
+  if (shape.room == Room::rows_shared) {
+    scratch();
   }
+}
+
+Floats Group::shared() {
+  if (!shared_) {
+    shared_ = builder.shared<float>("tile", 0);
+  }
+  return *shared_;
+}
+
+Floats Group::scratch() {
+  if (!scratch_) {
+    const Floats all = builder.binding<float>("workspace", ir::Space::output);
+    scratch_ = all + builder.group_id() * builder.parameter("workspace_words");
+    scratch_words_ = 4;
+  }
+  return *scratch_;
 }
 
 void Group::reshape(const TileShape& next) {
@@ -31,7 +47,7 @@ void Group::reshape(const TileShape& next) {
 }
 
 void Group::barrier() {
-  if (shape.in_shared) {
+  if (shape.room == Room::shared) {
     builder.shared_barrier();
   } else {
     builder.memory_barrier();
@@ -39,7 +55,15 @@ void Group::barrier() {
 }
 
 Floats Group::allocate(int words) {
-  return memory_ + std::exchange(allocated_, allocated_ + round_up(words, 4));
+  const bool fits = 4 * (shared_words_ + round_up(words, 4)) <= limits.max_shared_bytes;
+  const bool is_shared = shape.room == Room::shared || (shape.room == Room::rows_shared && fits);
+  int& used = is_shared ? shared_words_ : scratch_words_;
+  return (is_shared ? shared() : scratch()) + std::exchange(used, used + round_up(words, 4));
+}
+
+Floats Group::staging(int words) {
+  shared_words_ = std::max(shared_words_, round_up(words, 4));
+  return shared();
 }
 
 Floats Group::recycle(int words, int spared) {
@@ -63,19 +87,22 @@ Int Group::row_of_line(Int line) const {
 }
 
 Floats Group::sample_row(Int slot, Int row) const {
-  if (!shape.bins_fastest) {
-    return real_part(line(slot, row));
+  if (shape.is_convolution()) {
+    return rows().real_part(slot) + row * shape.columns();
   }
-  return real_part(line(slot, row % shape.rows()) + row / shape.rows() * shape.lines());
+  // The rows after the real parts' lie in the imaginary parts.
+  const int gap = shape.bins_fastest ? shape.lines() - shape.rows() : 0;
+  return rows().real_part(line(slot, row) +
+                          (gap == 0 ? Int(0) : select(row < shape.rows(), Int(0), gap)));
 }
 
 Complex Group::load(Int line, Int position) const {
-  return {real_part(line)[position], imaginary_part(line)[position]};
+  return {rows().real_part(line)[position], rows().imaginary_part(line)[position]};
 }
 
 void Group::store(Int line, Int position, const Complex& value) const {
-  real_part(line).store(position, value.re);
-  imaginary_part(line).store(position, value.im);
+  rows().real_part(line).store(position, value.re);
+  rows().imaginary_part(line).store(position, value.im);
 }
 
 std::vector<Float> Group::look_up(Int index, int entries, int record_size,
@@ -110,9 +137,14 @@ std::vector<Float> Group::look_up(Int index, int entries, int record_size,
 }
 
 TileKernel Group::finish() {
-  TileKernel result{builder.finish(), shape, allocated_};
-  if (shape.in_shared) {
-    result.kernel.arrays[memory_.array].size = allocated_;
+  TileKernel result{builder.finish(), shape, shared_words_, scratch_words_};
+  if (shared_) {
+    result.kernel.arrays[shared_->array].size = shared_words_;
+  }
+  // Holding the compiler to more groups than fit would only make it spill.
+  if (shape.resident_groups > 0) {
+    result.kernel.resident_groups = result.shape.resident_groups =
+        groups_that_fit(shape.resident_groups, shape.threads, 4 * shared_words_, limits);
   }
   return result;
 }
@@ -121,11 +153,12 @@ TileKernel first_that_fits(std::span<const TileShape> shapes, const Limits& limi
                            const std::function<TileKernel(const TileShape&)>& build) {
   for (TileShape shape : shapes) {
     shape.threads = std::min(shape.threads, limits.max_threads);
-    if (shape.frames > shape.threads) {
+    if (shape.frames > shape.threads ||
+        (shape.room != Room::scratch && 4 * shape.words(limits) > limits.max_shared_bytes)) {
       continue;
     }
     TileKernel result = build(shape);
-    if (!shape.in_shared || 4 * result.workspace_words <= limits.max_shared_bytes) {
+    if (4 * result.shared_words <= limits.max_shared_bytes) {
       return result;
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,8 +15,22 @@ namespace hopsize::gpu {
 struct TileKernel {
   ir::Kernel kernel;
   TileShape shape;
-  /// For each group. Outside shared memory, that is the binding `workspace`.
+  /// For each group: in shared memory, and in the binding `workspace`.
+  int shared_words = 0;
   int workspace_words = 0;
+};
+
+/// What passes work on: the real parts of `count` lines, then their imaginary parts. They are all
+/// rows of a tile, or from line `first` on, the blocks that are left of those before `first_pass`.
+struct Lines {
+  Floats memory;
+  int count = 0;
+  int stride = 0;
+  int first_pass = 0;
+  Int first = 0;
+
+  [[nodiscard]] Floats real_part(Int line) const { return memory + line * stride; }
+  [[nodiscard]] Floats imaginary_part(Int line) const { return real_part(line + count); }
 };
 
 /// A group's workspace. It starts with the rows of its frames: all real parts, then all imaginary
@@ -37,12 +52,13 @@ class Group {
   Floats allocate(int words);
   /// Words for use once the rows are dead: in their place, past `spared`, if there is room.
   Floats recycle(int words, int spared = 0);
+  /// Shared memory, for a group whose rows lie in scratch. Each call gives the same.
+  Floats staging(int words);
 
   [[nodiscard]] Int line(Int slot, Int row) const;
   [[nodiscard]] Int slot_of_line(Int line) const;
   [[nodiscard]] Int row_of_line(Int line) const;
-  [[nodiscard]] Floats real_part(Int line) const { return memory_ + line * line_stride_; }
-  [[nodiscard]] Floats imaginary_part(Int line) const { return real_part(line + shape.lines()); }
+  [[nodiscard]] Lines rows() const { return {memory_, shape.lines(), line_stride_}; }
   /// Where a frame's row of real samples lies before the column pass, or after its inverse.
   [[nodiscard]] Floats sample_row(Int slot, Int row) const;
   /// How far a slot's samples lie from the first slot's.
@@ -58,10 +74,16 @@ class Group {
   TileKernel finish();
 
  private:
+  Floats shared();
+  Floats scratch();
+
+  std::optional<Floats> shared_;
+  std::optional<Floats> scratch_;
   Floats memory_;
   int line_stride_;
   int row_words_;
-  int allocated_;
+  int shared_words_ = 0;
+  int scratch_words_ = 0;
   int recycled_ = 0;
 };
 

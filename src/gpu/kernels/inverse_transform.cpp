@@ -1,8 +1,10 @@
 #include "gpu/kernels/inverse_transform.hpp"
 
 #include "base/message.hpp"
+#include "gpu/kernels/convolution.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
+#include "gpu/kernels/row_parts.hpp"
 #include "gpu/kernels/small_dft.hpp"
 
 namespace hopsize::gpu {
@@ -14,13 +16,14 @@ double scaled_window(const stage::InverseTransform& plan, int sample) {
   return index >= 0 && index < plan.win_length() ? plan.window[index] / plan.n_fft : 0;
 }
 
-void transform_bins(Group& group, int pass, int n_fft, const SlotFilter& is_live,
+void transform_bins(Group& group, const Lines& lines, int n_fft, const SlotFilter& is_live,
                     const BinSource& source) {
+  const int pass = group.shape.last_pass();
   const int radix = group.shape.row_radices[pass];
   group.builder.comment(detail::message("Inverse DFTs of size ", radix, " over the bins"));
-  for_each_item(group.builder, RowButterfly::count(group.shape, pass), [&](Int item) {
-    const RowButterfly butterfly(group, pass, item);
-    group.builder.when(is_live(butterfly.slot()), [&] {
+  for_each_item(group.builder, RowButterfly::count(group.shape, lines, pass), [&](Int item) {
+    const RowButterfly butterfly(group, lines, pass, item);
+    group.builder.when(butterfly.exists() && is_live(butterfly.slot()), [&] {
       std::vector<Complex> bins;
       for (int t = 0; t < radix; ++t) {
         const FoldedBin folded = fold_bin(butterfly, t, radix, n_fft);
@@ -73,31 +76,35 @@ void convolve(Group& group, const stage::InverseTransform& plan, const SlotFilte
               const BinSource& source) {
   Builder& builder = group.builder;
   const int n_fft = plan.n_fft;
-  const detail::Bluestein bluestein = detail::make_bluestein(n_fft, plan.bins(), n_fft);
-  for_each_item(builder, group.shape.frames * bluestein.length, [&](Int item) {
-    const Int slot = item / bluestein.length;
-    const Int bin = item % bluestein.length;
-    builder.when(
-        is_live(slot) && bin < plan.bins(),
-        [&] {
-          const Complex z = source(slot, bin);
-          const Complex chirp = look_up(group, bin, plan.bins(), [&](int k) {
-            return bluestein.chirp[k] * (k == 0 || 2 * k == n_fft ? 1.0 : 2.0);
-          });
-          const Bool is_complex = bin > 0 && bin < (n_fft + 1) / 2;
-          group.store(slot, bin, Complex{z.re, select(is_complex, -z.im, 0)} * chirp);
-        },
-        [&] { group.store(slot, bin, {}); });
+  const detail::Bluestein bluestein =
+      detail::make_bluestein(n_fft, plan.bins(), n_fft, group.shape.row_length());
+  const int columns = group.shape.columns();
+  const int bins = plan.bins();
+  const Chirp weights = {
+      bins, [&](int k) { return bluestein.chirp[k] * (k == 0 || 2 * k == n_fft ? 1.0 : 2.0); }};
+  for_each_item(builder, group.shape.frames * columns, [&](Int item) {
+    const Int slot = item / columns;
+    const Int column = (item % columns).named("column");
+    builder.when(is_live(slot), [&] {
+      std::vector<Complex> values;
+      for (int first = 0; first < bins; first += columns) {
+        const Int bin = first + columns <= bins ? column + first : min(column + first, bins - 1);
+        const Complex z = source(slot, bin);
+        const bool may_be_real = first == 0 || first + columns >= bins;
+        const Bool is_complex = may_be_real ? bin > 0 && bin < (n_fft + 1) / 2 : Bool(true);
+        values.push_back({z.re, select(is_complex, -z.im, 0)});
+      }
+      start_convolution(group, slot, column, values, weights);
+    });
   });
   group.barrier();
   convolve_rows(group, bluestein, is_live);
-  for_each_item(builder, group.shape.frames * n_fft, [&](Int item) {
-    const Int slot = item / n_fft;
-    const Int sample = item % n_fft;
-    const Complex weight = look_up(
-        group, sample, n_fft, [&](int j) { return bluestein.chirp[j] * scaled_window(plan, j); });
-    group.sample_row(slot, 0).store(sample, (group.load(slot, sample) * weight).re);
-  });
+  end_convolution(
+      group, [](Int) { return Bool(true); },
+      {n_fft, [&](int j) { return bluestein.chirp[j] * scaled_window(plan, j); }},
+      [&](Int slot, Int sample, const Complex& z) {
+        group.sample_row(slot, 0).store(sample, select(is_live(slot), z.re, 0));
+      });
   group.barrier();
 }
 
@@ -109,19 +116,24 @@ void inverse_transform(Group& group, const stage::InverseTransform& plan, const 
     convolve(group, plan, is_live, source);
     return;
   }
-  const int last = static_cast<int>(group.shape.row_radices.size()) - 1;
-  transform_bins(group, last, plan.n_fft, is_live, source);
-  inverse_row_passes(group, 0, last, is_live);
+  for_each_part(group, {.out = true}, is_live(0), [&](const Lines& lines) {
+    transform_bins(group, lines, plan.n_fft, is_live, source);
+    inverse_row_passes(group, lines, group.shape.last_pass(), is_live);
+  });
+  inverse_row_passes(group, group.rows(), first_shared_pass(group.shape, group.limits), is_live);
   transform_columns(group, plan, is_live);
 }
 
-Floats windowed_cell(const Group& group, const stage::InverseTransform& plan, Int index) {
-  const Int sample = index + plan.window_offset;
+Floats windowed_cell(const Group& group, const stage::InverseTransform& plan, Int index,
+                     int later) {
   if (group.shape.is_convolution()) {
-    return group.sample_row(0, 0) + sample;
+    return group.sample_row(0, 0) + index + (plan.window_offset + later);
   }
+  // Cells that are whole rows apart share their division.
   const int columns = group.shape.row_length();
-  return group.sample_row(0, sample / columns) + sample % columns;
+  const int distance = plan.window_offset + later;
+  const Int sample = index + distance % columns;
+  return group.sample_row(0, sample / columns + distance / columns) + sample % columns;
 }
 
 }  // namespace hopsize::gpu

@@ -14,7 +14,8 @@ using BinSource = std::function<Complex(Int slot, Int bin)>;
 void inverse_transform(Group& group, const stage::InverseTransform& plan, const SlotFilter& is_live,
                        const BinSource& source);
 
-/// Where the first slot's value under window[index] then lies; see Group::slot_offset.
-Floats windowed_cell(const Group& group, const stage::InverseTransform& plan, Int index);
+/// Where the first slot's value under window[index + later] then lies; see Group::slot_offset.
+Floats windowed_cell(const Group& group, const stage::InverseTransform& plan, Int index,
+                     int later = 0);
 
 }  // namespace hopsize::gpu

@@ -3,6 +3,7 @@
 #include "gpu/kernels/forward_transform.hpp"
 #include "gpu/kernels/inverse_transform.hpp"
 #include "gpu/kernels/resample.hpp"
+#include "gpu/kernels/shape_rule.hpp"
 
 namespace hopsize::gpu {
 
@@ -33,8 +34,9 @@ TileKernel build_blocks(const stage::ResampleBlocks& blocks, DataType type,
       group, inverse, [&](Int slot) { return first_block + slot < live_blocks; },
       [&](Int slot, Int bin) {
         const Int own = min(bin, passed - 1);
-        const Complex z =
-            bins.load(slot, own) * look_up(group, own, passed, [&](int k) { return response[k]; });
+        const Complex z = bins.load(slot, own) * look_up(group, own, passed, 1, [&](int k, int) {
+                            return response[k];
+                          })[0];
         return Complex{select(bin < passed, z.re, 0), select(bin < passed, z.im, 0)};
       });
 
@@ -53,6 +55,13 @@ TileKernel build_blocks(const stage::ResampleBlocks& blocks, DataType type,
   return group.finish();
 }
 
+/// The two transforms share a group's registers, so neither should need many.
+TileShape small_radices(int size, const Limits& limits) {
+  const std::vector<TileShape> choices = radix_choices(size, limits);
+  return *std::ranges::min_element(
+      choices, {}, [](const TileShape& shape) { return shape.values_in_registers() > 32; });
+}
+
 }  // namespace
 
 TileKernel resample_blocks_kernel(const stage::ResampleBlocks& blocks, DataType signal,
@@ -61,21 +70,25 @@ TileKernel resample_blocks_kernel(const stage::ResampleBlocks& blocks, DataType 
   const int out_size = blocks.periods * blocks.conversion.up;
   // Small groups, of which many are resident, hide each other's barriers.
   const int frames = limits.short_code ? 1 : std::max(4096 / std::max(in_size, out_size), 1);
-  TileShape forward = with_frames(radix_choices(in_size, limits).front(), frames, limits);
-  TileShape backward = with_frames(radix_choices(out_size, limits).front(), frames, limits);
+  TileShape forward = with_frames(small_radices(in_size, limits), frames, limits);
+  TileShape backward = with_frames(small_radices(out_size, limits), frames, limits);
   forward.frames_per_thread = backward.frames_per_thread = 1;
   forward.threads = std::max(forward.threads, backward.threads);
-  forward.resident_groups = std::max(65536 / (48 * forward.threads), 1);
+  const int values = std::max(forward.values_in_registers(), backward.values_in_registers());
+  forward.resident_groups = groups_that_fit(
+      limits.multiprocessor.registers / (detail::round_up(values + 16, 8) * forward.threads),
+      forward.threads, 0, limits);
   backward.bins_fastest = true;
   while (true) {
     backward.frames = forward.frames;
     backward.threads = forward.threads;
-    backward.in_shared = forward.in_shared;
+    backward.resident_groups = forward.resident_groups;
+    backward.room = forward.room;
     TileKernel kernel = build_blocks(blocks, signal, forward, backward, limits);
-    if (!forward.in_shared || 4 * kernel.workspace_words <= limits.max_shared_bytes) {
+    if (forward.room == Room::scratch || 4 * kernel.shared_words <= limits.max_shared_bytes) {
       return kernel;
     }
-    forward.in_shared = forward.frames > 1;
+    forward.room = forward.frames > 1 ? Room::shared : Room::scratch;
     forward.frames = std::max(forward.frames / 2, 1);
   }
 }

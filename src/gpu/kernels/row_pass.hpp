@@ -12,33 +12,50 @@ namespace hopsize::gpu {
 /// up in digit-reversed order. An inverse runs the same passes backwards.
 class RowButterfly {
  public:
-  static int count(const TileShape& shape, int pass);
+  static int count(const TileShape& shape, const Lines& lines, int pass);
 
-  RowButterfly(Group& group, int pass, Int item);
+  RowButterfly(Group& group, const Lines& lines, int pass, Int item);
 
-  [[nodiscard]] Int slot() const { return group_.slot_of_line(line_); }
-  [[nodiscard]] Int row() const { return group_.row_of_line(line_); }
+  [[nodiscard]] int radix() const { return radix_; }
+  /// The last part of the rows may have fewer lines than the others.
+  [[nodiscard]] Bool exists() const;
+  [[nodiscard]] Int slot() const { return group_.slot_of_line(line_of_tile_); }
+  [[nodiscard]] Int row() const { return group_.row_of_line(line_of_tile_); }
   /// In the last pass, output t is bin first_bin() + t * N / radix of the two-sided spectrum.
   [[nodiscard]] Int first_bin() const;
+  /// Its number among those of a frame that have different twiddles, and how many those are.
+  [[nodiscard]] Int kind() const;
+  [[nodiscard]] int kinds() const { return outer_blocks_ * blocks_ * group_.shape.rows(); }
+  /// What first_bin() is for a kind.
+  [[nodiscard]] int first_bin_of(int kind) const;
 
   [[nodiscard]] std::vector<Complex> load() const;
   void store(const std::vector<Complex>& values) const;
   [[nodiscard]] std::vector<Complex> forward(std::vector<Complex> values) const;
   [[nodiscard]] std::vector<Complex> inverse(const std::vector<Complex>& values) const;
+  /// Its own `count` entries of a table that is made of each first_bin().
+  [[nodiscard]] std::vector<Complex> look_up(
+      int count, const std::function<std::complex<double>(int first_bin, int index)>& value) const;
 
  private:
   /// What the passes before this one have made of the frequency, for a block of the row.
   template <class Index>
-  Index frequency(Index row, Index block) const;
+  Index frequency(Index row, Index outer_block, Index block) const;
+  [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] std::vector<Complex> twiddles() const;
 
   Group& group_;
+  Lines lines_;
   int pass_;
   int radix_;
+  /// Of a row, before it was cut into these lines; and of such a line.
+  int outer_blocks_;
   int blocks_;
   int stride_;
   int width_;
   Int line_;
+  Int line_of_tile_;
+  Int outer_block_;
   Int block_;
   Int position_;
 };
@@ -46,16 +63,17 @@ class RowButterfly {
 /// Whether the frame in a slot needs computing.
 using SlotFilter = std::function<Bool(Int slot)>;
 
-/// Passes `first` to `last`, exclusive, each followed by a barrier.
-void forward_row_passes(Group& group, int first, int last, const SlotFilter& is_live);
-/// The same passes undone, from last - 1 down to `first`.
-void inverse_row_passes(Group& group, int first, int last, const SlotFilter& is_live);
+/// The passes that are left of these lines and come before `end`, each followed by a barrier.
+void forward_row_passes(Group& group, const Lines& lines, int end, const SlotFilter& is_live);
+/// The same passes undone, last first.
+void inverse_row_passes(Group& group, const Lines& lines, int end, const SlotFilter& is_live);
 
-/// Convolves each frame's one row with Bluestein's response.
+/// Convolves each frame's one row with Bluestein's response, but for the pass in the columns.
 void convolve_rows(Group& group, const detail::Bluestein& bluestein, const SlotFilter& is_live);
 
-/// Entry `index` of the first `count` complex values.
-Complex look_up(Group& group, Int index, int count,
-                const std::function<std::complex<double>(int)>& value);
+/// Record `index` of a table of complex values.
+std::vector<Complex> look_up(
+    Group& group, Int index, int entries, int record_size,
+    const std::function<std::complex<double>(int entry, int field)>& value);
 
 }  // namespace hopsize::gpu

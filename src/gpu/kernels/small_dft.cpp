@@ -1,8 +1,11 @@
 #include "gpu/kernels/small_dft.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <utility>
 
+#include "gpu/kernels/prime_dft.hpp"
 #include "plan/butterfly.hpp"
 
 namespace hopsize::gpu {
@@ -37,6 +40,12 @@ std::vector<Complex> replay(int size, ButterflyKind kind, std::vector<Slot> slot
   return outputs;
 }
 
+/// Below this, a prime's matrix takes fewer steps than Rader's method.
+bool is_large_prime(std::size_t size) {
+  return size >= 29 &&
+         detail::butterfly::smallest_prime_factor(static_cast<int>(size)) == static_cast<int>(size);
+}
+
 std::vector<Slot> slots_of(std::span<const Complex> inputs) {
   std::vector<Slot> slots;
   for (const Complex& z : inputs) {
@@ -56,7 +65,34 @@ std::vector<Complex> swap_parts(std::span<const Complex> values) {
 }  // namespace
 
 std::vector<Complex> dft(std::span<const Complex> x) {
+  if (is_large_prime(x.size())) {
+    return prime_dft(x);
+  }
   return replay(static_cast<int>(x.size()), ButterflyKind::complex, slots_of(x));
+}
+
+std::vector<Complex> twiddled_dft(std::span<const Complex> x, std::span<const Complex> roots) {
+  const std::size_t size = x.size();
+  if (size == 1) {
+    return {x[0]};
+  }
+  std::array<std::vector<Complex>, 2> halves;
+  for (std::size_t j = 0; j < size; ++j) {
+    halves[j % 2].push_back(x[j]);
+  }
+  const std::vector<Complex> even = twiddled_dft(halves[0], roots);
+  const std::vector<Complex> odd = twiddled_dft(halves[1], roots);
+  const std::size_t quarter = std::max<std::size_t>(size / 4, 1);
+  std::vector<Complex> bins(size);
+  for (std::size_t k = 0; k < size / 2; ++k) {
+    const Complex& root = roots[size / 4 + k % quarter];
+    const Complex b = k < quarter ? odd[k] : Complex{odd[k].im, -odd[k].re};
+    const Complex& a = even[k];
+    bins[k] = {fma(b.re, root.re, fma(-b.im, root.im, a.re)),
+               fma(b.re, root.im, fma(b.im, root.re, a.im))};
+    bins[k + size / 2] = {fma(a.re, 2.0F, -bins[k].re), fma(a.im, 2.0F, -bins[k].im)};
+  }
+  return bins;
 }
 
 std::vector<Complex> inverse_dft(std::span<const Complex> bins) {
@@ -64,6 +100,11 @@ std::vector<Complex> inverse_dft(std::span<const Complex> bins) {
 }
 
 std::vector<Complex> real_dft(std::span<const Float> x, std::span<const Float> window) {
+  if (is_large_prime(x.size())) {
+    std::vector<Float> products(x.size());
+    std::ranges::transform(x, window, products.begin(), std::multiplies{});
+    return real_prime_dft(products);
+  }
   std::vector<Slot> slots;
   for (std::size_t j = 0; j < x.size(); ++j) {
     slots.insert(slots.end(), {{x[j], window[j]}, {}});
@@ -72,6 +113,9 @@ std::vector<Complex> real_dft(std::span<const Float> x, std::span<const Float> w
 }
 
 std::vector<Float> inverse_real_dft(std::span<const Complex> bins, int size) {
+  if (is_large_prime(size)) {
+    return inverse_real_prime_dft(bins);
+  }
   std::vector<Float> x;
   for (const Complex& z : replay(size, ButterflyKind::real_inverse, slots_of(bins))) {
     x.push_back(z.re);

@@ -1,5 +1,8 @@
 #include "gpu/kernels/synthesis.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include "gpu/kernels/flow.hpp"
 #include "gpu/kernels/inverse_transform.hpp"
 #include "gpu/kernels/loops.hpp"
@@ -37,6 +40,10 @@ class SampleStore {
     }
     squares_ = builder.table(squares);
     gains_ = builder.table(gains);
+    if (std::ranges::count(gains, static_cast<float>(gains[0]),
+                           [](double gain) { return static_cast<float>(gain); }) == plan.hop) {
+      level_gain_ = literal(gains[0]);
+    }
   }
 
   /// How many hops, from this one on, hold part of the result.
@@ -78,7 +85,7 @@ class SampleStore {
 
   /// The reciprocal of the envelope where every overlapping frame exists.
   [[nodiscard]] Float gain(Int phase) const {
-    return plan_.divides ? gains_[phase].named("gain") : Float(1);
+    return !plan_.divides ? Float(1) : level_gain_ ? *level_gain_ : gains_[phase].named("gain");
   }
 
   [[nodiscard]] Float divide_near_end(Int hop_number, Int phase, Float sum) const {
@@ -100,6 +107,7 @@ class SampleStore {
   Int end_;
   Floats squares_;
   Floats gains_;
+  std::optional<Float> level_gain_;
 };
 
 /// Gathers each sample from the frames over it, in rising order, so that its bits do not depend
@@ -111,10 +119,15 @@ class OverlapAdd {
         plan_(plan),
         out_(out),
         overlap_(overlapping_frames(plan)),
-        by_phase_(plan.hop >= group.shape.threads / 4 &&
-                  group.shape.frames * (overlap_ + 1) <= kMaxUnrolledLoads),
-        carry_(group.allocate((by_phase_ ? 1 : 2) * overlap_ * plan.hop)) {
-    for_each_item(group.builder, overlap_ * plan.hop, [&](Int item) { carry_.store(item, 0); });
+        by_phase_(adds_by_phase(group.shape, plan.hop, overlap_ + 1)) {
+    for (int part = 0; part < (by_phase_ ? overlap_ : 1); ++part) {
+      carry_.push_back(group.allocate(by_phase_ ? plan.hop : 2 * overlap_ * plan.hop));
+    }
+    for_each_item(group.builder, by_phase_ ? plan.hop : overlap_ * plan.hop, [&](Int item) {
+      for (const Floats& part : carry_) {
+        part.store(item, 0);
+      }
+    });
   }
 
   void add_tile(Int tile_number, Int first_frame) const {
@@ -128,38 +141,63 @@ class OverlapAdd {
   }
 
  private:
-  static constexpr int kMaxUnrolledLoads = 160;
-
-  [[nodiscard]] Float windowed_sample(Int slot, Int index) const {
-    return windowed_cell(group_, plan_, index)[group_.slot_offset(slot)];
+  [[nodiscard]] Float windowed_sample(Int slot, Int index, int later = 0) const {
+    return windowed_cell(group_, plan_, index, later)[group_.slot_offset(slot)];
   }
 
   /// A thread takes the same phase of every hop, so it alone touches that part of the carry.
   void add_by_phase(Int first_frame) const {
-    const int frames = group_.shape.frames;
+    Builder& builder = group_.builder;
     const int hop = plan_.hop;
-    for_each_item(group_.builder, hop, [&](Int phase) {
-      std::vector<Float> sums(frames + overlap_);
-      for (int step = 0; step < overlap_; ++step) {
-        sums[step] = carry_[phase + step * hop];
+    // Loads from scratch memory are slow, and wait for earlier stores.
+    const int batch = group_.shape.room == Room::shared
+                          ? 1
+                          : copies(group_.limits, std::clamp(hop / builder.threads(), 1,
+                                                             std::max(24 / (overlap_ + 1), 1)));
+    const int threads = builder.threads();
+    builder.loop("first_phase", builder.thread_id(), hop, batch * threads, [&](Int first) {
+      const auto exists = [&](int own) {
+        return own == 0 ? Bool(true) : first < hop - own * threads;
+      };
+      std::vector<std::vector<Float>> sums(batch);
+      for (int own = 0; own < batch; ++own) {
+        sums[own] = sum_phase(select(exists(own), first + own * threads, first));
       }
-      const int last_room = plan_.win_length() - overlap_ * hop;
-      for (int slot = 0; slot < frames; ++slot) {
-        for (int step = 0; step <= overlap_; ++step) {
-          const Bool reaches = step < overlap_ || last_room == hop ? Bool(true) : phase < last_room;
-          const Float term = windowed_sample(slot, select(reaches, phase + step * hop, phase));
-          sums[slot + step] = sums[slot + step] + select(reaches, term, 0);
-        }
+      for (int own = 0; own < batch; ++own) {
+        builder.when(exists(own),
+                     [&] { store_phase(first_frame, first + own * threads, sums[own]); });
       }
-      for (int step = 0; step < overlap_; ++step) {
-        carry_.store(phase + step * hop, sums[frames + step]);
-      }
-      sums.resize(frames);
-      group_.builder.when(
-          out_.is_interior(first_frame, frames),
-          [&] { out_.store_interior(first_frame, phase, sums); },
-          [&] { store_near_end(first_frame, phase, sums); });
     });
+  }
+
+  /// One sum for each of the tile's hops, and then the next carry.
+  [[nodiscard]] std::vector<Float> sum_phase(Int phase) const {
+    const int hop = plan_.hop;
+    std::vector<Float> sums(group_.shape.frames + overlap_);
+    for (int step = 0; step < overlap_; ++step) {
+      sums[step] = carry_[step][phase];
+    }
+    const int last_room = plan_.win_length() - overlap_ * hop;
+    for (int slot = 0; slot < group_.shape.frames; ++slot) {
+      for (int step = 0; step <= overlap_; ++step) {
+        const Bool reaches = step < overlap_ || last_room == hop ? Bool(true) : phase < last_room;
+        const Float term = windowed_sample(slot, select(reaches, phase, 0), step * hop);
+        sums[slot + step] = sums[slot + step] + select(reaches, term, 0);
+      }
+    }
+    return sums;
+  }
+
+  void store_phase(Int first_frame, Int phase, std::vector<Float> sums) const {
+    const int frames = group_.shape.frames;
+    for (int step = 0; step < overlap_; ++step) {
+      carry_[step].store(phase, sums[frames + step]);
+    }
+    sums.resize(frames);
+    group_.builder.when(
+        out_.is_interior(first_frame, frames),
+        [&] { out_.store_interior(first_frame, phase, sums); },
+        [&] { store_near_end(first_frame, phase, sums); });
   }
 
   /// Rare and long-winded, so it runs as a loop, through cells that only this thread reads.
@@ -181,7 +219,7 @@ class OverlapAdd {
     const int carried = overlap_ * hop;
     for_each_item(builder, finished + carried, [&](Int position) {
       const Mutable<float> sum = builder.variable<float>("sum", 0);
-      builder.when(position < carried, [&] { sum.set(carry_[half * carried + position]); });
+      builder.when(position < carried, [&] { sum.set(carry_[0][half * carried + position]); });
       const Int first_slot = max(position + (hop - plan_.win_length()), 0) / hop;
       builder.loop(
           "slot", first_slot, min(position / hop + 1, group_.shape.frames), 1,
@@ -189,7 +227,7 @@ class OverlapAdd {
       const Int phase = position % hop;
       builder.when(
           position < finished, [&] { out_.store(first_frame + position / hop, phase, sum.get()); },
-          [&] { carry_.store((1 - half) * carried + position + -finished, sum.get()); });
+          [&] { carry_[0].store((1 - half) * carried + position + -finished, sum.get()); });
     });
   }
 
@@ -198,7 +236,8 @@ class OverlapAdd {
   const SampleStore& out_;
   int overlap_;
   bool by_phase_;
-  Floats carry_;
+  /// By phase, each hop lies apart, so that as many as fit lie in shared memory.
+  std::vector<Floats> carry_;
 };
 
 }  // namespace

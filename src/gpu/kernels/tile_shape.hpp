@@ -7,6 +7,15 @@
 
 namespace hopsize::gpu {
 
+/// A thread holds at most 64 values: a real DFT of 64, or a complex one of 32. A prime radix may
+/// be twice as large.
+inline constexpr int kMaxColumnRadix = 64;
+inline constexpr int kMaxRowRadix = 32;
+
+/// Where a group works: in shared memory; with its rows and what else fits there; or in its own
+/// part of a scratch buffer, from which parts of one frame's rows pass through shared memory.
+enum class Room { shared, rows_shared, scratch };
+
 /// How one group transforms a tile of consecutive frames. A frame of N = R x M samples is read as
 /// R rows of M columns: a real DFT runs down each column, then a complex FFT along each of the
 /// R/2 + 1 rows that this leaves. There is no untangling pass, and no two frames share arithmetic.
@@ -25,8 +34,7 @@ struct TileShape {
   int resident_groups = 0;
   /// Whether consecutive threads of a row pass hold consecutive bins, or consecutive frames.
   bool bins_fastest = false;
-  /// Otherwise the group works in its own part of a scratch buffer.
-  bool in_shared = true;
+  Room room = Room::shared;
 
   friend bool operator==(const TileShape&, const TileShape&) = default;
 
@@ -38,15 +46,31 @@ struct TileShape {
   [[nodiscard]] bool is_convolution() const { return column_radix == 1; }
   [[nodiscard]] int rows() const { return column_radix / 2 + (joins_ends ? 0 : 1); }
   [[nodiscard]] bool can_join_ends() const {
-    return column_radix % 2 == 0 && row_radices.size() == 1;
+    return column_radix % 2 == 0 && row_radices.size() == 1 && row_radices[0] <= kMaxRowRadix;
   }
-  [[nodiscard]] int row_length() const;
+  [[nodiscard]] int last_pass() const { return static_cast<int>(row_radices.size()) - 1; }
+  /// The independent blocks that the earlier passes have made of a row.
+  [[nodiscard]] int blocks_before(int pass) const;
+  [[nodiscard]] int row_length() const { return blocks_before(last_pass() + 1); }
+  [[nodiscard]] int values_in_registers() const;
+  /// A convolution's first pass takes the place of the column pass, unless it is the only one.
+  [[nodiscard]] int passes_in_columns() const {
+    return is_convolution() && last_pass() > 0 ? 1 : 0;
+  }
+  /// The samples in a column, and the columns.
+  [[nodiscard]] int column_height() const {
+    return column_radix * blocks_before(passes_in_columns());
+  }
+  [[nodiscard]] int columns() const { return row_length() / blocks_before(passes_in_columns()); }
   /// The rows of all frames.
   [[nodiscard]] int lines() const { return rows() * frames; }
   /// Words in one access of the last row pass.
   [[nodiscard]] int access_width(const Limits& limits) const;
   /// An odd number of accesses, so that consecutive lines start in different banks.
-  [[nodiscard]] int line_stride(const Limits& limits) const;
+  [[nodiscard]] int stride_for(int length, const Limits& limits) const;
+  [[nodiscard]] int line_stride(const Limits& limits) const {
+    return stride_for(row_length(), limits);
+  }
   [[nodiscard]] int words(const Limits& limits) const { return 2 * lines() * line_stride(limits); }
 };
 
@@ -64,17 +88,19 @@ struct TileRequest {
   [[nodiscard]] int max_frames() const { return std::max((1 << 24) / hop, 1); }
 };
 
-/// Every way to split a size into passes that is worth trying, the likely best first.
-std::vector<TileShape> radix_choices(int n_fft, const Limits& limits);
-
 /// Threads that the last pass keeps busy for each frame.
 int last_pass_items(const TileShape& shape);
 
-/// `shape`'s radices and lane order for this many frames, with the usual threads and registers.
-TileShape with_frames(TileShape shape, int frames, const Limits& limits);
+/// Whether in overlap-add a thread takes one phase of every hop, in straight code.
+inline bool adds_by_phase(const TileShape& shape, int hop, int frames_over_sample) {
+  constexpr int kMostLoads = 160;
+  return hop >= shape.threads / 4 && shape.frames * std::int64_t{frames_over_sample} <= kMostLoads;
+}
 
-/// Shapes with these radices, in falling order of preference. The last needs no shared memory.
-std::vector<TileShape> shapes_by_rule(const TileRequest& request, const TileShape& radices,
-                                      const Limits& limits);
+/// What each thread can have while a multiprocessor holds this many warps.
+int registers_of_thread(int warps, const Limits& limits);
+
+/// How many of the `wanted` groups a multiprocessor can hold: at least one.
+int groups_that_fit(int wanted, int threads, int shared_bytes, const Limits& limits);
 
 }  // namespace hopsize::gpu

@@ -4,6 +4,7 @@
 #include <array>
 #include <sstream>
 
+#include "gpu/kernels/shape_rule.hpp"
 #include "plan/checks.hpp"
 #include "plan/factorization.hpp"
 #include "plan/names.hpp"
@@ -17,25 +18,26 @@ using detail::require_between;
 constexpr auto kUses = detail::name_list("spectra", "filterbank", "bands", "average", "synthesis");
 constexpr auto kAxes = detail::name_list("bins", "frames");
 
-/// Found by `hopsize tune` through CUDA. Where a request has two, the second fits the 48 KiB of
-/// shared memory that NVIDIA allows elsewhere.
+/// Found by `hopsize tune` through CUDA. The rule stands in for one that does not fit.
 constexpr std::array kHopperShapes = {
     "average 256 bins 16x16j 32 256 2 4 frames",
-    "bands 1024 frames 32x32 5 96 1 8 frames",
+    "average 4096 bins 32x16x8 1 160 1 6 bins",
+    "bands 1024 frames 32x32j 8 128 2 5 frames",
     "filterbank 400 frames 20x20 32 352 2 3 frames",
     "filterbank 512 bins 16x32j 16 128 2 5 frames",
     "filterbank 512 frames 16x32j 32 256 2 3 frames",
     "filterbank 1024 frames 32x32j 8 128 2 5 frames",
-    "filterbank 2048 frames 64x32j 8 256 1 2 frames",
-    "filterbank 2048 frames 64x32j 4 128 1 4 frames",
-    "spectra 1024 bins 32x32 7 128 1 6 frames",
+    "filterbank 2048 frames 64x32j 4 128 1 5 frames",
+    "filterbank 4096 frames 32x16x8 2 128 2 6 bins",
+    "spectra 1024 bins 32x32j 4 64 2 10 frames",
     "spectra 4096 bins 32x8x16 1 160 1 7 frames",
     "synthesis 20 bins 5x4 32 96 2 12 frames",
+    "synthesis 510 bins 30x17 12 192 1 4 bins",
     "synthesis 1024 bins 32x32 15 256 1 2 bins",
     "synthesis 1024 frames 32x32 16 288 2 2 frames",
     "synthesis 1280 bins 40x32 6 128 2 4 bins",
-    "synthesis 4096 bins 32x8x16 2 288 1 3 bins",
-    "synthesis 4096 frames 32x8x16 6 480 2 1 bins",
+    "synthesis 4096 bins 32x16x8 2 288 1 3 bins",
+    "synthesis 4096 frames 32x16x8 8 736 2 1 frames",
 };
 
 /// These come first where the compiler takes what registers it likes. Found through Vulkan.
@@ -45,6 +47,13 @@ constexpr std::array kUnboundedHopperShapes = {
     "filterbank 400 frames 20x20 8 96 2 14 frames",
     "filterbank 2048 frames 64x32j 2 64 1 13 frames",
     "spectra 1024 bins 16x8x8 2 160 1 8 frames",
+};
+
+/// And before those where shared memory has no wide accesses. Found through WebGPU.
+constexpr std::array kNarrowHopperShapes = {
+    "average 256 bins 16x16j 8 64 2 16 frames",  "bands 1024 frames 32x32 3 96 1 6 bins",
+    "filterbank 400 frames 20x20 8 96 2 9 bins", "filterbank 2048 frames 64x32 5 192 1 3 frames",
+    "synthesis 1024 bins 64x16 8 288 1 2 bins",
 };
 
 template <class Names>
@@ -57,18 +66,23 @@ int place_of(const std::string& word, const Names& names) {
 void check(const TunedShape& tuned) {
   const TileShape& shape = tuned.shape;
   require_between("n_fft", tuned.n_fft, 2, detail::kMaxFftSize);
-  require_between("the column radix", shape.column_radix, 1, 64);
-  double length = 1;
+  const auto require_radix = [](const char* name, int radix, int least, int most) {
+    const bool is_prime =
+        radix > most && radix <= 2 * most && detail::prime_factors(radix).size() == 1;
+    require_between(name, radix, least, is_prime ? radix : most);
+  };
+  require_radix("the column radix", shape.column_radix, 1, kMaxColumnRadix);
+  double length = shape.column_radix;
   for (const int radix : shape.row_radices) {
-    require_between("a row radix", radix, shape.row_radices.size() == 1 ? 1 : 2, 32);
+    require_radix("a row radix", radix, shape.row_radices.size() == 1 ? 1 : 2, kMaxRowRadix);
     length *= radix;
   }
-  const int size = detail::is_smooth(tuned.n_fft)
-                       ? tuned.n_fft
-                       : detail::bluestein_length(tuned.n_fft, tuned.n_fft / 2 + 1);
-  require(!shape.row_radices.empty() && length * shape.column_radix == size &&
-              shape.is_convolution() == (size != tuned.n_fft),
-          "the radices must multiply to ", size, ", the first being 1 only for a convolution");
+  const int convolution = tuned.n_fft + tuned.n_fft / 2;
+  require(!shape.row_radices.empty() &&
+              (shape.is_convolution() ? length >= convolution && length <= 2 * convolution
+                                      : length == tuned.n_fft),
+          "the radices must multiply to ", tuned.n_fft,
+          ", or after a 1, for a convolution, to from ", convolution, " to twice that");
   require(!shape.joins_ends || (shape.can_join_ends() && tuned.use != TileUse::synthesis),
           "a j may only follow the two radices of a forward transform, the first being even");
   require_between("frames", shape.frames, 1, 256);
@@ -122,6 +136,9 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
                                    std::span<const TunedShape> saved) {
   std::vector<TunedShape> known(saved.begin(), saved.end());
   if (limits.nvidia_architecture == 90) {
+    if (!limits.wide_access) {
+      std::ranges::transform(kNarrowHopperShapes, std::back_inserter(known), parse_tuned_shape);
+    }
     if (!limits.bounds_registers) {
       std::ranges::transform(kUnboundedHopperShapes, std::back_inserter(known), parse_tuned_shape);
     }
@@ -130,8 +147,7 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
   std::erase_if(known, [&](const TunedShape& tuned) {
     return !tuned.has_transform_of(request.use, request.n_fft);
   });
-  const TileShape radices =
-      known.empty() ? radix_choices(request.n_fft, limits).front() : known.front().shape;
+  const TileShape radices = known.empty() ? radices_by_rule(request, limits) : known.front().shape;
   std::vector<TileShape> shapes;
   for (const auto& [use, n_fft, frames_contiguous, shape] : known) {
     if (frames_contiguous == request.frames_contiguous && shape.has_radices_of(radices) &&

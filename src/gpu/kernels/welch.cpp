@@ -42,6 +42,13 @@ TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limi
         ForwardTransform transform(group, frame, signal, first_frame, frames);
         Flow flow(group, fusion, place.clip, first_frame, shape.frames);
         flow_from(transform, flow);
+        if (shape.frames == 1) {
+          flow.for_each(
+              shape.bins_fastest ? Flow::Order::values_fastest : Flow::Order::frames_fastest,
+              [&](Int, Int bin, const Complex& z) { sums.store(bin, sums[bin] + z.re); });
+          group.barrier();
+          return;
+        }
         const Sheet powers = flow.gather();
         builder.comment("Each bin's sum over the tile");
         for_each_item(builder, bins, [&](Int bin) {
@@ -78,6 +85,8 @@ ir::Kernel power_sum_kernel(const Fusion& fusion, const Limits& limits) {
 ir::Kernel psd_kernel(const stage::Mean& mean, Slots part, const Limits& limits) {
   Builder builder("average_slots", group_threads(limits));
   const int bins = static_cast<int>(mean.scale.size());
+  const int lanes = psd_lanes(bins);
+  const int own_bins = bins_in_psd_group(bins);
   const GroupPlace place(builder);
   const Int count = builder.parameter("slots_per_clip");
   const Floats slots =
@@ -91,10 +100,10 @@ ir::Kernel psd_kernel(const stage::Mean& mean, Slots part, const Limits& limits)
     first_lane = builder.parameter("first_lane");
   }
   const auto for_each_lane = [&](const std::function<void(Int own_bin, Int lane, Int bin)>& body) {
-    for_each_item(builder, kBinsInPsdGroup * kLanes, [&](Int item) {
-      const Int own_bin = item % kBinsInPsdGroup;
-      const Int lane = (item / kBinsInPsdGroup).named("lane");
-      body(own_bin, lane, (place.part * kBinsInPsdGroup + own_bin).named("bin"));
+    for_each_item(builder, own_bins * lanes, [&](Int item) {
+      const Int own_bin = item % own_bins;
+      const Int lane = (item / own_bins).named("lane");
+      body(own_bin, lane, (place.part * own_bins + own_bin).named("bin"));
     });
   };
   const auto total_at = [&](Int lane, Int bin) {
@@ -107,8 +116,8 @@ ir::Kernel psd_kernel(const stage::Mean& mean, Slots part, const Limits& limits)
       builder.when(resume > 0 && bin < bins,
                    [&] { sum.resume(totals->load(at), totals->load(at + 1)); });
     }
-    const Int first = totals ? (lane + kLanes - first_lane) % kLanes : lane;
-    builder.loop("slot", first, select(bin < bins, count, 0), kLanes,
+    const Int first = totals ? (lane + lanes - first_lane) % lanes : lane;
+    builder.loop("slot", first, select(bin < bins, count, 0), lanes,
                  [&](Int slot) { sum.add(slots[slot * bins + bin]); });
     return sum;
   };
@@ -127,17 +136,17 @@ ir::Kernel psd_kernel(const stage::Mean& mean, Slots part, const Limits& limits)
   const Tensor psd(builder, "psd", ir::Space::output, {}, limits);
   const Float reciprocal_frames = builder.parameter<float>("reciprocal_frames");
   const Floats scale = builder.table(mean.scale);
-  const Floats sums = builder.shared<float>("sums", kBinsInPsdGroup * (kLanes + 1));
+  const Floats sums = builder.shared<float>("sums", own_bins * (lanes + 1));
   for_each_lane([&](Int own_bin, Int lane, Int bin) {
     const RunningSum sum = sum_lane(lane, bin);
-    sums.store(own_bin * (kLanes + 1) + lane, sum.total());
+    sums.store(own_bin * (lanes + 1) + lane, sum.total());
   });
   builder.shared_barrier();
   for_each_lane([&](Int own_bin, Int lane, Int bin) {
     builder.when(equal(lane, 0) && bin < bins, [&] {
-      std::vector<Float> terms(kLanes);
-      for (int other = 0; other < kLanes; ++other) {
-        terms[other] = sums[own_bin * (kLanes + 1) + other];
+      std::vector<Float> terms(lanes);
+      for (int other = 0; other < lanes; ++other) {
+        terms[other] = sums[own_bin * (lanes + 1) + other];
       }
       psd.store(psd.index(place.clip, 0, bin), sum_of(terms) * reciprocal_frames * scale[bin]);
     });

@@ -57,7 +57,7 @@ LoadedKernel::LoadedKernel(Driver* driver, const Limits& limits, const ir::Kerne
 LoadedKernel::LoadedKernel(Driver* driver, const Limits& limits, const TileKernel& tiled)
     : LoadedKernel(driver, limits, tiled.kernel) {
   shape = tiled.shape;
-  workspace_words = shape.in_shared ? 0 : tiled.workspace_words;
+  workspace_words = tiled.workspace_words;
 }
 
 int LoadedKernel::parameter_index(std::string_view name) const {

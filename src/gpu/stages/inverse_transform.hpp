@@ -9,17 +9,19 @@
 
 namespace hopsize::gpu {
 
-/// Long walks recompute few frames; short ones keep a device busy on little work.
+/// Each group transforms again the frames that reach into its run, so long runs waste less. Short
+/// ones fill a device with little work, and leave less of it idle at the end.
 inline Formula groups_for_clip(const Formula& clips, const Formula& hops, std::int64_t overlap,
-                               std::int64_t tile_frames) {
-  constexpr std::int64_t kGroupsThatFillADevice = 2048;
-  const std::int64_t shortest =
-      detail::ceil_div(std::max<std::int64_t>(2 * overlap, 1), tile_frames);
-  const std::int64_t longest =
-      std::max(shortest, std::min<std::int64_t>(32 * overlap / tile_frames, 32));
-  const Formula filling = clips * hops / (tile_frames * kGroupsThatFillADevice);
-  const Formula tiles = shortest == longest ? shortest : min(max(filling, shortest), longest);
-  return ceil_div(hops, tiles * tile_frames - overlap);
+                               const TileShape& shape, const Limits& limits) {
+  const std::int64_t frames = shape.frames;
+  const std::int64_t at_once = std::max(limits.multiprocessor.count * shape.resident_groups, 1);
+  const auto tiles_for = [&](std::int64_t overlaps) {
+    return detail::ceil_div(std::max<std::int64_t>(overlaps * overlap, 1), frames);
+  };
+  const Formula one_wave = clips * hops / (frames * at_once);
+  const Formula wanted = max(min(one_wave, tiles_for(32)), one_wave / 4);
+  const Formula tiles = min(max(wanted, tiles_for(2)), tiles_for(64));
+  return ceil_div(hops, tiles * frames - overlap);
 }
 
 inline void launch(Piece& piece, Section& own, const stage::InverseTransform& inverse) {
@@ -34,7 +36,8 @@ inline void launch(Piece& piece, Section& own, const stage::InverseTransform& in
   const Formula hops = piece.launcher.named(
       "hops", ceil_div(own.results + (own.first - first_hop * inverse.hop), inverse.hop));
   const Formula groups = piece.launcher.named(
-      "groups_per_clip", groups_for_clip(piece.clips, hops, overlap, kernel.shape.frames));
+      "groups_per_clip",
+      groups_for_clip(piece.clips, hops, overlap, kernel.shape, piece.launcher.context.limits));
   Launch launch(piece.launcher, kernel);
   piece.bind_input(launch, "spectra", own);
   launch.bind("out", own.out.swapped()).set("frames", own.clip.stored).set("length", own.results);

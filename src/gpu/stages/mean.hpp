@@ -82,14 +82,14 @@ inline void launch(Piece& piece, Section& own, const stage::Mean& mean) {
   launch.bind("slots", slots).set("slots_per_clip", runs);
   if (piece.statistic) {
     launch.bind("totals", *piece.statistic).set("resume", piece.measured_before > 0 ? 1 : 0);
-    launch.set("first_lane", piece.measured_before / summing.run_frames % kLanes);
+    launch.set("first_lane", piece.measured_before / summing.run_frames % psd_lanes(bins));
   }
   if (piece.applies) {
     launch.bind("psd", own.out)
         .set("reciprocal_frames", measured.results + piece.measured_before,
              Launch::Setting::Kind::reciprocal);
   }
-  launch.run(piece.clips, detail::ceil_div(bins, kBinsInPsdGroup));
+  launch.run(piece.clips, detail::ceil_div(bins, bins_in_psd_group(bins)));
 }
 
 }  // namespace hopsize::gpu

@@ -7,6 +7,7 @@
 #include "base/arithmetic.hpp"
 #include "base/thread_pool.hpp"
 #include "gpu/kernels/loops.hpp"
+#include "gpu/kernels/shape_rule.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -65,17 +66,8 @@ class Search {
 
   [[nodiscard]] std::vector<TileShape> other_radices() const {
     std::vector<TileShape> shapes = {first_choices_.front()};
-    for (TileShape radices : radix_choices(request_.n_fft, limits_)) {
-      if (radices.can_join_ends() && request_.use != TileUse::synthesis) {
-        TileShape joined = radices;
-        joined.joins_ends = true;
-        shapes.push_back(shapes_by_rule(request_, joined, limits_).front());
-      }
-      if (radices.row_radices.size() <= shapes.front().row_radices.size() + 1) {
-        shapes.push_back(shapes_by_rule(request_, radices, limits_).front());
-        std::ranges::reverse(radices.row_radices);
-        shapes.push_back(shapes_by_rule(request_, radices, limits_).front());
-      }
+    for (const TileShape& radices : radix_variants(request_, limits_)) {
+      shapes.push_back(shapes_by_rule(request_, radices, limits_).front());
     }
     return shapes;
   }
@@ -125,7 +117,7 @@ class Search {
 
   [[nodiscard]] bool is_legal(const TileShape& shape) const {
     const bool has_pairs = shape.frames_per_thread == 2;
-    return shape.in_shared && 4 * shape.words(limits_) <= limits_.max_shared_bytes &&
+    return shape.room == Room::shared && 4 * shape.words(limits_) <= limits_.max_shared_bytes &&
            shape.frames <= std::min({request_.max_frames(), shape.threads, 256}) &&
            shape.threads <= limits_.max_threads && shape.resident_groups >= 1 &&
            shape.resident_groups <= 32 &&

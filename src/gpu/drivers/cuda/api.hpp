@@ -24,8 +24,14 @@ inline constexpr Status kNotInitialized = 3;
 // CUdevice_attribute.
 inline constexpr int kMaxThreadsPerBlock = 1;
 inline constexpr int kMaxGridWidth = 5;
+inline constexpr int kMultiprocessors = 16;
+inline constexpr int kThreadsOfMultiprocessor = 39;
 inline constexpr int kCapabilityMajor = 75;
 inline constexpr int kCapabilityMinor = 76;
+inline constexpr int kSharedBytesOfMultiprocessor = 81;
+inline constexpr int kRegistersOfMultiprocessor = 82;
+inline constexpr int kBlocksOfMultiprocessor = 106;
+inline constexpr int kReservedSharedBytes = 111;
 inline constexpr int kMaxSharedBytesOptIn = 97;
 inline constexpr int kUsesHostPageTables = 100;
 inline constexpr int kMemoryPoolsSupported = 115;

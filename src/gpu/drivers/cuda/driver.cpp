@@ -38,7 +38,13 @@ Limits read_limits(int device) {
           .nvidia_architecture = architecture(device),
           .bounds_registers = true,
           .honors_nans = true,
-          .quick_launches = true};
+          .quick_launches = true,
+          .multiprocessor = {.count = attribute(device, kMultiprocessors),
+                             .shared_bytes = attribute(device, kSharedBytesOfMultiprocessor),
+                             .bytes_kept_for_group = attribute(device, kReservedSharedBytes),
+                             .threads = attribute(device, kThreadsOfMultiprocessor),
+                             .registers = attribute(device, kRegistersOfMultiprocessor),
+                             .groups = attribute(device, kBlocksOfMultiprocessor)}};
 }
 
 class CudaDriver final : public Driver {

@@ -112,7 +112,10 @@ Limits read_limits(cl_device_id device) {
     // NVIDIA's compiler puts a few bytes of its own before the kernel's arrays.
     limits.max_shared_bytes -= 16;
     limits.bounds_registers = true;
+    limits.multiprocessor = nvidia_multiprocessor(limits.nvidia_architecture, 0);
   }
+  limits.multiprocessor.count =
+      static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
   return limits;
 }
 
@@ -195,9 +198,10 @@ class OpenClDriver final : public PooledDriver {
       options += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
     if (limits().nvidia_architecture > 0 && kernel.resident_groups > 0) {
-      // A multiprocessor has 65,536 registers, and hands them out in eights to whole warps.
+      // A multiprocessor hands out its registers in eights to whole warps.
       const int threads = (kernel.threads + 31) / 32 * 32 * kernel.resident_groups;
-      options += message(" -cl-nv-maxrregcount=", std::clamp(65536 / threads / 8 * 8, 32, 255));
+      options += message(" -cl-nv-maxrregcount=",
+                         std::clamp(limits().multiprocessor.registers / threads / 8 * 8, 32, 255));
     }
     return options;
   }

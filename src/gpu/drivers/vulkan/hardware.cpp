@@ -58,11 +58,6 @@ bool has_extension(VkPhysicalDevice device, std::string_view name) {
       extensions, [&](const auto& extension) { return name == extension.extensionName; });
 }
 
-/// Vulkan does not tell a card's compute capability. Hopper's is known by its PCI numbers.
-int nvidia_architecture(const VkPhysicalDeviceProperties& device) {
-  return device.vendorID == 0x10de && (device.deviceID & 0xff00U) == 0x2300 ? 90 : 0;
-}
-
 int rank(VkPhysicalDevice device) {
   const VkPhysicalDeviceType type = properties(device).deviceType;
   return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 0
@@ -138,21 +133,22 @@ Limits read_limits(const VulkanHost& host) {
   const std::int64_t alignment = std::max<std::int64_t>(device.minStorageBufferOffsetAlignment, 16);
   const std::int64_t range = std::min<std::int64_t>(device.maxStorageBufferRange,
                                                     max_allocation_bytes(host.physical_device));
-  return {.max_threads = static_cast<int>(
-              std::min(device.maxComputeWorkGroupInvocations, device.maxComputeWorkGroupSize[0])),
-          .max_shared_bytes = static_cast<int>(device.maxComputeSharedMemorySize),
-          .max_groups = std::min<std::int64_t>(device.maxComputeWorkGroupCount[0],
-                                               std::numeric_limits<std::int32_t>::max()),
-          .max_bindings = static_cast<int>(
-              std::min({device.maxPerStageDescriptorStorageBuffers, device.maxPerStageResources,
+  Limits limits = {.max_threads = static_cast<int>(std::min(device.maxComputeWorkGroupInvocations,
+                                                            device.maxComputeWorkGroupSize[0])),
+                   .max_shared_bytes = static_cast<int>(device.maxComputeSharedMemorySize),
+                   .max_groups = std::min<std::int64_t>(device.maxComputeWorkGroupCount[0],
+                                                        std::numeric_limits<std::int32_t>::max()),
+                   .max_bindings = static_cast<int>(std::min(
+                       {device.maxPerStageDescriptorStorageBuffers, device.maxPerStageResources,
                         device.maxDescriptorSetStorageBuffers, 8U})),
-          .max_binding_bytes = range / alignment * alignment,
-          .binding_alignment = static_cast<int>(alignment),
-          .wide_access = true,
-          .shared_views = host.workgroup_memory_explicit_layout,
-          .narrow_stores = host.storage_buffer_16bit_access,
-          .nvidia_architecture = nvidia_architecture(all),
-          .short_code = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
+                   .max_binding_bytes = range / alignment * alignment,
+                   .binding_alignment = static_cast<int>(alignment),
+                   .wide_access = true,
+                   .shared_views = host.workgroup_memory_explicit_layout,
+                   .narrow_stores = host.storage_buffer_16bit_access,
+                   .short_code = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
+  limits.recognize(all.vendorID, all.deviceID);
+  return limits;
 }
 
 std::int64_t max_allocation_bytes(VkPhysicalDevice device) {

@@ -47,7 +47,7 @@ struct Api {
   HOPSIZE_IMPORT(wgpuDeviceCreateCommandEncoder);
   HOPSIZE_IMPORT(wgpuDeviceCreateComputePipeline);
   HOPSIZE_IMPORT(wgpuDeviceCreatePipelineLayout);
-  HOPSIZE_IMPORT(wgpuDeviceCreateShaderModule);
+  HOPSIZE_IMPORT(wgpuDeviceCreateShaderModuleTrusted);
   HOPSIZE_IMPORT(wgpuDeviceGetQueue);
   HOPSIZE_IMPORT(wgpuDevicePoll);
   HOPSIZE_IMPORT(wgpuDeviceRelease);

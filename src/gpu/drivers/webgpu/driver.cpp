@@ -14,6 +14,8 @@ struct Adapter {
   Owned<WGPUAdapter> handle;
   std::string name;
   WGPUAdapterType type;
+  std::uint32_t vendor = 0;
+  std::uint32_t model = 0;
   WGPULimits limits = {};
 };
 
@@ -45,8 +47,8 @@ std::vector<Adapter> find_adapters() {
   for (WGPUAdapter handle : handles) {
     WGPUAdapterInfo info = {};
     wgpu.wgpuAdapterGetInfo(handle, &info);
-    adapters.push_back(
-        {own(handle, wgpu.wgpuAdapterRelease), text_of(info.device), info.adapterType});
+    adapters.push_back({own(handle, wgpu.wgpuAdapterRelease), text_of(info.device),
+                        info.adapterType, info.vendorID, info.deviceID});
     wgpu.wgpuAdapterGetLimits(handle, &adapters.back().limits);
     wgpu.wgpuAdapterInfoFreeMembers(info);
   }
@@ -59,15 +61,18 @@ Limits read_limits(const Adapter& adapter) {
   const std::int64_t alignment = std::max<std::int64_t>(device.minStorageBufferOffsetAlignment, 16);
   const auto range = static_cast<std::int64_t>(std::min<std::uint64_t>(
       {device.maxStorageBufferBindingSize, device.maxBufferSize, std::uint64_t{4} << 30}));
-  return {.max_threads = static_cast<int>(
-              std::min(device.maxComputeInvocationsPerWorkgroup, device.maxComputeWorkgroupSizeX)),
-          .max_shared_bytes = static_cast<int>(device.maxComputeWorkgroupStorageSize),
-          .max_groups = std::min<std::int64_t>(device.maxComputeWorkgroupsPerDimension,
-                                               std::numeric_limits<std::int32_t>::max()),
-          .max_bindings = static_cast<int>(std::min(device.maxStorageBuffersPerShaderStage, 8U)),
-          .max_binding_bytes = range / alignment * alignment,
-          .binding_alignment = static_cast<int>(alignment),
-          .short_code = adapter.type == WGPUAdapterType_CPU};
+  Limits limits = {
+      .max_threads = static_cast<int>(
+          std::min(device.maxComputeInvocationsPerWorkgroup, device.maxComputeWorkgroupSizeX)),
+      .max_shared_bytes = static_cast<int>(device.maxComputeWorkgroupStorageSize),
+      .max_groups = std::min<std::int64_t>(device.maxComputeWorkgroupsPerDimension,
+                                           std::numeric_limits<std::int32_t>::max()),
+      .max_bindings = static_cast<int>(std::min(device.maxStorageBuffersPerShaderStage, 8U)),
+      .max_binding_bytes = range / alignment * alignment,
+      .binding_alignment = static_cast<int>(alignment),
+      .short_code = adapter.type == WGPUAdapterType_CPU};
+  limits.recognize(adapter.vendor, adapter.model);
+  return limits;
 }
 
 /// With the adapter's own limits, in place of the guaranteed minimum.
@@ -142,7 +147,9 @@ class WebGpuDriver final : public PooledDriver {
     code.code = {source.data(), source.size()};
     WGPUShaderModuleDescriptor descriptor = {};
     descriptor.nextInChain = &code.chain;
-    auto module = own(wgpu_.wgpuDeviceCreateShaderModule(device(), &descriptor),
+    // These are the kernels that the other APIs run unchecked, and the checks take a tenth longer.
+    auto module = own(wgpu_.wgpuDeviceCreateShaderModuleTrusted(device(), &descriptor,
+                                                                WGPUShaderRuntimeChecks_None),
                       wgpu_.wgpuShaderModuleRelease);
     check("compile a kernel");
     return module;

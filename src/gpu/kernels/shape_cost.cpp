@@ -1,0 +1,226 @@
+#include "gpu/kernels/shape_cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/arithmetic.hpp"
+#include "gpu/kernels/loops.hpp"
+
+namespace hopsize::gpu {
+namespace {
+
+using detail::ceil_div;
+
+// The counts below follow the kernels. These weights are fitted to two thousand timings of an H100.
+constexpr double kStepsOfItem = 11;
+constexpr double kCyclesOfStep = 0.32;
+constexpr double kCyclesOfTransaction = 0.66;
+constexpr double kWaitForMemory = 1330;
+constexpr double kWaitForShared = 67;
+constexpr double kBytesInCycle = 21;
+constexpr double kShortRuns = 23;
+constexpr double kTransactionsOfBin = 0.26;
+constexpr double kScatteredTransactions = 3.1;
+constexpr double kSpareRegisters = 24;
+constexpr double kLossOfSpill = 0.011;
+/// Nothing hides a lone group's barriers. The inverse's groups stay, and lose less.
+constexpr double kLossOfLoneGroup = 0.47;
+constexpr double kLossOfLoneInverse = 0.13;
+constexpr double kLossOfCache = 0.21;
+
+/// The arithmetic instructions of a complex DFT, for each value.
+double steps_per_value(int size) {
+  double steps = 0;
+  for (int factor = 2; size > 1; ++factor) {
+    for (; size % factor == 0; size /= factor) {
+      steps += factor == 2   ? 2.3
+               : factor < 29 ? factor + 1.6
+                             : 2 * steps_per_value(factor / 2) + 10;
+    }
+  }
+  return steps;
+}
+
+/// Adds up what a group does for one tile.
+struct Tally {
+  int threads;
+  double steps = 0;
+  /// With the first-level cache and shared memory.
+  double transactions = 0;
+  /// Of a group that runs alone.
+  double cycles = 0;
+
+  /// The work between two barriers. Costs are those of a warp's items.
+  void add(int items, double own_steps, double own_transactions, double wait) {
+    steps += ceil_div(items, kLanes) * own_steps;
+    transactions += ceil_div(items, kLanes) * own_transactions;
+    cycles += ceil_div(items, threads) * (own_steps + wait);
+  }
+};
+
+bool has_sheet(const TileRequest& request, const TileShape& shape) {
+  return request.use == TileUse::filterbank ||
+         (request.use == TileUse::average && shape.frames > 1) ||
+         (request.use == TileUse::spectra && shape.bins_fastest == request.frames_contiguous);
+}
+
+/// The cache lines that a warp touches, if it takes runs of this many elements.
+double lines_touched(int run, double element_bytes) {
+  run = std::min(run, kLanes);
+  return 1.0 * kLanes / run * (1 + (run - 1) * element_bytes / 128);
+}
+
+/// A thread's frames share the samples of its column, if they start whole rows apart.
+int column_loads(const TileRequest& request, const TileShape& shape) {
+  const int height = shape.column_height();
+  const int more =
+      request.hop % shape.columns() == 0 ? std::min(height, request.hop / shape.columns()) : height;
+  return height + (shape.frames_per_thread - 1) * more;
+}
+
+void add_columns(Tally& tally, const TileRequest& request, const TileShape& shape) {
+  const int height = shape.column_height();
+  const int values = shape.frames_per_thread * height;
+  const int items = shape.columns() * shape.frames / shape.frames_per_thread;
+  const double steps = values * (steps_per_value(height) / 2 + 2) + height / 4.0 + kStepsOfItem;
+  if (shape.is_convolution()) {
+    tally.add(items, steps, 5 * height, kWaitForMemory);
+    tally.add(items, steps, 4 * height, kWaitForShared);
+  } else if (request.use == TileUse::synthesis) {
+    tally.add(items, steps + values, height + 2 * values, kWaitForShared);
+  } else {
+    const int loads = column_loads(request, shape);
+    const bool is_aligned = shape.columns() % kLanes == 0 && request.hop % kLanes == 0;
+    const double lines =
+        is_aligned ? 1 : std::min(lines_touched(shape.columns(), 4), 2.0 + request.hop);
+    tally.add(items, steps + loads, loads * lines + height + values, kWaitForMemory);
+  }
+}
+
+void add_row_pass(Tally& tally, const TileRequest& request, const TileShape& shape, int pass,
+                  const Limits& limits) {
+  const int radix = shape.row_radices[pass];
+  const bool is_last = pass == shape.last_pass();
+  const int width = is_last ? shape.access_width(limits) : 1;
+  const int items = shape.lines() * shape.row_length() / radix;
+  // With few lines, neighbouring threads' butterflies can start in the same banks.
+  const double conflicts =
+      shape.lines() >= 8 ? 1
+      : is_last          ? std::max(1.0, 1.0 * std::gcd(radix, kLanes) / width / shape.lines())
+      : shape.row_length() / shape.blocks_before(pass + 1) < kLanes ? 1.5
+                                                                    : 1;
+  const int trips = is_last && !shape.is_convolution() ? 1 : 2;
+  const double tables = is_last && (shape.bins_fastest || shape.frames == 1) ? 2 : 1;
+  double steps = radix * (steps_per_value(radix) + 4.5 + 2.0 * trips / width) + kStepsOfItem;
+  double transactions = radix * (2 * trips * conflicts + tables);
+  double wait = kWaitForShared;
+  if (shape.is_convolution()) {
+    steps *= 2;
+    transactions *= is_last ? 1.5 : 2;
+  } else if (is_last) {
+    steps += 4 * radix;
+    const bool inverts = request.use == TileUse::synthesis;
+    if (inverts || (request.use == TileUse::spectra && !has_sheet(request, shape))) {
+      const int run = shape.bins_fastest == request.frames_contiguous ? 1
+                      : shape.bins_fastest                            ? shape.rows()
+                                                                      : shape.frames;
+      transactions += radix * lines_touched(run, 8) * kScatteredTransactions;
+      wait = inverts ? kWaitForMemory : wait;
+    }
+  }
+  tally.add(items, steps, transactions, wait);
+  if (shape.joins_ends) {
+    const int warps = shape.bins_fastest ? std::min(shape.frames, ceil_div(items, kLanes))
+                                         : ceil_div(shape.frames, kLanes);
+    const double branch = radix * (steps_per_value(2 * radix) + 3);
+    tally.steps += warps * branch;
+    tally.cycles += branch;
+  }
+}
+
+/// What follows the transform. Returns the bytes of a frame's result, or of its spectrum.
+double add_end(Tally& tally, const TileRequest& request, const TileShape& shape) {
+  const int bins = request.n_fft / 2 + 1;
+  const int cells = shape.frames * bins;
+  if (request.use == TileUse::synthesis) {
+    const int layers = ceil_div(request.n_fft, request.hop);
+    const int terms = shape.frames * layers;
+    if (adds_by_phase(shape, request.hop, layers)) {
+      tally.add(request.hop, 2.0 * terms + 4 * shape.frames + kStepsOfItem,
+                terms + shape.frames + 6,
+                shape.room == Room::shared ? kWaitForShared : kWaitForMemory / 4);
+    } else {
+      tally.add(shape.frames * request.hop + request.n_fft, 8 * layers + kStepsOfItem, 2 * layers,
+                kWaitForShared);
+    }
+  } else if (request.use == TileUse::filterbank) {
+    const double share = kLanes * (1 + 1.0 / shape.frames);
+    tally.add(cells, 0.5, kTransactionsOfBin * share, 0);
+    return 400;
+  } else if (request.use != TileUse::spectra) {
+    tally.add(request.use == TileUse::average ? cells : shape.frames, 3, 1 + 2.0 / shape.frames, 0);
+    return 0;
+  } else if (has_sheet(request, shape)) {
+    tally.add(cells, 8, 2 + lines_touched(request.frames_contiguous ? shape.frames : kLanes, 8), 0);
+  }
+  return 8.0 * bins;
+}
+
+double wanted_registers(const TileRequest& request, const TileShape& shape) {
+  const double second = shape.column_radix * (shape.frames_per_thread - 1) * 0.83;
+  const int row = 2 * std::ranges::max(shape.row_radices);
+  if (request.use != TileUse::synthesis) {
+    return kSpareRegisters + std::max<double>(column_loads(request, shape) + second, row);
+  }
+  // A thread with a single column keeps its window from one tile to the next.
+  const bool keeps_window =
+      shape.columns() * shape.frames <= shape.threads * shape.frames_per_thread;
+  return kSpareRegisters + std::max<double>(shape.column_radix + second, row + 6) +
+         (keeps_window ? shape.column_radix / 6.0 : 0);
+}
+
+}  // namespace
+
+int likely_shared_words(const TileRequest& request, const TileShape& shape, const Limits& limits) {
+  const int bins = request.n_fft / 2 + 1;
+  int words = shape.words(limits);
+  if (request.use == TileUse::synthesis) {
+    const int layers = ceil_div(request.n_fft, request.hop);
+    words += (adds_by_phase(shape, request.hop, layers) ? 1 : 2) * (layers - 1) * request.hop;
+  }
+  if (has_sheet(request, shape) &&
+      (shape.is_convolution() || shape.frames * last_pass_items(shape) > shape.threads)) {
+    words += shape.frames * bins * (request.use == TileUse::spectra ? 2 : 1);
+  }
+  return words + (request.use == TileUse::average ? bins : 0);
+}
+
+double shape_cost(const TileRequest& request, const TileShape& shape, const Limits& limits) {
+  Tally tally = {shape.threads};
+  add_columns(tally, request, shape);
+  for (int pass = shape.passes_in_columns(); pass <= shape.last_pass(); ++pass) {
+    add_row_pass(tally, request, shape, pass, limits);
+  }
+  const double waste = request.frames_contiguous ? 1 + kShortRuns / shape.frames : 1;
+  const double bytes = add_end(tally, request, shape) * waste + 4.0 * request.hop;
+  const int shared_bytes = 4 * likely_shared_words(request, shape, limits);
+  const int groups = groups_that_fit(shape.resident_groups, shape.threads, shared_bytes, limits);
+  // The slowest of the four counts most, but they never overlap fully.
+  const double cycles =
+      std::hypot(std::hypot(kCyclesOfStep * tally.steps, kCyclesOfTransaction * tally.transactions),
+                 tally.cycles / groups, shape.frames * bytes / kBytesInCycle);
+
+  const int warps = groups * ceil_div(shape.threads, kLanes);
+  const double spilled =
+      std::max(wanted_registers(request, shape) - registers_of_thread(warps, limits), 0.0);
+  // What shared memory takes, the first-level cache lacks.
+  const double filled =
+      std::min(1.0 * groups * shared_bytes / std::max(limits.multiprocessor.shared_bytes, 1), 1.0);
+  const double losses =
+      (request.use == TileUse::synthesis ? kLossOfLoneInverse : kLossOfLoneGroup) / groups +
+      kLossOfCache * filled * filled * filled * filled;
+  return cycles * (1 + kLossOfSpill * spilled) * (1 + losses) / shape.frames;
+}
+
+}  // namespace hopsize::gpu
