@@ -108,7 +108,7 @@ void InFrameRows<T>::forward(std::span<const T* const> sources, Workspace& works
     if (roots && frame > 0) {
       steps_.forward_blocks_beside_roots(samples, blocks(workspace, frame),
                                          {folded.re, epsilon, targets[frame - 1]});
-    } else if (parts_ == 2 && size_ * lanes >= (getenv("HS_NOPF") ? 1 << 30 : 1 << 17)) {
+    } else if (parts_ == 2 && size_ * lanes >= 1 << 17) {
       // Such a tile's bins are more than the Prefetcher takes.
       steps_.forward_blocks_beside_prefetches(samples, blocks(workspace, frame), targets[frame]);
     } else {

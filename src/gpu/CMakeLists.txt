@@ -6,6 +6,7 @@ target_sources(hopsize_core PRIVATE
   kernels/array_kernel.cpp
   kernels/clamp.cpp
   kernels/col2im.cpp
+  kernels/column_window.cpp
   kernels/convolution.cpp
   kernels/copy.cpp
   kernels/feature_store.cpp

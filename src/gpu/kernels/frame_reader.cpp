@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "gpu/kernels/column_window.hpp"
 #include "gpu/kernels/loops.hpp"
 
 namespace hopsize::gpu {
@@ -94,15 +95,10 @@ class ColumnReader {
   }
 
   [[nodiscard]] std::vector<Float> window() const {
-    const std::vector<Float> values =
-        group_.look_up(column_, columns_, end_row_ - first_row_, [&](int column, int field) {
-          const int index = (first_row_ + field) * columns_ + column - plan_.window_offset;
-          return index >= 0 && index < plan_.win_length() ? plan_.window[index] : 0;
-        });
-    std::vector<Float> all(rows());
-    std::ranges::transform(values, all.begin() + first_row_,
-                           [](Float value) { return value.named("window"); });
-    return all;
+    return column_window(group_, column_, first_row_, end_row_, [&](int sample) {
+      const int index = sample - plan_.window_offset;
+      return index >= 0 && index < plan_.win_length() ? plan_.window[index] : 0;
+    });
   }
 
   /// The samples `delay` before the column's own. Overlapping frames share their loads.

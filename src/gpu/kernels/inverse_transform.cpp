@@ -1,6 +1,7 @@
 #include "gpu/kernels/inverse_transform.hpp"
 
 #include "base/message.hpp"
+#include "gpu/kernels/column_window.hpp"
 #include "gpu/kernels/convolution.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
@@ -46,14 +47,13 @@ void transform_columns(Group& group, const stage::InverseTransform& plan,
   group.builder.comment(detail::message("Inverse real DFTs of size ", radix, ", and the window"));
   for_each_item(group.builder, teams * columns, [&](Int item) {
     const Int column = (item % columns).named("column");
-    const std::vector<Float> window = group.look_up(
-        column, columns, radix,
-        [&](int entry, int row) { return scaled_window(plan, row * columns + entry); });
+    const std::vector<Float> window = column_window(
+        group, column, 0, radix, [&](int sample) { return scaled_window(plan, sample); });
     for (int own = 0; own < shape.frames_per_thread; ++own) {
       const Int slot = item / columns + own * teams;
       const auto store_rows = [&](const std::vector<Float>& x) {
         for (int row = 0; row < radix; ++row) {
-          group.sample_row(slot, row).store(column, x[row] * window[row].named("window"));
+          group.sample_row(slot, row).store(column, x[row] * window[row]);
         }
       };
       group.builder.when(

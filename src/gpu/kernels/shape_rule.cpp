@@ -90,8 +90,10 @@ std::vector<TileShape> last_resorts(const TileRequest& request, const TileShape&
     shape.room = room;
     if (room == Room::scratch) {
       shape.bins_fastest = !request.frames_contiguous;
-      // One group keeps the most in the caches. The longest convolutions outgrow those anyway.
-      const bool in_pairs = shape.is_convolution() && shape.last_pass() >= 3;
+      // One group keeps the most in the caches. The longest convolutions outgrow those anyway,
+      // but in an inverse more groups would repeat more frames.
+      const bool in_pairs =
+          shape.is_convolution() && shape.last_pass() >= 3 && request.use != TileUse::synthesis;
       shape.threads = std::min(limits.short_code ? shape.threads
                                : in_pairs        ? 384
                                                  : 512,

@@ -38,6 +38,8 @@ constexpr std::array kHopperShapes = {
     "synthesis 1280 bins 40x32 6 128 2 4 bins",
     "synthesis 4096 bins 32x16x8 2 288 1 3 bins",
     "synthesis 4096 frames 32x16x8 8 736 2 1 frames",
+    "synthesis 16384 bins 32x32x16 1 544 1 1 bins",
+    "synthesis 32768 bins 64x16x32 1 544 1 1 bins",
 };
 
 /// These come first where the compiler takes what registers it likes. Found through Vulkan.
