@@ -41,10 +41,18 @@ Command Command::add_command(const std::string& name, const std::string& summary
   } else {
     command.require_subcommand(1);
   }
-  return Command(command);
+  Command added(command);
+  command.preparse_callback([&command, all = added.declarations_](std::size_t /*arguments*/) {
+    for (const Declaration& declare : *all) {
+      declare(command);
+    }
+  });
+  return added;
 }
 
-void Command::heading(const std::string& title) { app_->option_defaults()->group(title); }
+void Command::heading(const std::string& title) {
+  declarations_->emplace_back([=](CLI::App& app) { app.option_defaults()->group(title); });
+}
 
 void Command::add(const Option& option) {
   const auto read = [option, given = given_](const CLI::results_t& values) {
@@ -58,12 +66,14 @@ void Command::add(const Option& option) {
     (*given)[long_name(option.names)] = text;
     return true;
   };
-  CLI::Option* added = app_->add_option(option.names, read, option.help);
-  added->option_text(option.placeholder + (option.required ? " (required)" : ""));
-  if (const std::string other = with_underscores(option.names); !other.empty()) {
-    app_->add_option(other, read)->group("");
-  }
-  added->required(option.required);
+  declarations_->emplace_back([=](CLI::App& app) {
+    CLI::Option* added = app.add_option(option.names, read, option.help);
+    added->option_text(option.placeholder + (option.required ? " (required)" : ""));
+    if (const std::string other = with_underscores(option.names); !other.empty()) {
+      app.add_option(other, read)->group("");
+    }
+    added->required(option.required);
+  });
 }
 
 void Command::add_flag(const std::string& name, const std::string& help,
@@ -72,10 +82,12 @@ void Command::add_flag(const std::string& name, const std::string& help,
     set();
     given->try_emplace(name);
   };
-  app_->add_flag_callback(name, read, help);
-  if (const std::string other = with_underscores(name); !other.empty()) {
-    app_->add_flag_callback(other, read)->group("");
-  }
+  declarations_->emplace_back([=](CLI::App& app) {
+    app.add_flag_callback(name, read, help);
+    if (const std::string other = with_underscores(name); !other.empty()) {
+      app.add_flag_callback(other, read)->group("");
+    }
+  });
 }
 
 void Command::add_list(const std::string& placeholder, const std::string& help,
@@ -84,11 +96,13 @@ void Command::add_list(const std::string& placeholder, const std::string& help,
     std::ranges::transform(texts, std::back_inserter(values), unguarded);
     return true;
   };
-  app_->add_option(placeholder, read, help)
-      ->expected(1, -1)
-      ->allow_extra_args()
-      ->required()
-      ->option_text("...");
+  declarations_->emplace_back([=](CLI::App& app) {
+    app.add_option(placeholder, read, help)
+        ->expected(1, -1)
+        ->allow_extra_args()
+        ->required()
+        ->option_text("...");
+  });
 }
 
 std::string Command::name() const { return app_->get_name(); }

@@ -56,6 +56,11 @@ class Command {
   [[nodiscard]] std::shared_ptr<const GivenOptions> given() const { return given_; }
 
  private:
+  using Declaration = std::function<void(CLI::App&)>;
+
+  /// They run only if this command is chosen: all commands' would take longer than a short file.
+  std::shared_ptr<std::vector<Declaration>> declarations_ =
+      std::make_shared<std::vector<Declaration>>();
   CLI::App* app_;
   std::shared_ptr<GivenOptions> given_ = std::make_shared<GivenOptions>();
 };

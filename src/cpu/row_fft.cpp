@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "cpu/prime_dft.hpp"
 #include "plan/factorization.hpp"
@@ -65,7 +64,6 @@ RowFft<T>::RowFft(const Simd<T>& simd, int size)
       pass.radix = &*std::ranges::find(simd.radices.complex, radix, &ComplexRadix<T>::size);
     } else {
       pass.prime = std::make_shared<PrimeDft<T>>(simd, radix, pass.span * lanes_);
-      ++prime_passes_;
     }
     for (int index = 0; index < pass.span; ++index) {
       for (int k = 1; k < radix; ++k) {
@@ -84,10 +82,8 @@ RowFft<T>::RowFft(const Simd<T>& simd, int size)
 }
 
 template <class T>
-void RowFft<T>::run_prime_passes(const Split<T>& row) const {
-  for (const Pass& pass : std::span(passes_).first(prime_passes_)) {
-    pass.prime->twiddled(row, pass.blocks, pass.span, pass.twiddles.data());
-  }
+void RowFft<T>::run_prime(const Pass& pass, const Split<T>& row) {
+  pass.prime->twiddled(row, pass.blocks, pass.span, pass.twiddles.data());
 }
 
 template <class T>

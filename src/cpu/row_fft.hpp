@@ -45,11 +45,12 @@ class RowFft {
   /// Overwrites the row.
   void run(const Split<T>& row, const Destination<T>& to) const {
     const Pass& last = passes_.back();
-    if (prime_passes_ > 0) {
-      run_prime_passes(row);
-    }
-    for (const Pass* pass = passes_.data() + prime_passes_; pass != &last; ++pass) {
-      pass->radix->twiddled(row, pass->blocks, pass->span, pass->twiddles.data());
+    for (const Pass* pass = passes_.data(); pass != &last; ++pass) {
+      if (pass->radix != nullptr) [[likely]] {
+        pass->radix->twiddled(row, pass->blocks, pass->span, pass->twiddles.data());
+      } else {
+        run_prime(*pass, row);
+      }
     }
     (to.im == nullptr ? last.radix->to_power : last.radix->to_bins)(row, last.blocks, to);
   }
@@ -67,13 +68,12 @@ class RowFft {
     std::vector<T> twiddles = {};
   };
 
-  void run_prime_passes(const Split<T>& row) const;
+  [[gnu::noinline]] static void run_prime(const Pass& pass, const Split<T>& row);
 
   int size_ = 0;
   int lanes_ = 0;
   /// Those of primes that have no butterfly come first.
   std::vector<Pass> passes_;
-  int prime_passes_ = 0;
   std::vector<int> bins_;
   std::vector<int> offsets_in_order_;
   std::vector<T> ones_;
