@@ -8,6 +8,7 @@ from typing import Any
 
 from .workloads import WORKLOADS
 
+_SHOWN = "whisper", "mel", "magnitude", "stft", "istft", "welch", "bands"
 _LABELS, _PANEL, _ROW, _TOP = 250, 330, 26, 34
 
 
@@ -16,17 +17,16 @@ def _panel(device: dict[str, Any], names: list[str], left: int, scale: float) ->
     parts = [f'<text x="{left}" y="20" font-weight="bold">{title}</text>']
     for place, name in enumerate(names):
         row, top = device["workloads"][name], _TOP + place * _ROW
-        end, mark = (left + scale * row[key] for key in ("ratio", "target"))
+        end = left + scale * row["ratio"]
         parts += [
             f'<rect x="{left}" y="{top}" width="{end - left:.1f}" height="18" fill="#2a6df4"/>',
-            f'<rect x="{mark - 1:.1f}" y="{top - 2}" width="2" height="22" fill="#f5a31a"/>',
-            f'<text x="{max(end, mark) + 6:.1f}" y="{top + 14}">{row["ratio"]:.1f}x</text>',
+            f'<text x="{end + 6:.1f}" y="{top + 14}">{row["ratio"]:.1f}x</text>',
         ]
     return parts
 
 
 def chart(devices: list[dict[str, Any]]) -> str:
-    names = [name for name, workload in WORKLOADS.items() if workload.targets and workload.frames]
+    names = list(_SHOWN)
     longest = max(device["workloads"][name]["ratio"] for device in devices for name in names)
     width, height = _LABELS + _PANEL * len(devices), _TOP + _ROW * len(names) + 24
     parts = [

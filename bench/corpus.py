@@ -88,7 +88,7 @@ def corpus(rig: Rig) -> dict[str, Any]:
                 row = record[suffix] = _measure(rig, Path(name), suffix, pool)
             print(
                 f"{suffix} files to whisper-128 on {cores} cores: {row['hopsize']:.2f} hours a "
-                f"second, {row['decoder']:.0%} in the decoder; soundfile, soxr and torch "
+                f"second, {row['decoder']:.0%} decoding and mixing; soundfile, soxr and torch "
                 f"{row['peers']:.2f} ({row['hopsize'] / row['peers']:.1f}x)"
             )
     return record
