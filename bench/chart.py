@@ -34,7 +34,7 @@ def chart(devices: list[dict[str, Any]]) -> str:
         'font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="{_LABELS}" y="{height - 8}" fill="#666">'
-        "Times the speed of the fastest peer. The mark is the target.</text>",
+        "Times the speed of the fastest peer.</text>",
     ]
     for place, name in enumerate(names):
         y, title = _TOP + place * _ROW + 14, WORKLOADS[name].title

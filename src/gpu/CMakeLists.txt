@@ -21,6 +21,7 @@ target_sources(hopsize_core PRIVATE
   kernels/prime_dft.cpp
   kernels/resample.cpp
   kernels/resample_blocks.cpp
+  kernels/row_convolution.cpp
   kernels/row_parts.cpp
   kernels/row_pass.cpp
   kernels/running_maximum.cpp

@@ -140,6 +140,15 @@ TEST_P(FamiliesTest, RowsThatOutgrowSharedMemory) {
   }
 }
 
+TEST_P(FamiliesTest, EachRowAsAConvolution) {
+  // The rows of the first fit together, and those of the second two at a time.
+  shared_bytes = 6 << 10;
+  for (const int n_fft : {3 * 179, 8 * 167}) {
+    expect_analysis({.framing = {.n_fft = n_fft, .hop_length = n_fft}}, n_fft, kSingle);
+    expect_synthesis({n_fft, n_fft / 2}, 2);
+  }
+}
+
 TEST_P(FamiliesTest, SumsThatOutgrowSharedMemory) {
   shared_bytes = 3 << 10;
   expect_synthesis({512, 128}, 9);

@@ -4,6 +4,7 @@
 #include "gpu/kernels/convolution.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
+#include "gpu/kernels/row_convolution.hpp"
 #include "gpu/kernels/row_parts.hpp"
 #include "gpu/kernels/row_pass.hpp"
 #include "gpu/kernels/small_dft.hpp"
@@ -171,6 +172,9 @@ ForwardTransform::ForwardTransform(Group& group, const stage::Frame& plan,
     return;
   }
   transform_columns(signal);
+  if (group.shape.convolves_rows()) {
+    return;
+  }
   const int passes = group.shape.room == Room::scratch
                          ? first_shared_pass(group.shape, group.limits)
                          : group.shape.last_pass();
@@ -239,12 +243,31 @@ void ForwardTransform::finish_convolution(const Measure& measure, int parts, Int
       });
 }
 
+void ForwardTransform::finish_convolved_rows(const Lines& lines, const Measure& measure, Int frames,
+                                             const BinSink& sink) {
+  transform_by_convolution(group_, lines, false, [&](Int slot) { return is_live(slot); });
+  for_each_row_bin(group_, lines, [&](const RowBin& cell) {
+    const Int frame = frame_in_slot(group_.shape, cell.slot);
+    group_.builder.when(frame < frames && !cell.is_repeated, [&] {
+      const Bool live = is_live(cell.slot);
+      const Float im = cell.im[0];
+      sink(frame, cell.bin,
+           measure({select(live, cell.re[0], 0),
+                    select(live && !cell.is_real, select(cell.is_mirrored, -im, im), 0)}));
+    });
+  });
+}
+
 void ForwardTransform::finish(const Measure& measure, int parts, Int frames, const BinSink& sink) {
   if (group_.shape.is_convolution()) {
     finish_convolution(measure, parts, frames, sink);
     return;
   }
   for_each_part(group_, {.in = true}, is_live(0), [&](const Lines& lines) {
+    if (group_.shape.convolves_rows()) {
+      finish_convolved_rows(lines, measure, frames, sink);
+      return;
+    }
     if (group_.shape.room == Room::scratch) {
       forward_row_passes(group_, lines, group_.shape.last_pass(),
                          [&](Int slot) { return is_live(slot); });
@@ -267,7 +290,7 @@ bool ForwardTransform::can_weigh(std::span<const Filter> filters) const {
     return inner.size() < 2 || std::ranges::count(inner, inner[0]) + 1 >= std::ssize(inner);
   };
   const TileShape& shape = group_.shape;
-  return !shape.is_convolution() &&
+  return !shape.is_convolution() && !shape.convolves_rows() &&
          4 * shape.words(group_.limits) / shape.frames <= group_.limits.max_shared_bytes &&
          filters.size() <= 8 && std::ranges::all_of(filters, is_level);
 }
@@ -301,8 +324,8 @@ Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, i
                  [&] { sheet.store(frame, bin, z); });
   };
   const int items = last_items(group_.rows());
-  if (group_.shape.is_convolution() || group_.shape.room == Room::scratch ||
-      items > builder.threads()) {
+  if (group_.shape.is_convolution() || group_.shape.convolves_rows() ||
+      group_.shape.room == Room::scratch || items > builder.threads()) {
     sheet.memory = group_.allocate(sheet.words());
     finish(measure, parts, group_.shape.frames, store);
   } else {

@@ -39,6 +39,8 @@ class ForwardTransform {
   [[nodiscard]] int last_items(const Lines& lines) const;
   void transform_columns(const PaddedSignal& signal);
   void convolve(const PaddedSignal& signal);
+  void finish_convolved_rows(const Lines& lines, const Measure& measure, Int frames,
+                             const BinSink& sink);
   void finish_convolution(const Measure& measure, int parts, Int frames, const BinSink& sink);
 
   Group& group_;

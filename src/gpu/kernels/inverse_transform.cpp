@@ -5,6 +5,7 @@
 #include "gpu/kernels/convolution.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
+#include "gpu/kernels/row_convolution.hpp"
 #include "gpu/kernels/row_parts.hpp"
 #include "gpu/kernels/small_dft.hpp"
 
@@ -38,11 +39,23 @@ void transform_bins(Group& group, const Lines& lines, int n_fft, const SlotFilte
   group.barrier();
 }
 
+void read_row_bins(Group& group, const Lines& lines, const SlotFilter& is_live,
+                   const BinSource& source) {
+  for_each_row_bin(group, lines, [&](const RowBin& cell) {
+    group.builder.when(is_live(cell.slot), [&] {
+      const Complex z = source(cell.slot, cell.bin);
+      cell.re.store(0, z.re);
+      cell.im.store(0, select(cell.is_real, Float(0), select(cell.is_mirrored, -z.im, z.im)));
+    });
+  });
+  group.barrier();
+}
+
 void transform_columns(Group& group, const stage::InverseTransform& plan,
                        const SlotFilter& is_live) {
   const TileShape& shape = group.shape;
   const int radix = shape.column_radix;
-  const int columns = shape.row_length();
+  const int columns = shape.columns();
   const int teams = shape.frames / shape.frames_per_thread;
   group.builder.comment(detail::message("Inverse real DFTs of size ", radix, ", and the window"));
   for_each_item(group.builder, teams * columns, [&](Int item) {
@@ -117,6 +130,11 @@ void inverse_transform(Group& group, const stage::InverseTransform& plan, const 
     return;
   }
   for_each_part(group, {.out = true}, is_live(0), [&](const Lines& lines) {
+    if (group.shape.convolves_rows()) {
+      read_row_bins(group, lines, is_live, source);
+      transform_by_convolution(group, lines, true, is_live);
+      return;
+    }
     transform_bins(group, lines, plan.n_fft, is_live, source);
     inverse_row_passes(group, lines, group.shape.last_pass(), is_live);
   });
@@ -130,7 +148,7 @@ Floats windowed_cell(const Group& group, const stage::InverseTransform& plan, In
     return group.sample_row(0, 0) + index + (plan.window_offset + later);
   }
   // Cells that are whole rows apart share their division.
-  const int columns = group.shape.row_length();
+  const int columns = group.shape.columns();
   const int distance = plan.window_offset + later;
   const Int sample = index + distance % columns;
   return group.sample_row(0, sample / columns + distance / columns) + sample % columns;

@@ -21,7 +21,8 @@ void copy_part(Group& group, const Lines& part, int total, bool inwards) {
   Builder& builder = group.builder;
   const int length = group.shape.row_length() / group.shape.blocks_before(part.first_pass);
   const int width = group.shape.access_width(group.limits);
-  const int runs = length / width;
+  const int runs =
+      detail::ceil_div(group.shape.convolves_rows() ? group.shape.columns() : length, width);
   const int lines = group.shape.lines();
   const int threads = builder.threads();
   const Int items =
@@ -53,7 +54,7 @@ void copy_part(Group& group, const Lines& part, int total, bool inwards) {
 }  // namespace
 
 int first_shared_pass(const TileShape& shape, const Limits& limits) {
-  if (shape.room != Room::scratch) {
+  if (shape.room != Room::scratch || shape.convolves_rows()) {
     return 0;
   }
   // Consecutive lines end in consecutive bins, which should fill a transaction.

@@ -22,6 +22,11 @@ Index reverse_digits(Index number, std::span<const int> radices) {
   return reversed;
 }
 
+/// A convolution's first pass goes with its chirp.
+int first_plain_pass(const TileShape& shape, const Lines& lines) {
+  return std::max(lines.first_pass, shape.convolves_rows() ? 1 : shape.passes_in_columns());
+}
+
 void in_place_pass(Group& group, const Lines& lines, int pass, const SlotFilter& is_live,
                    const char* direction,
                    const std::function<std::vector<Complex>(const RowButterfly&)>& compute) {
@@ -72,7 +77,7 @@ Bool RowButterfly::exists() const {
 template <class Index>
 Index RowButterfly::frequency(Index row, Index outer_block, Index block) const {
   const std::span earlier = std::span(group_.shape.row_radices).first(pass_);
-  return row + reverse_digits(outer_block * blocks_ + block, earlier) * group_.shape.column_radix;
+  return row + reverse_digits(outer_block * blocks_ + block, earlier) * bins_apart();
 }
 
 Int RowButterfly::first_bin() const {
@@ -80,11 +85,12 @@ Int RowButterfly::first_bin() const {
 }
 
 Int RowButterfly::kind() const {
-  return (block_ * outer_blocks_ + outer_block_) * group_.shape.rows() + row();
+  return (block_ * outer_blocks_ + outer_block_) * twiddled_rows() +
+         (twiddled_rows() == 1 ? Int(0) : row());
 }
 
 int RowButterfly::first_bin_of(int kind) const {
-  const int rows = group_.shape.rows();
+  const int rows = twiddled_rows();
   return frequency(kind % rows, kind / rows % outer_blocks_, kind / rows / outer_blocks_);
 }
 
@@ -118,10 +124,6 @@ std::vector<Complex> RowButterfly::look_up(
     int count, const std::function<std::complex<double>(int, int)>& value) const {
   return gpu::look_up(group_, kind(), kinds(), count,
                       [&](int entry, int field) { return value(first_bin_of(entry), field); });
-}
-
-std::int64_t RowButterfly::size() const {
-  return std::int64_t{group_.shape.column_radix} * group_.shape.row_length();
 }
 
 std::vector<Complex> RowButterfly::twiddles() const {
@@ -159,7 +161,7 @@ std::vector<Complex> RowButterfly::inverse(const std::vector<Complex>& values) c
 }
 
 void forward_row_passes(Group& group, const Lines& lines, int end, const SlotFilter& is_live) {
-  for (int pass = std::max(lines.first_pass, group.shape.passes_in_columns()); pass < end; ++pass) {
+  for (int pass = first_plain_pass(group.shape, lines); pass < end; ++pass) {
     in_place_pass(group, lines, pass, is_live, "Complex", [](const RowButterfly& butterfly) {
       return butterfly.forward(butterfly.load());
     });
@@ -167,15 +169,15 @@ void forward_row_passes(Group& group, const Lines& lines, int end, const SlotFil
 }
 
 void inverse_row_passes(Group& group, const Lines& lines, int end, const SlotFilter& is_live) {
-  for (int pass = end - 1; pass >= std::max(lines.first_pass, group.shape.passes_in_columns());
-       --pass) {
+  for (int pass = end - 1; pass >= first_plain_pass(group.shape, lines); --pass) {
     in_place_pass(group, lines, pass, is_live, "Inverse", [](const RowButterfly& butterfly) {
       return butterfly.inverse(butterfly.load());
     });
   }
 }
 
-void convolve_rows(Group& group, const detail::Bluestein& bluestein, const SlotFilter& is_live) {
+void filter_lines(Group& group, const Lines& lines, const detail::Bluestein& bluestein,
+                  const SlotFilter& is_live) {
   const int last = group.shape.last_pass();
   const int spacing = bluestein.length / group.shape.row_radices[last];
   const auto filter = [&](const RowButterfly& butterfly) {
@@ -185,13 +187,16 @@ void convolve_rows(Group& group, const detail::Bluestein& bluestein, const SlotF
     std::ranges::transform(bins, response, bins.begin(), std::multiplies{});
     return butterfly.inverse(bins);
   };
+  forward_row_passes(group, lines, last, is_live);
+  in_place_pass(group, lines, last, is_live, "The response between two", filter);
+  inverse_row_passes(group, lines, last, is_live);
+}
+
+void convolve_rows(Group& group, const detail::Bluestein& bluestein, const SlotFilter& is_live) {
   const int outer_passes = first_shared_pass(group.shape, group.limits);
   forward_row_passes(group, group.rows(), outer_passes, is_live);
-  for_each_part(group, {.in = true, .out = true}, is_live(0), [&](const Lines& lines) {
-    forward_row_passes(group, lines, last, is_live);
-    in_place_pass(group, lines, last, is_live, "The response between two", filter);
-    inverse_row_passes(group, lines, last, is_live);
-  });
+  for_each_part(group, {.in = true, .out = true}, is_live(0),
+                [&](const Lines& lines) { filter_lines(group, lines, bluestein, is_live); });
   inverse_row_passes(group, group.rows(), outer_passes, is_live);
 }
 

@@ -25,7 +25,7 @@ class RowButterfly {
   [[nodiscard]] Int first_bin() const;
   /// Its number among those of a frame that have different twiddles, and how many those are.
   [[nodiscard]] Int kind() const;
-  [[nodiscard]] int kinds() const { return outer_blocks_ * blocks_ * group_.shape.rows(); }
+  [[nodiscard]] int kinds() const { return outer_blocks_ * blocks_ * twiddled_rows(); }
   /// What first_bin() is for a kind.
   [[nodiscard]] int first_bin_of(int kind) const;
 
@@ -41,7 +41,16 @@ class RowButterfly {
   /// What the passes before this one have made of the frequency, for a block of the row.
   template <class Index>
   Index frequency(Index row, Index outer_block, Index block) const;
-  [[nodiscard]] std::int64_t size() const;
+  /// A row's convolution is a transform by itself, with the same twiddles in every row.
+  [[nodiscard]] int twiddled_rows() const {
+    return group_.shape.convolves_rows() ? 1 : group_.shape.rows();
+  }
+  [[nodiscard]] int bins_apart() const {
+    return group_.shape.convolves_rows() ? 1 : group_.shape.column_radix;
+  }
+  [[nodiscard]] std::int64_t size() const {
+    return std::int64_t{bins_apart()} * group_.shape.row_length();
+  }
   [[nodiscard]] std::vector<Complex> twiddles() const;
 
   Group& group_;
@@ -68,6 +77,9 @@ void forward_row_passes(Group& group, const Lines& lines, int end, const SlotFil
 /// The same passes undone, last first.
 void inverse_row_passes(Group& group, const Lines& lines, int end, const SlotFilter& is_live);
 
+/// A convolution's passes that are left of these lines, its response, and the way back.
+void filter_lines(Group& group, const Lines& lines, const detail::Bluestein& bluestein,
+                  const SlotFilter& is_live);
 /// Convolves each frame's one row with Bluestein's response, but for the pass in the columns.
 void convolve_rows(Group& group, const detail::Bluestein& bluestein, const SlotFilter& is_live);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <tuple>
 
 #include "base/arithmetic.hpp"
@@ -71,14 +72,16 @@ int most_threads(const TileShape& shape, const Limits& limits) {
 
 bool has_pairs(const TileShape& shape) {
   return !shape.is_convolution() && shape.column_radix <= 32 && shape.frames % 2 == 0 &&
-         shape.frames * shape.row_length() > shape.threads;
+         shape.frames * shape.columns() > shape.threads;
 }
 
 TileShape bare(const TileRequest& request, const TileShape& radices) {
   return {.column_radix = radices.column_radix,
           .row_radices = radices.row_radices,
           .joins_ends = radices.joins_ends,
-          .bins_fastest = request.use == TileUse::synthesis && !request.frames_contiguous};
+          .bins_fastest = (request.use == TileUse::synthesis || radices.convolves_rows()) &&
+                          !request.frames_contiguous,
+          .convolved_columns = radices.convolved_columns};
 }
 
 /// Each of these is meant to run where the one before has turned out too large.
@@ -105,6 +108,28 @@ std::vector<TileShape> last_resorts(const TileRequest& request, const TileShape&
     }
   }
   return shapes;
+}
+
+/// The split with the least work in its rows' convolutions, if one of those fits in shared memory.
+std::optional<TileShape> convolved_rows(int n_fft, const Limits& limits) {
+  const auto work = [](const TileShape& shape) {
+    return shape.rows() * shape.row_length() * (shape.last_pass() + 2);
+  };
+  std::optional<TileShape> best;
+  // Two rows would be more work than the whole frame.
+  for (int radix = 3; radix <= kMaxColumnRadix; ++radix) {
+    if (const int columns = n_fft / radix; n_fft % radix == 0) {
+      const TileShape shape = {
+          .column_radix = radix,
+          .row_radices = row_radices(detail::bluestein_length(columns, columns), kMaxRowRadix),
+          .convolved_columns = columns};
+      if (shape.last_pass() > 0 && 8 * shape.line_stride(limits) <= limits.max_shared_bytes &&
+          (!best || work(shape) <= work(*best))) {
+        best = shape;
+      }
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -173,7 +198,9 @@ TileShape radices_by_rule(TileRequest request, const Limits& limits) {
       }
     }
   }
-  return best;
+  return std::isinf(least) && best.is_convolution()
+             ? convolved_rows(request.n_fft, limits).value_or(best)
+             : best;
 }
 
 TileShape with_frames(TileShape shape, int frames, const Limits& limits) {
@@ -237,7 +264,7 @@ std::vector<TileShape> shapes_by_rule(const TileRequest& request, const TileShap
     for (int frames = most; frames > 1; frames /= 2) {
       shapes.push_back(with_frames(bare(request, radices), frames, limits));
     }
-  } else {
+  } else if (!radices.convolves_rows()) {
     std::vector<std::pair<double, TileShape>> ranked;
     for (TileShape& shape : shape_candidates(request, radices, limits)) {
       ranked.emplace_back(shape_cost(request, shape, limits), std::move(shape));

@@ -35,6 +35,8 @@ struct TileShape {
   /// Whether consecutive threads of a row pass hold consecutive bins, or consecutive frames.
   bool bins_fastest = false;
   Room room = Room::shared;
+  /// M, if each row is a convolution of its own. The row's radices then multiply to its length.
+  int convolved_columns = 0;
 
   friend bool operator==(const TileShape&, const TileShape&) = default;
 
@@ -44,6 +46,7 @@ struct TileShape {
            joins_ends == other.joins_ends;
   }
   [[nodiscard]] bool is_convolution() const { return column_radix == 1; }
+  [[nodiscard]] bool convolves_rows() const { return convolved_columns > 0; }
   [[nodiscard]] int rows() const { return column_radix / 2 + (joins_ends ? 0 : 1); }
   [[nodiscard]] bool can_join_ends() const {
     return column_radix % 2 == 0 && row_radices.size() == 1 && row_radices[0] <= kMaxRowRadix;
@@ -61,7 +64,9 @@ struct TileShape {
   [[nodiscard]] int column_height() const {
     return column_radix * blocks_before(passes_in_columns());
   }
-  [[nodiscard]] int columns() const { return row_length() / blocks_before(passes_in_columns()); }
+  [[nodiscard]] int columns() const {
+    return convolves_rows() ? convolved_columns : row_length() / blocks_before(passes_in_columns());
+  }
   /// The rows of all frames.
   [[nodiscard]] int lines() const { return rows() * frames; }
   /// Words in one access of the last row pass.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 #include <sstream>
 
 #include "gpu/kernels/shape_rule.hpp"
@@ -79,12 +81,13 @@ void check(const TunedShape& tuned) {
     require_radix("a row radix", radix, shape.row_radices.size() == 1 ? 1 : 2, kMaxRowRadix);
     length *= radix;
   }
-  const int convolution = tuned.n_fft + tuned.n_fft / 2;
-  require(!shape.row_radices.empty() &&
-              (shape.is_convolution() ? length >= convolution && length <= 2 * convolution
-                                      : length == tuned.n_fft),
-          "the radices must multiply to ", tuned.n_fft,
-          ", or after a 1, for a convolution, to from ", convolution, " to twice that");
+  // A real transform needs only half of one side.
+  const int needed = shape.is_convolution()   ? tuned.n_fft + tuned.n_fft / 2
+                     : shape.convolves_rows() ? 2 * tuned.n_fft - shape.column_radix
+                                              : tuned.n_fft;
+  const int most = needed == tuned.n_fft ? needed : 2 * needed;
+  require(!shape.row_radices.empty() && length >= needed && length <= most,
+          "the radices must multiply to ", tuned.n_fft, ", or to the length of a convolution");
   require(!shape.joins_ends || (shape.can_join_ends() && tuned.use != TileUse::synthesis),
           "a j may only follow the two radices of a forward transform, the first being even");
   require_between("frames", shape.frames, 1, 256);
@@ -130,6 +133,12 @@ TunedShape parse_tuned_shape(std::string_view text) {
   tuned.use = static_cast<TileUse>(place_of(use, kUses));
   tuned.frames_contiguous = place_of(contiguous, kAxes) == 1;
   shape.bins_fastest = place_of(lanes, kAxes) == 0;
+  const double length =
+      std::accumulate(shape.row_radices.begin(), shape.row_radices.end(), 1.0, std::multiplies{});
+  if (shape.column_radix > 1 && tuned.n_fft % shape.column_radix == 0 && shape.last_pass() > 0 &&
+      length * shape.column_radix > tuned.n_fft) {
+    shape.convolved_columns = tuned.n_fft / shape.column_radix;
+  }
   check(tuned);
   return tuned;
 }

@@ -90,7 +90,7 @@ class Search {
   [[nodiscard]] std::vector<TileShape> other_threads() const {
     std::vector<TileShape> shapes;
     for (const TileShape& leader : leaders(8, false)) {
-      const int columns = leader.frames * leader.row_length();
+      const int columns = leader.frames * leader.columns();
       for (const int threads : {columns, columns / 2, leader.threads / 2, leader.threads}) {
         for (const int frames_per_thread : {1, 2}) {
           TileShape& shape = shapes.emplace_back(leader);
