@@ -18,6 +18,8 @@ Window: TypeAlias = Any
 _Plan = TypeVar("_Plan")
 
 _CACHED_PLANS = 128
+# A plan's tables take up to 150 bytes for each point of its transform.
+_CACHED_POINTS = 2**22
 # The plans' own limits, which they check only after the values have been copied.
 _LONGEST_WINDOW = 2**20
 _MOST_WEIGHTS = 2**24
@@ -52,7 +54,7 @@ def table(name: str, values: Any, axes: int) -> Table:
     """A copy of the values as they are now. Nothing tells when an array changes in place."""
     if isinstance(values, Table):
         return values
-    most = _MOST_WEIGHTS if axes == 2 else _LONGEST_WINDOW + (name == "edges")
+    most = _MOST_WEIGHTS if axes == 2 else _LONGEST_WINDOW
     if (size := _claimed_size(values)) > most:
         raise ValueError(f"{name} has {size} values, but must have at most {most}")
     array = numpy_of(values, name)
@@ -110,6 +112,19 @@ def snapshot(options: Mapping[str, Any]) -> dict[str, Any]:
 open_device = lru_cache(maxsize=32)(_core.Device)
 
 
+_points_cached = 0
+
+
+def _make_room(options: Mapping[str, Any]) -> None:
+    """Counts only when a plan is made, so that a repeated call pays nothing."""
+    global _points_cached
+    points = int(options.get("n_fft") or options.get("nfft") or options.get("nperseg") or 0)
+    _points_cached += points
+    if _points_cached > _CACHED_POINTS:
+        cached.cache_clear()
+        _points_cached = points
+
+
 # Typed, so that n_fft=400.0 is refused whether or not n_fft=400 came first.
 @lru_cache(maxsize=_CACHED_PLANS, typed=True)
 def cached(make: Callable[..., Any], device: str, /, *preset: Any, **options: Any) -> Any:
@@ -122,6 +137,7 @@ def cached(make: Callable[..., Any], device: str, /, *preset: Any, **options: An
         for name, value in options.items()
     }
     made = make(open_device(device), options, *preset)
+    _make_room(options)
     if isinstance(made, _core.Analysis):
         for message in made.warnings():
             warn(message)

@@ -51,7 +51,8 @@ gpu::Limits Target::limits() const {
                   detail::name_of(output_type), ", but WGSL kernels can store only float32");
   gpu::Limits limits;
   limits.max_threads = traits(language).threads;
-  limits.max_shared_bytes = max_shared_bytes.value_or(traits(language).shared_bytes);
+  // Kernels take shared memory in whole vectors.
+  limits.max_shared_bytes = max_shared_bytes.value_or(traits(language).shared_bytes) / 16 * 16;
   if (language == Language::cuda) {
     limits.max_groups = std::numeric_limits<int>::max();
   }

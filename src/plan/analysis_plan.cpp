@@ -73,6 +73,8 @@ void add_stack(std::vector<Stage>& stages, const AnalysisOptions& options, int v
   constexpr int kMostValues = 1 << 18;
   const stage::Stack stack = {options.stack->frames,
                               options.stack->stride.value_or(options.stack->frames)};
+  require(values <= kMostValues, "stack needs frames of at most ", kMostValues, " values, not ",
+          values);
   const int most = std::min(kMostFrames, kMostValues / values);
   require_between("stack", stack.frames, 1, most);
   require_between("stack_stride", stack.stride, 1, most);

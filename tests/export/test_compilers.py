@@ -53,6 +53,15 @@ def test_cuda_asks_for_shared_memory_above_48_kib(tmp_path):
     assert "extern __shared__" in path.read_text()
 
 
+def test_a_limit_between_whole_vectors_gives_the_kernel_of_the_one_below(tmp_path):
+    bands = "bands --sr 44100 --n-fft 5625 --hop-length 4000 --max-shared-bytes"
+    texts = [
+        [path.read_text() for path, _, _ in steps_of(f"{bands} {limit}", "opencl", tmp_path)]
+        for limit in (22992, 23000)
+    ]
+    assert texts[0] == texts[1]
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_spirv_is_valid(name, tmp_path):
     if not shutil.which("spirv-val"):

@@ -67,10 +67,17 @@ def test_one_plan_serves_every_length(speech):
     assert _plans.cached.cache_info().misses == 1
 
 
-def test_the_plan_cache_is_bounded(speech):
+def test_the_plan_cache_is_bounded(speech, monkeypatch):
+    monkeypatch.setattr(_plans, "_points_cached", 0)
     for hop in range(1, 300):
         hs.stft(speech[:100], n_fft=16, hop_length=hop)
     assert _plans.cached.cache_info().currsize == 128
+
+
+def test_long_transforms_do_not_pile_up_in_the_cache(speech):
+    for hop in range(1, 10):
+        hs.stft(speech[:100], n_fft=2**20, hop_length=hop, center=False)
+    assert 1 <= _plans.cached.cache_info().currsize <= 4
 
 
 @pytest.mark.parametrize("threads", [1, 2])

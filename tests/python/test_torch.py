@@ -484,3 +484,8 @@ def test_a_loss_traced_without_a_gradient_refuses_one():
     traced = make_fx(ours.MultiResolutionSTFTLoss((16,)))(x.detach(), x.detach() / 2)
     with pytest.raises(RuntimeError, match="traced without a gradient"):
         traced(x, x.detach() / 3).backward()
+
+
+def test_a_matrix_of_filters_that_is_too_large_is_refused_at_once():
+    with pytest.raises(ValueError, match="n_mels=128 times the 131073 bins"):
+        ours.MelSpectrogram(n_fft=2**18)

@@ -1,5 +1,7 @@
 #include "gpu/kernels/forward_transform.hpp"
 
+#include <stdexcept>
+
 #include "base/message.hpp"
 #include "gpu/kernels/convolution.hpp"
 #include "gpu/kernels/loops.hpp"
@@ -298,6 +300,9 @@ bool ForwardTransform::can_weigh(std::span<const Filter> filters) const {
 std::function<Float(Int, Int)> ForwardTransform::weigh(const Measure& measure,
                                                        std::span<const Filter> filters) {
   const TileShape& shape = group_.shape;
+  if (shape.room == Room::scratch) {
+    throw std::logic_error("bands can only be summed from rows in shared memory");
+  }
   const int bands = static_cast<int>(filters.size());
   const int shares = last_pass_items(shape);
   const int stride = shares | 1;

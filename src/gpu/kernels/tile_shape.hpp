@@ -11,6 +11,8 @@ namespace hopsize::gpu {
 /// be twice as large.
 inline constexpr int kMaxColumnRadix = 64;
 inline constexpr int kMaxRowRadix = 32;
+/// In a shapes file.
+inline constexpr int kMaxSavedThreads = 1024;
 
 /// Where a group works: in shared memory; with its rows and what else fits there; or in its own
 /// part of a scratch buffer, from which parts of one frame's rows pass through shared memory.
@@ -76,7 +78,10 @@ struct TileShape {
   [[nodiscard]] int line_stride(const Limits& limits) const {
     return stride_for(row_length(), limits);
   }
-  [[nodiscard]] int words(const Limits& limits) const { return 2 * lines() * line_stride(limits); }
+  /// Cut off far above what fits anywhere, so that a count of bytes cannot overflow.
+  [[nodiscard]] int words(const Limits& limits) const {
+    return std::min<std::int64_t>(std::int64_t{2} * lines() * line_stride(limits), 1 << 28);
+  }
 };
 
 /// What follows the forward transform, or that it is the inverse. `bands` is a few wide filters.

@@ -91,7 +91,7 @@ void check(const TunedShape& tuned) {
   require(!shape.joins_ends || (shape.can_join_ends() && tuned.use != TileUse::synthesis),
           "a j may only follow the two radices of a forward transform, the first being even");
   require_between("frames", shape.frames, 1, 256);
-  require_between("threads", shape.threads, shape.frames, 1024);
+  require_between("threads", shape.threads, shape.frames, kMaxSavedThreads);
   require_between("frames per thread", shape.frames_per_thread, 1, shape.is_convolution() ? 1 : 2);
   require(shape.frames % shape.frames_per_thread == 0, "frames must be even to go in pairs");
   require_between("resident groups", shape.resident_groups, 0, 32);

@@ -119,8 +119,8 @@ class Search {
     const bool has_pairs = shape.frames_per_thread == 2;
     return shape.room == Room::shared && 4 * shape.words(limits_) <= limits_.max_shared_bytes &&
            shape.frames <= std::min({request_.max_frames(), shape.threads, 256}) &&
-           shape.threads <= limits_.max_threads && shape.resident_groups >= 1 &&
-           shape.resident_groups <= 32 &&
+           shape.threads <= std::min(limits_.max_threads, kMaxSavedThreads) &&
+           shape.resident_groups >= 1 && shape.resident_groups <= 32 &&
            (!has_pairs || (shape.frames % 2 == 0 && !shape.is_convolution()));
   }
 
