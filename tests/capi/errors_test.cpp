@@ -63,7 +63,7 @@ TEST_F(CErrors, OptionsPastTheLimitsAreRefusedBeforeTheyAreReadOrTakeMemory) {
   const c::Options options = {};
   const double one = 1;
   const HeapMeter heap;
-  EXPECT_TRUE(says(hopsize_options_set_vector(options, "window", &one, 65538), "65538 values"));
+  EXPECT_TRUE(says(hopsize_options_set_vector(options, "window", &one, 1048577), "1048577 values"));
   EXPECT_TRUE(says(hopsize_options_set_vector(options, "window", &one, -1), "-1 values"));
   for (const auto [rows, columns] :
        {std::array<std::int64_t, 2>{65537, 1}, {4097, 4096}, {4, INT64_MAX}, {0, 1}, {-1, -1}}) {
