@@ -77,7 +77,7 @@ def back_ends(rig: Rig) -> dict[str, Any]:
         columns["VkFFT"] = [bare[n_fft] for n_fft in _WORKLOADS.values()]
     except Exception as error:
         print(f"VkFFT FAILED: {describe(error)}")
-    print("resident, ns/frame, and times CUDA's (target 1.5 for OpenCL and Vulkan):")
+    print("resident, ns/frame, and times CUDA's (target 1.25, and 2 for WebGPU):")
     print(" " * 20 + "".join(f"{name:>15}" for name in columns))
     for row, workload in enumerate(_WORKLOADS):
         times = [column[row] for column in columns.values()]

@@ -136,6 +136,7 @@ std::vector<Complex> response_of(const std::function<Complex(int)>& kernel, int 
 
 Bluestein make_bluestein(int size, int inputs, int outputs, int length) {
   std::vector<Complex> chirp;
+  chirp.reserve(std::max(inputs, outputs));
   for (std::int64_t j = 0; j < std::max(inputs, outputs); ++j) {
     chirp.push_back(twiddle(j * j, std::int64_t{2} * size));
   }

@@ -113,8 +113,9 @@ TEST_P(HugeTest, WelchCountsTheFarEnd) {
   const Staged psd(device(), DataType::float32, Shape{1, 1, 129});
   Welch(options, device()).run(signal.view(), psd.view());
   constexpr std::int64_t kSegments = kHuge / 4096 + 1;
+  constexpr double kFaceValue = 32768;
   EXPECT_TRUE(near(psd.read(), mapped(reference::welch(options, end), [](Complex x) {
-                     return x / static_cast<double>(kSegments);
+                     return x * (kFaceValue * kFaceValue / kSegments);
                    })));
 }
 

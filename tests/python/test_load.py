@@ -153,7 +153,7 @@ def test_bad_files_and_arguments(stereo, tmp_path):
         hs.load(tmp_path / "missing.wav")
     with pytest.raises(FileNotFoundError):
         hs.load(f"file:{stereo}")
-    with pytest.raises(ValueError, match="res_type=.kaiser_best."):
+    with pytest.raises(ValueError, match=r"res_type=.kaiser_best."):
         hs.load(stereo, res_type="kaiser_best")
     with pytest.raises(ValueError, match="duration=-1"):
         hs.load(stereo, duration=-1)
