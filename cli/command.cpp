@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "hopsize/version.h"
+
 namespace hopsize::cli {
 namespace {
 

@@ -59,7 +59,7 @@ void require_replaceable(const std::filesystem::path& folder) {
   const std::set<std::string> ours = exporting::listed_files(manifest.str());
   for (const std::filesystem::directory_entry& entry :
        std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     if (!ours.contains(name) || !entry.is_regular_file()) {
       throw FileError(
           folder,
@@ -106,8 +106,8 @@ Operation add_operation(Command& parent, const std::string& operation, const std
         Program program(operation, arguments->name, arguments->target);
         build(program, *arguments);
         const auto files = exporting::make_files(program);
-        require_replaceable(arguments->output);
-        io::write_folder(arguments->output, files);
+        require_replaceable(detail::path_of(arguments->output));
+        io::write_folder(detail::path_of(arguments->output), files);
         for (const std::string& warning : program.warnings) {
           std::cerr << "hopsize: warning: " << warning << '\n';
         }

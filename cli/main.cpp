@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/process.hpp"
 #include "base/temporary.hpp"
 #include "commands.hpp"
 #include "hopsize/device.hpp"
@@ -34,7 +35,7 @@ Status run_and_report(int argc, char** argv) {
                 "  hopsize spectrogram song.flac -o song.png\n"
                 "  hopsize features talk.mp3 --preset whisper-128 -o talk.npy\n\n"
                 "`hopsize COMMAND --help` describes a command.",
-                add_commands, {argv + 1, argv + argc});
+                add_commands, detail::start_program(argc, argv));
     return std::cout.flush() ? Status::success
                              : fail(Status::failure, "cannot write to standard output");
   } catch (const std::invalid_argument& error) {

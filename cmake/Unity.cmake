@@ -2,7 +2,7 @@
 # with flags of its own stays alone.
 option(HOPSIZE_UNITY "Compile each folder's files as one" ON)
 
-set(targets hopsize_base hopsize_core hopsize_export
+set(targets hopsize_core hopsize_export
   hopsize_CUDA hopsize_OPENCL hopsize_VULKAN hopsize_io hopsize_pictures
   hopsize_tuning hopsize_cli hopsize_python
   hopsize_test_support api_test capi_test cpu_tests drivers_test stand_in_test)
@@ -13,7 +13,7 @@ foreach(target IN LISTS targets)
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   # GCC takes the included files for headers.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   get_target_property(root ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")

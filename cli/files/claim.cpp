@@ -16,7 +16,8 @@ Claim::Claim(const Task& task, const FileArguments& files, bool replaces_anythin
       files_(files),
       replaces_anything_(replaces_anything),
       source_((real_folder_of(task.input) / task.input.filename())
-                  .lexically_relative(real_folder_of(task.output))),
+                  .lexically_relative(real_folder_of(task.output))
+                  .generic_string()),
       input_(task.input) {}
 
 bool Claim::confirm_current() {
@@ -24,7 +25,8 @@ bool Claim::confirm_current() {
   std::optional<Origin> origin = origin_of(output);
   // A picture shows its input's name.
   if (!origin || origin->command != files_.command || origin->settings != settings_of(files_) ||
-      fs::path(origin->source).filename() != task_.input.filename() || !has_same_input(*origin)) {
+      detail::path_of(origin->source).filename() != task_.input.filename() ||
+      !has_same_input(*origin)) {
     return false;
   }
   if (origin->input.stamp != input_.stamp() || origin->output.stamp != output.stamp() ||
@@ -86,7 +88,8 @@ bool Claim::has_same_input(const Origin& origin) {
 
 void Claim::require_own(const Origin& origin) {
   if (origin.source != source_ && !has_same_input(origin)) {
-    const fs::path other = (real_folder_of(task_.output) / origin.source).lexically_normal();
+    const fs::path other =
+        (real_folder_of(task_.output) / detail::path_of(origin.source)).lexically_normal();
     throw FileError(task_.output,
                     fmt::format("was made from \"{}\", not \"{}\"; choose another folder, or "
                                 "give --overwrite",

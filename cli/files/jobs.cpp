@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/file.hpp"
-#include "base/thread_pool.hpp"
+#include "base/parallel.hpp"
 #include "files/claim.hpp"
 #include "plan/option_limits.hpp"
 
@@ -34,7 +34,7 @@ void remove_abandoned_temporaries(const std::vector<Task>& tasks) {
     std::error_code absent;
     const fs::path target =
         fs::is_symlink(task.output, absent) ? fs::canonical(task.output, absent) : task.output;
-    if (!target.empty() && folders.insert(target.parent_path()).second) {
+    if (!target.empty() && folders.insert(target.parent_path().string()).second) {
       detail::remove_abandoned_temporaries("." / target.parent_path(), std::ssize(tasks));
     }
   }

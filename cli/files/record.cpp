@@ -30,7 +30,7 @@ detail::File open_record(const fs::path& path) {
 
 fs::path record_of(const fs::path& output) {
   // Not the output's own name, which a search for *.npy would find.
-  return output.parent_path() / ".hopsize" / checksum_of(output.filename().native());
+  return output.parent_path() / ".hopsize" / checksum_of(output.filename().string());
 }
 
 fs::path real_folder_of(const fs::path& file) {

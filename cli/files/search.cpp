@@ -24,7 +24,8 @@ bool is_result(const fs::path& array, const fs::path& root) {
   if (!origin || origin->command == "invert") {
     return false;
   }
-  const fs::path source = (real_folder_of(array) / origin->source).lexically_normal();
+  const fs::path source =
+      (real_folder_of(array) / detail::path_of(origin->source)).lexically_normal();
   return std::ranges::mismatch(root, source).in1 == root.end();
 }
 

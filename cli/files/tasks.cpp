@@ -11,6 +11,7 @@
 
 #include "base/file.hpp"
 #include "files/search.hpp"
+#include "hopsize/version.h"
 #include "values.hpp"
 
 namespace hopsize::cli {
@@ -22,6 +23,8 @@ using detail::require;
 bool contains(const auto& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
+
+using detail::path_of;
 
 bool is_folder(const fs::path& path) {
   std::error_code unreadable;
@@ -45,7 +48,8 @@ fs::path full_path(const fs::path& path) {
 /// The deepest folder that holds all the inputs.
 fs::path common_folder(const std::vector<std::string>& inputs) {
   fs::path common;
-  for (const std::string& input : inputs) {
+  for (const std::string& name : inputs) {
+    const fs::path input = path_of(name);
     const fs::path folder = is_folder(input) ? full_path(input) : full_path(input).parent_path();
     fs::path shared;
     const auto end = common.empty() ? folder.end() : std::ranges::mismatch(folder, common).in1;
@@ -62,10 +66,10 @@ void name_outputs(const FileArguments& files, TaskList& list) {
   std::vector<std::string> names;
   std::map<std::string, int> claims;
   const auto shortened = [](const std::string& name) {
-    return fs::path(name).replace_extension().string();
+    return path_of(name).replace_extension().string();
   };
   for (const Task& task : list.tasks) {
-    names.push_back(full_path(task.input).lexically_relative(root));
+    names.push_back(full_path(task.input).lexically_relative(root).string());
     ++claims[lower_case(shortened(names.back()))];
   }
   std::set<std::string> used;
@@ -82,14 +86,15 @@ void name_outputs(const FileArguments& files, TaskList& list) {
         name = fmt::format("{}.{}", names[index], number);
       }
     }
-    list.tasks[index].output = fs::path(files.output) / (name + "." + list.format);
+    list.tasks[index].output = path_of(files.output) / path_of(name + "." + list.format);
   }
 }
 
 /// An array without a record may be a result as well as a signal.
 void refuse_signals_among_results(const FileArguments& files, const TaskList& list) {
   std::error_code absent;
-  if (list.format != "npy" || !fs::equivalent(common_folder(files.inputs), files.output, absent)) {
+  if (list.format != "npy" ||
+      !fs::equivalent(common_folder(files.inputs), path_of(files.output), absent)) {
     return;
   }
   for (const Task& task : list.tasks) {
@@ -156,15 +161,16 @@ std::string settings_of(const FileArguments& files) {
 
 TaskList list_tasks(const FileArguments& files, Wanted wanted) {
   TaskList list;
-  const fs::path output = files.output;
+  const fs::path output = path_of(files.output);
   const std::string extension = extension_of(output);
   const bool names_a_file = contains(files.formats, extension);
-  const bool is_many = files.inputs.size() > 1 || is_folder(files.inputs[0]);
+  const bool is_many = files.inputs.size() > 1 || is_folder(path_of(files.inputs[0]));
   require(!is_many || !names_a_file || is_folder(output), "\"", files.inputs.back(),
           files.inputs.size() > 1 ? "\" is one of several inputs" : "\" is a folder",
           ", so the output must be a folder, not \"", files.output,
           "\"; --format picks the kind of file");
-  list.is_batch = is_many || (!names_a_file && (is_folder(output) || files.output.ends_with('/')));
+  const bool ends_as_folder = !output.empty() && !output.has_filename();
+  list.is_batch = is_many || (!names_a_file && (is_folder(output) || ends_as_folder));
   if (!list.is_batch) {
     require(output.empty() || names_a_file, "the output \"", files.output,
             "\" must be a folder, or end in one of: .",
@@ -172,13 +178,14 @@ TaskList list_tasks(const FileArguments& files, Wanted wanted) {
     require(files.format.empty() || files.format == extension, "--format ", files.format,
             " contradicts the output \"", files.output, "\"");
     list.format = extension;
-    list.tasks = {{files.inputs[0], output}};
+    list.tasks = {{path_of(files.inputs[0]), output}};
     refuse_overwritten_inputs(list.tasks);
     return list;
   }
 
-  for (const std::string& input : files.inputs) {
-    require(input != "-", "standard input must be the only input, and its output a file");
+  for (const std::string& name : files.inputs) {
+    const fs::path input = path_of(name);
+    require(name != "-", "standard input must be the only input, and its output a file");
     if (is_folder(input)) {
       search(input, wanted, output, list);
     } else {
@@ -186,8 +193,9 @@ TaskList list_tasks(const FileArguments& files, Wanted wanted) {
     }
   }
   std::set<std::string> seen;
-  std::erase_if(list.tasks,
-                [&](const Task& task) { return !seen.insert(full_path(task.input)).second; });
+  std::erase_if(list.tasks, [&](const Task& task) {
+    return !seen.insert(full_path(task.input).string()).second;
+  });
   if (list.tasks.empty() && list.errors.empty()) {
     throw std::runtime_error(fmt::format("{}: holds no {}", files.inputs[0],
                                          wanted == Wanted::arrays ? ".npy files" : "audio files"));

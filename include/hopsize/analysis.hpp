@@ -155,6 +155,12 @@ class HOPSIZE_API Analysis {
   /// {clips, frames, values} or {clips, values, frames}.
   [[nodiscard]] Shape output_shape(std::int64_t clips, std::int64_t samples,
                                    std::optional<std::int64_t> pad_to = {}) const;
+  /// The samples from one frame to the next, at the options' `sr`.
+  [[nodiscard]] int hop_length() const;
+  /// What a frame's n_fft samples are multiplied by: the window in its place, times `input_scale`.
+  [[nodiscard]] std::vector<double> window() const;
+  /// The mel filters, bands or given filters; none if there is no such step.
+  [[nodiscard]] std::vector<Filter> filters() const;
   /// What is legal but probably unintended in the options, such as empty mel filters.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 

@@ -54,6 +54,10 @@ struct DeviceInfo {
 /// Every back end, the CPU first.
 HOPSIZE_API std::vector<DeviceInfo> devices();
 
+/// Joins the library's threads and frees their memory, so that it can be unloaded. No other call
+/// may be running. A later call starts them again.
+HOPSIZE_API void shutdown();
+
 /// Memory on a device, so that results can stay there between calls. Copies share the memory.
 class HOPSIZE_API Buffer {
  public:
@@ -70,12 +74,20 @@ class HOPSIZE_API Buffer {
   View view_;
 };
 
+/// Calls task(argument, 0) to task(argument, count - 1), on any threads and in any order, and
+/// returns when all have. A task throws nothing, and waits for no other.
+using ParallelFor = void (*)(void* context, std::int64_t count,
+                             void (*task)(void* argument, std::int64_t index), void* argument);
+
 /// How one call runs. None of these changes a result's bits.
 struct RunOptions {
   /// The most CPU threads to use; 0 allows one for each core that the process may run on.
   int threads = 0;
   /// The CUDA stream to run on. A call whose arrays are all on the device does not wait for it.
   void* stream = nullptr;
+  /// The host program's own threads, in place of the library's. It gets up to `threads` tasks.
+  ParallelFor parallel_for = nullptr;
+  void* parallel_context = nullptr;
 };
 
 }  // namespace hopsize

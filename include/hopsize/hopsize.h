@@ -14,10 +14,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hopsize/version.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
+#if defined(__GNUC__) && !defined(HOPSIZE_BUILDING_STATIC) && !defined(_WIN32)
 #pragma GCC visibility push(default)
+#endif
 /* NOLINTBEGIN(readability-identifier-naming) */
 
 /* Errors */
@@ -38,6 +42,10 @@ const char* hopsize_last_error(void);
 
 /** Such as "0.1.0". */
 const char* hopsize_version(void);
+
+/** Joins the library's threads and frees their memory, so that it can be unloaded. No other call
+ * may be running. Handles stay valid, and a later call starts the threads again. */
+void hopsize_shutdown(void);
 
 /* Arrays */
 
@@ -72,6 +80,11 @@ typedef struct hopsize_array {
   int32_t memory;
 } hopsize_array;
 
+/** Calls task(argument, 0) to task(argument, count - 1), on any threads and in any order, and
+ * returns when all have. A task waits for no other. */
+typedef void (*hopsize_parallel_for)(void* context, int64_t count,
+                                     void (*task)(void* argument, int64_t index), void* argument);
+
 /** How one call runs. Later versions may add fields, for which zero will be the default. */
 typedef struct hopsize_run_options {
   /** sizeof(hopsize_run_options). */
@@ -80,6 +93,9 @@ typedef struct hopsize_run_options {
   void* cuda_stream;
   /** The most CPU threads to use; 0 allows one for each core. */
   int64_t threads;
+  /** The host program's own threads, in place of the library's. It gets up to `threads` tasks. */
+  hopsize_parallel_for parallel_for;
+  void* parallel_context;
 } hopsize_run_options;
 
 /* Options: values by name, which are copied. Making a plan checks the names and the values. */
@@ -154,6 +170,24 @@ void hopsize_analysis_destroy(hopsize_analysis* plan);
 const char* hopsize_analysis_warning(const hopsize_analysis* plan, int64_t index);
 /** The rate in hertz that the input must have. */
 hopsize_status hopsize_analysis_sample_rate(const hopsize_analysis* plan, double* sample_rate);
+
+typedef struct hopsize_analysis_sizes {
+  /** Of the samples that are cut into frames, after any resampling. */
+  double sample_rate;
+  int64_t n_fft;
+  int64_t hop_length;
+  /** Mel filters or bands; 0 if the plan has none. */
+  int64_t filters;
+} hopsize_analysis_sizes;
+
+hopsize_status hopsize_analysis_get_sizes(const hopsize_analysis* plan,
+                                          hopsize_analysis_sizes* sizes);
+/** What a frame is multiplied by: the window in its place, times input_scale. `count` is n_fft. */
+hopsize_status hopsize_analysis_window(const hopsize_analysis* plan, double* values, int64_t count);
+/** Filter after filter. `count` is filters * (n_fft / 2 + 1). */
+hopsize_status hopsize_analysis_filters(const hopsize_analysis* plan, double* weights,
+                                        int64_t count);
+
 hopsize_status hopsize_analysis_frames(const hopsize_analysis* plan, int64_t samples,
                                        int64_t* frames);
 /** {clips, frames, values} or {clips, values, frames}. */
@@ -347,7 +381,9 @@ hopsize_status hopsize_normalizer_apply(hopsize_normalizer* normalizer, const ho
 hopsize_status hopsize_normalizer_reset(hopsize_normalizer* normalizer);
 
 /* NOLINTEND(readability-identifier-naming) */
+#if defined(__GNUC__) && !defined(HOPSIZE_BUILDING_STATIC) && !defined(_WIN32)
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -64,7 +64,7 @@ io::InputFile open_input(const nb::bytes& name, nb::handle content) {
   const std::string text(name.c_str(), name.size());
   if (content.is_none()) {
     // Opening a pipe waits for its writer.
-    return run_unlocked([&] { return io::InputFile(text); });
+    return run_unlocked([&] { return io::InputFile(detail::path_of(text)); });
   }
   if (!nb::isinstance<nb::bytes>(content)) {
     const FileObject file(content);

@@ -6,6 +6,7 @@
 
 #include "calls.hpp"
 #include "engine/engine.hpp"
+#include "hopsize/version.h"
 
 namespace {
 

@@ -63,8 +63,7 @@ def _opened(source: Any) -> Iterator[tuple[bytes, Any]]:
     """A name and its content: bytes, a file object that can seek, or None if the name is a path."""
     if not hasattr(_core, "load"):
         raise RuntimeError(
-            "this hopsize was built without its audio reader: install the headers of libsndfile, "
-            "FFmpeg and fmt, and pkg-config, then install hopsize again"
+            "this hopsize was built with HOPSIZE_AUDIO off: install it again with the reader"
         )
     if _is_path(source):
         yield _existing(source), None

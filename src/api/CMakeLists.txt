@@ -10,3 +10,8 @@ target_sources(hopsize_core PRIVATE
   resample.cpp
   synthesis.cpp
   welch.cpp)
+if(with_gpu_engine)
+  target_sources(hopsize_core PRIVATE gpus.cpp)
+else()
+  target_sources(hopsize_core PRIVATE no_gpus.cpp)
+endif()

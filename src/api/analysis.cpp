@@ -10,6 +10,11 @@ namespace hopsize {
 
 struct Analysis::State : detail::Prepared {
   using Prepared::Prepared;
+
+  [[nodiscard]] const stage::Frame& frame() const {
+    const stage::Frame* transform = plan.find<stage::Transform>();
+    return transform != nullptr ? *transform : *plan.find<stage::Frame>();
+  }
 };
 
 Analysis::Analysis(const AnalysisOptions& options, const Device& device)
@@ -26,6 +31,20 @@ Shape Analysis::output_shape(std::int64_t clips, std::int64_t samples,
   const Shape shape = state_->shape_of(clips, frames(samples, pad_to), state_->plan.output().count);
   detail::require_countable("the result", shape);
   return shape;
+}
+
+int Analysis::hop_length() const { return state_->frame().hop; }
+
+std::vector<double> Analysis::window() const {
+  const stage::Frame& frame = state_->frame();
+  std::vector<double> whole(frame.n_fft);
+  std::ranges::copy(frame.window, whole.begin() + frame.window_offset);
+  return whole;
+}
+
+std::vector<Filter> Analysis::filters() const {
+  const auto* bank = state_->plan.find<stage::Filterbank>();
+  return bank != nullptr ? bank->filters : std::vector<Filter>();
 }
 
 const std::vector<std::string>& Analysis::warnings() const { return state_->plan.warnings; }

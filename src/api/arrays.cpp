@@ -1,6 +1,7 @@
 #include "api/arrays.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "base/views.hpp"
@@ -26,9 +27,8 @@ ByteRange byte_range(const ConstView& array) {
 }
 
 bool product_within_limit(std::int64_t count, std::int64_t factor) {
-  std::int64_t product = 0;
-  return !__builtin_mul_overflow(count, factor, &product) && product >= -kMaxElements &&
-         product <= kMaxElements;
+  // Every whole number up to the limit is exact in double, and nothing overflows.
+  return std::abs(static_cast<double>(count) * static_cast<double>(factor)) <= kMaxElements;
 }
 
 // Each axis must step over everything that the axes with smaller strides cover.

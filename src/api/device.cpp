@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
-#include <mutex>
 #include <utility>
 
+#include "api/gpus.hpp"
+#include "base/scratch.hpp"
+#include "base/shared_work.hpp"
 #include "cpu/cpu_engine.hpp"
-#include "gpu/gpu_engine.hpp"
-#include "gpu/tuning/saved_shapes.hpp"
 #include "plan/names.hpp"
 
 namespace hopsize {
@@ -40,26 +39,16 @@ const std::shared_ptr<Engine>& shared_cpu() {
   return engine;
 }
 
-std::shared_ptr<Engine> shared_gpu(const GpuName& name) {
-  static std::mutex mutex;
-  static auto& engines = *new std::map<GpuName, std::shared_ptr<Engine>>();
-  const std::lock_guard lock(mutex);
-  auto found = engines.find(name);
-  if (found == engines.end()) {
-    const std::shared_ptr<gpu::Driver> driver = gpu::open_driver(name.first, name.second);
-    const gpu::Limits& limits = driver->limits();
-    const gpu::ShapeChooser shapes = gpu::saved_shape_chooser(name.first, name.second, limits);
-    found = engines.emplace(name, gpu::make_engine(driver, limits, shapes)).first;
-  }
-  return found->second;
+std::shared_ptr<Engine> named_gpu(std::string_view name) {
+  const auto [backend, index] = parse_gpu_name(name);
+  return detail::shared_gpu(backend, index);
 }
 
 }  // namespace
 
 Device::Device() : engine_(shared_cpu()) {}
 
-Device::Device(std::string_view name)
-    : engine_(name == "cpu" ? shared_cpu() : shared_gpu(parse_gpu_name(name))) {}
+Device::Device(std::string_view name) : engine_(name == "cpu" ? shared_cpu() : named_gpu(name)) {}
 
 Device::Device(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {
   detail::require(engine_ != nullptr, "a device's engine must not be null");
@@ -68,11 +57,16 @@ Device::Device(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {
 std::string Device::name() const { return engine_->name(); }
 
 std::vector<DeviceInfo> devices() {
-  std::vector<DeviceInfo> all = gpu::list_devices();
+  std::vector<DeviceInfo> all = detail::list_gpus();
   all.insert(all.begin(), {.name = "cpu",
                            .usable = true,
                            .description = "this processor, with " + cpu::simd_targets().front()});
   return all;
+}
+
+void shutdown() {
+  detail::join_pool();
+  detail::Arena::free_those_of_threads();
 }
 
 }  // namespace hopsize

@@ -1,7 +1,20 @@
 # What every other part uses, and all that is particular to an operating system.
 # No other folder includes a system header.
-add_library(hopsize_base STATIC
-  file.cpp library.cpp pages.cpp process.cpp python_packages.cpp scratch.cpp temporary.cpp
-  thread_pool.cpp)
-target_include_directories(hopsize_base PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(hopsize_base PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+if(WIN32)
+  set(system windows)
+else()
+  set(system posix)
+endif()
+target_sources(hopsize_core PRIVATE parallel.cpp scratch.cpp thread_arenas.cpp)
+if(HOPSIZE_THREADS)
+  target_sources(hopsize_core PRIVATE thread_pool.cpp ${system}/threads.cpp)
+  target_compile_definitions(hopsize_core PRIVATE HOPSIZE_WITH_THREADS)
+endif()
+
+if(with_gpu_engine OR HOPSIZE_AUDIO OR HOPSIZE_PYTHON)
+  if(NOT HOPSIZE_THREADS)
+    message(FATAL_ERROR "HOPSIZE_THREADS=OFF is for the CPU's library alone, with no other part")
+  endif()
+  target_sources(hopsize_core PRIVATE process.cpp python_packages.cpp temporary.cpp
+    ${system}/file.cpp ${system}/library.cpp ${system}/pages.cpp ${system}/process.cpp)
+endif()

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
+
+#include "base/paths.hpp"
 
 namespace hopsize {
 
@@ -14,6 +17,8 @@ class FileError : public std::runtime_error {
  public:
   FileError(const std::string& name, const std::string& cause)
       : std::runtime_error(name + ": " + cause) {}
+  FileError(const std::same_as<std::filesystem::path> auto& path, const std::string& cause)
+      : FileError(detail::text_of(path), cause) {}
 };
 
 namespace detail {
@@ -46,9 +51,7 @@ class File {
   enum class Mode { read, inspect, create, create_private, update };
 
   File(const std::filesystem::path& path, Mode mode, std::string name);
-  File(const std::filesystem::path& path, Mode mode) : File(path, mode, path.string()) {}
-  /// In the folder for temporary files. It goes when it is closed.
-  static File nameless(const std::string& name);
+  File(const std::filesystem::path& path, Mode mode) : File(path, mode, text_of(path)) {}
   File(File&& other) noexcept
       : name_(std::move(other.name_)),
         descriptor_(std::exchange(other.descriptor_, -1)),
@@ -74,7 +77,7 @@ class File {
   void check(bool succeeded, const char* action) const;
 
   std::string name_;
-  int descriptor_ = -1;
+  std::intptr_t descriptor_ = -1;
   bool is_pipe_ = false;
 };
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/paths.hpp"
+
 namespace hopsize::detail {
 
 /// Converts to any function pointer, so that a member's type is written once.
@@ -17,45 +19,46 @@ struct Symbol {
 };
 
 /// Null if it does not load. An empty name stands for all that the program has linked or preloaded.
-void* open_library(const std::string& file);
+void* open_library(const std::filesystem::path& file);
 /// Why `open_library` has just failed on this thread.
 std::string library_failure();
 void close_library(void* library);
 /// Null if it is absent.
 Symbol find_symbol(void* library, const char* name);
 /// The file of the library that holds a symbol.
-std::string file_of(Symbol symbol);
+std::filesystem::path file_of(Symbol symbol);
+std::filesystem::path program_file();
 std::vector<std::filesystem::path> loaded_libraries();
 
-/// libSTEM.so.MAJOR, or its like. The headers' major version fixes the layout of their structs.
-std::string library_file(const std::string& stem, int major);
-
-/// One or more shared libraries. They stay loaded for good, because drivers start threads.
+/// The first of some files that loads. It stays loaded for good, because drivers start threads.
 template <class Error = std::runtime_error>
 class Library {
  public:
-  explicit Library(const std::vector<std::string>& files,
-                   const std::string& complaint = "a library must be installed")
-      : name_(files[0].empty() ? "the program's own driver" : files[0]) {
-    for (const std::string& file : files) {
-      if (handles_.emplace_back(open_library(file)) == nullptr) {
-        throw Error(complaint + " (" + library_failure() + ")");
+  explicit Library(const std::vector<std::filesystem::path>& files,
+                   const std::string& complaint = "a library must be installed") {
+    std::string failure;
+    for (const std::filesystem::path& file : files) {
+      handle_ = open_library(file);
+      if (handle_ != nullptr) {
+        name_ = file.empty() ? "the program's own driver" : text_of(file);
+        return;
       }
+      failure = failure.empty() ? library_failure() : failure;
     }
+    throw Error(complaint + " (" + failure + ")");
   }
 
   [[nodiscard]] Symbol operator[](const char* name) const {
-    for (void* handle : handles_) {
-      if (const Symbol symbol = find_symbol(handle, name); symbol.address != nullptr) {
-        return symbol;
-      }
+    const Symbol symbol = find_symbol(handle_, name);
+    if (symbol.address == nullptr) {
+      throw Error(name_ + " has no " + name + ": its version is not supported");
     }
-    throw Error(name_ + " has no " + name + ": its version is not supported");
+    return symbol;
   }
 
  private:
   std::string name_;
-  std::vector<void*> handles_;
+  void* handle_ = nullptr;
 };
 
 /// A table of functions, filled on first use, so that a program starts quickly and needs only what

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace hopsize::detail {
@@ -13,6 +15,12 @@ bool standard_error_is_terminal();
 /// Makes Ctrl-C and its kin call `clean_up`, on a thread of its own, before they end the process. A
 /// closed pipe or a limit on file sizes becomes a failed write. Call it while there is one thread.
 void clean_up_on_signals(void (*clean_up)());
+
+/// Gives main's arguments after the program's name, as text_of would, and sets up its output.
+std::vector<std::string> start_program(int count, char** arguments);
+
+/// The value of an environment variable.
+std::optional<std::filesystem::path> path_in(const char* variable);
 
 /// The list in an environment variable. Only absolute ones, so that nothing depends on where the
 /// program happens to run.

@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "base/library.hpp"
+#include "base/paths.hpp"
 #include "base/process.hpp"
+#include "base/system.hpp"
 
 namespace hopsize::detail {
 namespace {
@@ -23,7 +25,7 @@ Paths entries(const fs::path& folder, std::string_view prefix) {
   Paths found;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error); entry != end(entry); entry.increment(error)) {
-    if (entry->path().filename().native().starts_with(prefix)) {
+    if (text_of(entry->path().filename()).starts_with(prefix)) {
       found.push_back(entry->path());
     }
   }
@@ -32,12 +34,16 @@ Paths entries(const fs::path& folder, std::string_view prefix) {
 }
 
 Paths python_prefixes() {
-  Paths prefixes;
+  // The wheel's own command may be run from an environment that is not active.
+  Paths prefixes = {program_file().parent_path().parent_path()};
+  std::erase_if(prefixes, [](const fs::path& prefix) { return !prefix.is_absolute(); });
   for (const fs::path& folder : folders_in("PATH")) {
-    if (std::error_code ignored; fs::exists(folder / "python3", ignored)) {
+    if (std::error_code ignored;
+        fs::exists(folder / for_system("python3", "python3", "python.exe"), ignored)) {
       const fs::path prefix = (folder / "..").lexically_normal();
       // The pip of a system's own Python installs under `local`, and pyenv's under `versions`.
-      prefixes.insert(prefixes.end(), {prefix, prefix / "local"});
+      prefixes.insert(prefixes.end(),
+                      {prefix, kSystem == System::windows ? folder : prefix / "local"});
       std::ranges::copy(entries(prefix / "versions", ""), std::back_inserter(prefixes));
     }
   }
@@ -53,9 +59,11 @@ Paths python_prefixes() {
 Paths packages_in_use() {
   Paths folders;
   for (const fs::path& library : loaded_libraries()) {
-    for (const std::string_view name : {"/site-packages/", "/dist-packages/"}) {
-      if (const auto start = library.native().find(name); start != std::string::npos) {
-        add_once(folders, library.native().substr(0, start + name.size()));
+    fs::path folder;
+    for (const fs::path& part : library) {
+      folder /= part;
+      if (part == "site-packages" || part == "dist-packages") {
+        add_once(folders, folder);
       }
     }
   }
@@ -65,11 +73,19 @@ Paths packages_in_use() {
 Paths packages_of_pip() {
   Paths folders = folders_in("PYTHONPATH");
   for (const fs::path& prefix : python_prefixes()) {
+    if constexpr (kSystem == System::windows) {
+      add_once(folders, prefix / "Lib" / "site-packages");
+    }
     for (const char* libraries : {"lib", "lib64"}) {
       for (const fs::path& python : entries(prefix / libraries, "python3")) {
         add_once(folders, python / "site-packages");
         add_once(folders, python / "dist-packages");
       }
+    }
+  }
+  for (const fs::path& roaming : folders_in("APPDATA")) {
+    for (const fs::path& python : entries(roaming / "Python", "Python3")) {
+      add_once(folders, python / "site-packages");
     }
   }
   return folders;

@@ -16,13 +16,7 @@ thread_local Arena* arena_in_use = nullptr;
 Arena::Use::Use(Arena& arena) : previous_(std::exchange(arena_in_use, &arena)) {}
 Arena::Use::~Use() { arena_in_use = previous_; }
 
-Arena& Arena::of_this_thread() {
-  if (arena_in_use != nullptr) {
-    return *arena_in_use;
-  }
-  thread_local Arena arena;
-  return arena;
-}
+Arena& Arena::of_this_thread() { return arena_in_use != nullptr ? *arena_in_use : threads_own(); }
 
 void Arena::settle() {
   std::size_t lines = 0;

@@ -25,6 +25,8 @@ class Arena {
   };
 
   static Arena& of_this_thread();
+  /// No other thread may be in the library.
+  static void free_those_of_threads();
 
   /// Joins the memory into one piece with room to spare, so that work like the earlier work never
   /// allocates, in whatever order it borrows. Nothing may be borrowed at the time.
@@ -45,6 +47,7 @@ class Arena {
     std::size_t line = 0;
   };
 
+  static Arena& threads_own();
   void* take(std::size_t bytes);
 
   std::vector<Chunk> chunks_;

@@ -75,12 +75,19 @@ void Temporary::replace(const fs::path& target) try {
   throw FileError(name_, "cannot write: " + error.code().message());
 }
 
+File nameless_file(const std::string& name) {
+  const fs::path path = fs::temp_directory_path() / random_name();
+  File file(path, File::Mode::create_private, name);
+  fs::remove(path);
+  return file;
+}
+
 void remove_abandoned_temporaries(const fs::path& folder, std::int64_t outputs) {
   std::int64_t names_left = std::max<std::int64_t>(10'000, 100 * outputs);
   std::error_code ignored;
   for (fs::directory_iterator entry(folder, ignored), end; entry != end && names_left-- > 0;
        entry.increment(ignored)) {
-    if (names_a_temporary(entry->path().filename().string())) {
+    if (names_a_temporary(text_of(entry->path().filename()))) {
       try {
         if (File file(*entry, File::Mode::inspect); file.try_lock_shared()) {
           fs::remove_all(*entry, ignored);

@@ -31,6 +31,9 @@ class Temporary {
   std::optional<File> file_;
 };
 
+/// In the folder for temporary files. It goes when it is closed.
+File nameless_file(const std::string& name);
+
 /// Removes the temporaries of processes that were killed. It lists only as much of a huge folder as
 /// a run of so many outputs can afford, or a loop of short runs would take quadratic time.
 void remove_abandoned_temporaries(const std::filesystem::path& folder, std::int64_t outputs);

@@ -4,5 +4,3 @@ target_sources(hopsize_core PRIVATE
   options.cpp
   plans.cpp
   streams.cpp)
-set_property(SOURCE boundary.cpp TARGET_DIRECTORY hopsize_core
-  PROPERTY COMPILE_DEFINITIONS HOPSIZE_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,9 @@
 #include "capi/boundary.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdio>
+#include <cstring>
 #include <limits>
 #include <new>
 #include <span>
@@ -76,15 +78,22 @@ RunOptions run_options(const hopsize_run_options* how) {
     return {};
   }
   constexpr std::size_t kLargestStruct = 1024;
-  detail::require(how->struct_size >= sizeof *how && how->struct_size <= kLargestStruct,
-                  "struct_size=", how->struct_size, " must be sizeof(hopsize_run_options)");
+  constexpr std::size_t kSmallestStruct = offsetof(hopsize_run_options, parallel_for);
+  const std::size_t size = how->struct_size;
+  detail::require(size == kSmallestStruct || (size >= sizeof *how && size <= kLargestStruct),
+                  "struct_size=", size, " must be sizeof(hopsize_run_options)");
+  hopsize_run_options known = {};
+  std::memcpy(&known, how, std::min(size, sizeof known));
   // A program built for a later version may run, unless it asks for what this one cannot do.
   const auto later_fields =
-      std::span(reinterpret_cast<const char*>(how), how->struct_size).subspan(sizeof *how);
+      std::span(reinterpret_cast<const char*>(how), size).subspan(std::min(size, sizeof known));
   detail::require(std::ranges::all_of(later_fields, [](char byte) { return byte == 0; }),
                   "the run options set a field that hopsize " HOPSIZE_VERSION " does not have");
-  detail::require_between("threads", how->threads, 0, std::numeric_limits<int>::max());
-  return {.threads = static_cast<int>(how->threads), .stream = how->cuda_stream};
+  detail::require_between("threads", known.threads, 0, std::numeric_limits<int>::max());
+  return {.threads = static_cast<int>(known.threads),
+          .stream = known.cuda_stream,
+          .parallel_for = known.parallel_for,
+          .parallel_context = known.parallel_context};
 }
 
 }  // namespace hopsize::capi
@@ -92,3 +101,5 @@ RunOptions run_options(const hopsize_run_options* how) {
 const char* hopsize_last_error() { return hopsize::capi::last_error; }
 
 const char* hopsize_version() { return HOPSIZE_VERSION; }
+
+void hopsize_shutdown() { hopsize::shutdown(); }

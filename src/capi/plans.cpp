@@ -88,6 +88,40 @@ hopsize_status hopsize_analysis_sample_rate(const hopsize_analysis* plan, double
   });
 }
 
+hopsize_status hopsize_analysis_get_sizes(const hopsize_analysis* plan,
+                                          hopsize_analysis_sizes* sizes) {
+  return guarded([&] {
+    const hopsize::AnalysisOptions& options = HOPSIZE_NOT_NULL(plan)->options;
+    *HOPSIZE_NOT_NULL(sizes) = {options.sr, options.framing.n_fft, plan->plan.hop_length(),
+                                std::ssize(plan->plan.filters())};
+  });
+}
+
+hopsize_status hopsize_analysis_window(const hopsize_analysis* plan, double* values,
+                                       int64_t count) {
+  return guarded([&] {
+    const std::vector<double> window = HOPSIZE_NOT_NULL(plan)->plan.window();
+    hopsize::detail::require(count == std::ssize(window), "count=", count, " must be n_fft, ",
+                             window.size());
+    std::ranges::copy(window, HOPSIZE_NOT_NULL(values));
+  });
+}
+
+hopsize_status hopsize_analysis_filters(const hopsize_analysis* plan, double* weights,
+                                        int64_t count) {
+  return guarded([&] {
+    const std::vector<hopsize::Filter> filters = HOPSIZE_NOT_NULL(plan)->plan.filters();
+    const int64_t bins = plan->options.framing.n_fft / 2 + 1;
+    hopsize::detail::require(count == std::ssize(filters) * bins, "count=", count, " must be ",
+                             filters.size(), " filters times ", bins, " bins");
+    for (const hopsize::Filter& filter : filters) {
+      std::fill_n(HOPSIZE_NOT_NULL(weights), bins, 0.0);
+      std::ranges::copy(filter.weights, weights + filter.first_bin);
+      weights += bins;
+    }
+  });
+}
+
 hopsize_status hopsize_analysis_frames(const hopsize_analysis* plan, int64_t samples,
                                        int64_t* frames) {
   return guarded([&] { *HOPSIZE_NOT_NULL(frames) = HOPSIZE_NOT_NULL(plan)->plan.frames(samples); });

@@ -1,26 +1,9 @@
-find_package(hwy 1.0.3 CONFIG QUIET)
-if(hwy_FOUND)
-  set(highway hwy::hwy)
-else()
-  include(FetchContent)
-  foreach(part CONTRIB EXAMPLES INSTALL TESTS)
-    set(HWY_ENABLE_${part} OFF CACHE BOOL "")
-  endforeach()
-  set(HWY_FORCE_STATIC_LIBS ON CACHE BOOL "")
-  FetchContent_Declare(highway
-    GIT_REPOSITORY https://github.com/google/highway.git GIT_TAG 1.2.0 GIT_SHALLOW ON)
-  FetchContent_MakeAvailable(highway)
-  set(highway hwy)
-endif()
-
 # Compiles simd/ for one target. Without contraction, a loop's tail rounds as its body does.
 function(hopsize_simd_target name)
-  add_library(hopsize_${name} OBJECT simd/table.cpp simd/passes.cpp)
-  target_include_directories(hopsize_${name} PRIVATE
-    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  hopsize_core_part(hopsize_${name} simd/table.cpp simd/passes.cpp)
   target_compile_definitions(hopsize_${name} PRIVATE
     HOPSIZE_TARGET=${name} HWY_COMPILE_ONLY_STATIC ${ARGN})
-  target_compile_options(hopsize_${name} PRIVATE -ffp-contract=off -fno-math-errno)
+  hopsize_gnu_options(hopsize_${name} -ffp-contract=off -fno-math-errno)
   target_link_libraries(hopsize_${name} PRIVATE ${highway})
   if(HOPSIZE_SANITIZE)
     target_compile_options(hopsize_${name} PRIVATE -O1)
@@ -29,7 +12,6 @@ function(hopsize_simd_target name)
   if(NOT name STREQUAL avx2)
     set_target_properties(hopsize_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
-  target_sources(hopsize_core PRIVATE $<TARGET_OBJECTS:hopsize_${name}>)
 endfunction()
 
 # Checks of arithmetic on each of the butterflies' thousands of addresses take minutes to compile.
@@ -42,7 +24,12 @@ endif()
 hopsize_simd_target(baseline
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  set(HOPSIZE_X86_TARGETS SSE4 AVX2 AVX3 CACHE STRING "Highway's targets beside the baseline")
+  # Highway does not trust MSVC with AVX-512.
+  set(usual SSE4 AVX2)
+  if(NOT MSVC)
+    list(APPEND usual AVX3)
+  endif()
+  set(HOPSIZE_X86_TARGETS ${usual} CACHE STRING "Highway's targets beside the baseline")
   foreach(target IN LISTS HOPSIZE_X86_TARGETS)
     string(TOLOWER ${target} name)
     hopsize_simd_target(${name} HWY_BASELINE_TARGETS=HWY_${target})

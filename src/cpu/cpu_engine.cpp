@@ -6,7 +6,9 @@
 #include <atomic>
 #include <new>
 
+#include "base/made_once.hpp"
 #include "base/message.hpp"
+#include "base/parallel.hpp"
 #include "base/views.hpp"
 #include "cpu/pipeline.hpp"
 
@@ -50,22 +52,14 @@ std::vector<InstructionSet> usable_sets() {
   return sets;
 }
 
-/// Makes its tables on first use. Racing threads each make them and one wins: a lock could be left
-/// held by a fork.
+/// Makes its tables on first use.
 template <class T>
 class LazyPipeline {
  public:
   ~LazyPipeline() { delete pipeline_.load(); }
 
   void run(const Simd<T>& simd, const detail::Plan& plan, const Job& job) {
-    if (pipeline_ == nullptr) {
-      const auto* fresh = new Pipeline<T>(simd, plan);
-      const Pipeline<T>* none = nullptr;
-      if (!pipeline_.compare_exchange_strong(none, fresh)) {
-        delete fresh;
-      }
-    }
-    pipeline_.load()->run(job);
+    detail::made_once(pipeline_, simd, plan).run(job);
   }
 
  private:
@@ -82,6 +76,7 @@ class CpuEngine final : public detail::Engine {
   detail::Runner prepare(const detail::Plan& plan) override {
     return [this, &plan, narrow = std::make_shared<LazyPipeline<float>>(),
             wide = std::make_shared<LazyPipeline<double>>()](const Job& job) {
+      const detail::HostThreads threads(job.how);
       detail::is_double(job.input.type) ? wide->run(set_.float64, plan, job)
                                         : narrow->run(set_.float32, plan, job);
     };

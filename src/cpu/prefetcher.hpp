@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "base/arithmetic.hpp"
+#include "base/system.hpp"
 
 namespace hopsize::cpu {
 
@@ -39,9 +40,9 @@ class Prefetcher {
       Region& region = regions_[index];
       const std::int64_t lines = std::min(region.lines, region.share);
       const char* next = region.next;
-#pragma GCC unroll 4
+      HOPSIZE_UNROLL_4
       for (std::int64_t line = 0; line < lines; ++line, next += region.stride) {
-        __builtin_prefetch(next);
+        HOPSIZE_PREFETCH(next);
       }
       region.next = next;
       region.lines -= lines;

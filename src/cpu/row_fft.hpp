@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/system.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/simd.hpp"
 
@@ -68,7 +69,7 @@ class RowFft {
     std::vector<T> twiddles = {};
   };
 
-  [[gnu::noinline]] static void run_prime(const Pass& pass, const Split<T>& row);
+  HOPSIZE_NOINLINE static void run_prime(const Pass& pass, const Split<T>& row);
 
   int size_ = 0;
   int lanes_ = 0;

@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "base/arithmetic.hpp"
+#include "base/parallel.hpp"
 #include "base/scratch.hpp"
-#include "base/thread_pool.hpp"
 
 namespace hopsize::cpu {
 

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gpu/print/print.hpp"
+#include "hopsize/version.h"
 
 namespace hopsize::exporting {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/message.hpp"
+#include "base/parallel.hpp"
 #include "base/types.hpp"
 #include "gpu/run/pieces.hpp"
 #include "gpu/run/slices.hpp"
@@ -25,6 +26,7 @@ class GpuEngine final : public detail::Engine {
   detail::Runner prepare(const detail::Plan& plan) override {
     return [this, &plan, kernels = std::make_shared<PassKernels>()](const detail::Job& job) {
       require_single_precision(job.input.type);
+      const detail::HostThreads threads(job.how);
       for_each_slice(context_, job, [&](const detail::Job& slice) {
         run_in_pieces(context_, plan, *kernels, slice);
       });

@@ -7,7 +7,7 @@
 #include <new>
 #include <string>
 
-#include "base/library.hpp"
+#include "io/decoder_imports.hpp"
 
 extern "C" {
 #include <libavcodec/avcodec.h>
@@ -23,43 +23,43 @@ struct Ffmpeg {
   Ffmpeg() { av_log_set_level(AV_LOG_QUIET); }
 
   /// libavcodec and libavutil come with it.
-  detail::Library<> library{{detail::library_file("avformat", LIBAVFORMAT_VERSION_MAJOR)}};
-  HOPSIZE_IMPORT(av_dict_free);
-  HOPSIZE_IMPORT(av_dict_get);
-  HOPSIZE_IMPORT(av_dict_set);
-  HOPSIZE_IMPORT(av_dict_set_int);
-  HOPSIZE_IMPORT(av_frame_alloc);
-  HOPSIZE_IMPORT(av_frame_free);
-  HOPSIZE_IMPORT(av_freep);
-  HOPSIZE_IMPORT(av_get_packed_sample_fmt);
-  HOPSIZE_IMPORT(av_log_set_level);
-  HOPSIZE_IMPORT(av_malloc);
-  HOPSIZE_IMPORT(av_match_ext);
-  HOPSIZE_IMPORT(av_match_list);
-  HOPSIZE_IMPORT(av_packet_alloc);
-  HOPSIZE_IMPORT(av_packet_free);
-  HOPSIZE_IMPORT(av_packet_unref);
-  HOPSIZE_IMPORT(av_parse_time);
-  HOPSIZE_IMPORT(av_probe_input_buffer2);
-  HOPSIZE_IMPORT(av_read_frame);
-  HOPSIZE_IMPORT(av_sample_fmt_is_planar);
-  HOPSIZE_IMPORT(av_strerror);
-  HOPSIZE_IMPORT(avcodec_alloc_context3);
-  HOPSIZE_IMPORT(avcodec_descriptor_get);
-  HOPSIZE_IMPORT(avcodec_find_decoder);
-  HOPSIZE_IMPORT(avcodec_free_context);
-  HOPSIZE_IMPORT(avcodec_get_name);
-  HOPSIZE_IMPORT(avcodec_open2);
-  HOPSIZE_IMPORT(avcodec_parameters_to_context);
-  HOPSIZE_IMPORT(avcodec_receive_frame);
-  HOPSIZE_IMPORT(avcodec_send_packet);
-  HOPSIZE_IMPORT(avformat_alloc_context);
-  HOPSIZE_IMPORT(avformat_close_input);
-  HOPSIZE_IMPORT(avformat_find_stream_info);
-  HOPSIZE_IMPORT(avformat_open_input);
-  HOPSIZE_IMPORT(avio_alloc_context);
-  HOPSIZE_IMPORT(avio_context_free);
-  HOPSIZE_IMPORT(avio_seek);
+  HOPSIZE_DECODER("avformat", LIBAVFORMAT_VERSION_MAJOR);
+  HOPSIZE_FROM_DECODER(av_dict_free);
+  HOPSIZE_FROM_DECODER(av_dict_get);
+  HOPSIZE_FROM_DECODER(av_dict_set);
+  HOPSIZE_FROM_DECODER(av_dict_set_int);
+  HOPSIZE_FROM_DECODER(av_frame_alloc);
+  HOPSIZE_FROM_DECODER(av_frame_free);
+  HOPSIZE_FROM_DECODER(av_freep);
+  HOPSIZE_FROM_DECODER(av_get_packed_sample_fmt);
+  HOPSIZE_FROM_DECODER(av_log_set_level);
+  HOPSIZE_FROM_DECODER(av_malloc);
+  HOPSIZE_FROM_DECODER(av_match_ext);
+  HOPSIZE_FROM_DECODER(av_match_list);
+  HOPSIZE_FROM_DECODER(av_packet_alloc);
+  HOPSIZE_FROM_DECODER(av_packet_free);
+  HOPSIZE_FROM_DECODER(av_packet_unref);
+  HOPSIZE_FROM_DECODER(av_parse_time);
+  HOPSIZE_FROM_DECODER(av_probe_input_buffer2);
+  HOPSIZE_FROM_DECODER(av_read_frame);
+  HOPSIZE_FROM_DECODER(av_sample_fmt_is_planar);
+  HOPSIZE_FROM_DECODER(av_strerror);
+  HOPSIZE_FROM_DECODER(avcodec_alloc_context3);
+  HOPSIZE_FROM_DECODER(avcodec_descriptor_get);
+  HOPSIZE_FROM_DECODER(avcodec_find_decoder);
+  HOPSIZE_FROM_DECODER(avcodec_free_context);
+  HOPSIZE_FROM_DECODER(avcodec_get_name);
+  HOPSIZE_FROM_DECODER(avcodec_open2);
+  HOPSIZE_FROM_DECODER(avcodec_parameters_to_context);
+  HOPSIZE_FROM_DECODER(avcodec_receive_frame);
+  HOPSIZE_FROM_DECODER(avcodec_send_packet);
+  HOPSIZE_FROM_DECODER(avformat_alloc_context);
+  HOPSIZE_FROM_DECODER(avformat_close_input);
+  HOPSIZE_FROM_DECODER(avformat_find_stream_info);
+  HOPSIZE_FROM_DECODER(avformat_open_input);
+  HOPSIZE_FROM_DECODER(avio_alloc_context);
+  HOPSIZE_FROM_DECODER(avio_context_free);
+  HOPSIZE_FROM_DECODER(avio_seek);
 };
 
 /// A distribution's build brings over a hundred libraries, which take longer to load than a

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/temporary.hpp"
+
 namespace hopsize::io {
 namespace {
 
@@ -19,7 +21,7 @@ detail::File open_input(const std::filesystem::path& path, const std::string& na
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
+    : name_(path == "-" ? "standard input" : detail::text_of(path)),
       file_(open_input(path, name_)),
       status_(file_->status()) {
   if (status_.is_folder) {
@@ -72,7 +74,7 @@ void InputFile::make_seekable() {
   if (seekable()) {
     return;
   }
-  detail::File copy = detail::File::nameless("the temporary copy of " + name_);
+  detail::File copy = detail::nameless_file("the temporary copy of " + name_);
   for (std::int64_t size = 0; keep_more(kPieceBytes) || !kept_.empty(); kept_.clear()) {
     copy.write_at(size, kept_);
     size += std::ssize(kept_);

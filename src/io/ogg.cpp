@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/library.hpp"
 #include "io/container.hpp"
+#include "io/decoder_imports.hpp"
 #include "io/ogg_codecs.hpp"
 #include "io/sources.hpp"
 
@@ -14,20 +14,20 @@ namespace {
 using std::int64_t;
 
 struct OggLibrary {
-  detail::Library<> library{{detail::library_file("ogg", 0)}};
+  HOPSIZE_DECODER("ogg", 0);
 
-  HOPSIZE_IMPORT(ogg_page_bos);
-  HOPSIZE_IMPORT(ogg_page_eos);
-  HOPSIZE_IMPORT(ogg_page_granulepos);
-  HOPSIZE_IMPORT(ogg_page_serialno);
-  HOPSIZE_IMPORT(ogg_stream_clear);
-  HOPSIZE_IMPORT(ogg_stream_init);
-  HOPSIZE_IMPORT(ogg_stream_packetout);
-  HOPSIZE_IMPORT(ogg_stream_pagein);
-  HOPSIZE_IMPORT(ogg_sync_buffer);
-  HOPSIZE_IMPORT(ogg_sync_clear);
-  HOPSIZE_IMPORT(ogg_sync_pageseek);
-  HOPSIZE_IMPORT(ogg_sync_wrote);
+  HOPSIZE_FROM_DECODER(ogg_page_bos);
+  HOPSIZE_FROM_DECODER(ogg_page_eos);
+  HOPSIZE_FROM_DECODER(ogg_page_granulepos);
+  HOPSIZE_FROM_DECODER(ogg_page_serialno);
+  HOPSIZE_FROM_DECODER(ogg_stream_clear);
+  HOPSIZE_FROM_DECODER(ogg_stream_init);
+  HOPSIZE_FROM_DECODER(ogg_stream_packetout);
+  HOPSIZE_FROM_DECODER(ogg_stream_pagein);
+  HOPSIZE_FROM_DECODER(ogg_sync_buffer);
+  HOPSIZE_FROM_DECODER(ogg_sync_clear);
+  HOPSIZE_FROM_DECODER(ogg_sync_pageseek);
+  HOPSIZE_FROM_DECODER(ogg_sync_wrote);
 };
 
 const OggLibrary& ogg() { return detail::loaded<OggLibrary>(); }

@@ -7,38 +7,38 @@
 #include <array>
 #include <utility>
 
-#include "base/library.hpp"
 #include "io/container.hpp"
+#include "io/decoder_imports.hpp"
 
 namespace hopsize::io {
 namespace {
 
 struct VorbisLibrary {
-  detail::Library<> library{{detail::library_file("vorbis", 0)}};
+  HOPSIZE_DECODER("vorbis", 0);
 
-  HOPSIZE_IMPORT(vorbis_block_clear);
-  HOPSIZE_IMPORT(vorbis_block_init);
-  HOPSIZE_IMPORT(vorbis_comment_clear);
-  HOPSIZE_IMPORT(vorbis_dsp_clear);
-  HOPSIZE_IMPORT(vorbis_info_clear);
-  HOPSIZE_IMPORT(vorbis_info_init);
-  HOPSIZE_IMPORT(vorbis_packet_blocksize);
-  HOPSIZE_IMPORT(vorbis_synthesis);
-  HOPSIZE_IMPORT(vorbis_synthesis_blockin);
-  HOPSIZE_IMPORT(vorbis_synthesis_headerin);
-  HOPSIZE_IMPORT(vorbis_synthesis_init);
-  HOPSIZE_IMPORT(vorbis_synthesis_pcmout);
-  HOPSIZE_IMPORT(vorbis_synthesis_read);
+  HOPSIZE_FROM_DECODER(vorbis_block_clear);
+  HOPSIZE_FROM_DECODER(vorbis_block_init);
+  HOPSIZE_FROM_DECODER(vorbis_comment_clear);
+  HOPSIZE_FROM_DECODER(vorbis_dsp_clear);
+  HOPSIZE_FROM_DECODER(vorbis_info_clear);
+  HOPSIZE_FROM_DECODER(vorbis_info_init);
+  HOPSIZE_FROM_DECODER(vorbis_packet_blocksize);
+  HOPSIZE_FROM_DECODER(vorbis_synthesis);
+  HOPSIZE_FROM_DECODER(vorbis_synthesis_blockin);
+  HOPSIZE_FROM_DECODER(vorbis_synthesis_headerin);
+  HOPSIZE_FROM_DECODER(vorbis_synthesis_init);
+  HOPSIZE_FROM_DECODER(vorbis_synthesis_pcmout);
+  HOPSIZE_FROM_DECODER(vorbis_synthesis_read);
 };
 
 struct OpusLibrary {
-  detail::Library<> library{{detail::library_file("opus", 0)}};
+  HOPSIZE_DECODER("opus", 0);
 
-  HOPSIZE_IMPORT(opus_multistream_decode_float);
-  HOPSIZE_IMPORT(opus_multistream_decoder_create);
-  HOPSIZE_IMPORT(opus_multistream_decoder_ctl);
-  HOPSIZE_IMPORT(opus_multistream_decoder_destroy);
-  HOPSIZE_IMPORT(opus_packet_get_nb_samples);
+  HOPSIZE_FROM_DECODER(opus_multistream_decode_float);
+  HOPSIZE_FROM_DECODER(opus_multistream_decoder_create);
+  HOPSIZE_FROM_DECODER(opus_multistream_decoder_ctl);
+  HOPSIZE_FROM_DECODER(opus_multistream_decoder_destroy);
+  HOPSIZE_FROM_DECODER(opus_packet_get_nb_samples);
 };
 
 class Vorbis : public OggCodec {
@@ -70,7 +70,7 @@ class Vorbis : public OggCodec {
     if (!skipped_.empty()) {
       // A packet overlaps only the one before it.
       synthesize({.packet = skipped_.data(),
-                  .bytes = std::ssize(skipped_),
+                  .bytes = static_cast<long>(skipped_.size()),
                   .b_o_s = 0,
                   .e_o_s = 0,
                   .granulepos = 0,

@@ -30,7 +30,7 @@ void replace_folder(const fs::path& target, const fs::path& fresh, const fs::pat
 
 OutputFile::OutputFile(const fs::path& path)
     : target_(writable_target(path)),
-      temporary_(target_.parent_path(), detail::Temporary::Kind::file, path) {
+      temporary_(target_.parent_path(), detail::Temporary::Kind::file, detail::text_of(path)) {
   std::error_code ignored;
   if (const fs::file_status existing = fs::status(target_, ignored); exists(existing)) {
     fs::permissions(temporary(), existing.permissions() & fs::perms::all, ignored);
@@ -72,7 +72,8 @@ void write_folder(const fs::path& path, const std::map<std::string, std::string>
 
   detail::remove_abandoned_temporaries(target.parent_path(), 1);
   const auto uninterrupted = detail::hold_off_signals();
-  const detail::Temporary scratch(target.parent_path(), detail::Temporary::Kind::folder, path);
+  const detail::Temporary scratch(target.parent_path(), detail::Temporary::Kind::folder,
+                                  detail::text_of(path));
   const fs::path fresh = scratch.path() / "new";
   fs::create_directory(fresh);
   for (const auto& [name, bytes] : files) {

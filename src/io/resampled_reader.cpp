@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/file.hpp"
-#include "base/thread_pool.hpp"
+#include "base/parallel.hpp"
 #include "base/views.hpp"
 #include "plan/plans.hpp"
 

@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/library.hpp"
+#include "io/decoder_imports.hpp"
 
 namespace hopsize::io {
 namespace {
 
 struct Sndfile {
-  detail::Library<> library{{detail::library_file("sndfile", 1)}};
+  HOPSIZE_DECODER("sndfile", 1);
 
-  HOPSIZE_IMPORT(sf_close);
-  HOPSIZE_IMPORT(sf_command);
-  HOPSIZE_IMPORT(sf_error);
-  HOPSIZE_IMPORT(sf_open_virtual);
-  HOPSIZE_IMPORT(sf_readf_double);
-  HOPSIZE_IMPORT(sf_readf_float);
-  HOPSIZE_IMPORT(sf_readf_int);
-  HOPSIZE_IMPORT(sf_readf_short);
-  HOPSIZE_IMPORT(sf_seek);
+  HOPSIZE_FROM_DECODER(sf_close);
+  HOPSIZE_FROM_DECODER(sf_command);
+  HOPSIZE_FROM_DECODER(sf_error);
+  HOPSIZE_FROM_DECODER(sf_open_virtual);
+  HOPSIZE_FROM_DECODER(sf_readf_double);
+  HOPSIZE_FROM_DECODER(sf_readf_float);
+  HOPSIZE_FROM_DECODER(sf_readf_int);
+  HOPSIZE_FROM_DECODER(sf_readf_short);
+  HOPSIZE_FROM_DECODER(sf_seek);
 };
 
 const Sndfile& sndfile() { return detail::loaded<Sndfile>(); }

@@ -1,4 +1,3 @@
-find_package(rapidcheck REQUIRED)
 add_subdirectory(../support support)
 
 hopsize_test_program(api_test
@@ -26,7 +25,6 @@ hopsize_test_program(api_test
   tuning_test.cpp
   welch_test.cpp)
 target_link_libraries(api_test PRIVATE hopsize_test_support)
-target_link_libraries(hopsize_test_support PRIVATE rapidcheck)
 if(HOPSIZE_CUDA)
   target_sources(api_test PRIVATE other_cards_test.cpp)
   set_property(SOURCE families_test.cpp PROPERTY COMPILE_DEFINITIONS HOPSIZE_WITH_CUDA)

@@ -1,14 +1,12 @@
 // Memory, kernels, threads and processes.
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <filesystem>
 #include <functional>
 #include <thread>
 
 #include "gpu/gpu_engine.hpp"
 #include "support/backends.hpp"
+#include "support/child.hpp"
 #include "support/compare.hpp"
 #include "support/heap_meter.hpp"
 #include "support/metered_driver.hpp"
@@ -56,21 +54,6 @@ std::function<void()> inverse(const Device& device, std::int64_t samples) {
   return call_of(Synthesis({.n_fft = 512, .hop_length = 320}, device),
                  zeros(device, DataType::complex64, {1, samples / 320, 257}),
                  Buffer(device, DataType::float32, {1, 1, samples}));
-}
-
-bool holds_in_a_child(const std::function<bool()>& claim) {
-  const pid_t child = fork();
-  if (child == 0) {
-    // A deadlock must fail the test, not hang it.
-    alarm(60);
-    try {
-      _exit(claim() ? 0 : 1);
-    } catch (...) {
-      _exit(2);
-    }
-  }
-  int status = -1;
-  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 class ResourcesTest : public BackendTest {
@@ -142,6 +125,7 @@ TEST_P(ResourcesTest, NewLengthsCostNoCompileAndNoMemory) {
 }
 
 TEST_P(ResourcesTest, AForkedChildRunsOnTheCpuAndIsRefusedByAGpu) {
+  HOPSIZE_NEEDS_FORK();
   const Analysis plan(preset("whisper-80"), device());
   const Array clips = speech_clips(4, 100000);
   const Array in_parent = run(plan, clips);
@@ -157,6 +141,7 @@ TEST_P(ResourcesTest, AForkedChildRunsOnTheCpuAndIsRefusedByAGpu) {
 
 // A child starts with one thread, whatever this process has started.
 TEST(CpuThreads, AShortClipRunsOnTheCallingThread) {
+  HOPSIZE_NEEDS_FORK();
   const auto thread_count = [] {
     return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
   };

@@ -1,10 +1,10 @@
 // Handles shared between threads. The thread sanitizer runs these too.
 
-#include <latch>
 #include <string>
 #include <thread>
 
 #include "capi/calls.hpp"
+#include "support/latch.hpp"
 
 namespace hopsize::test {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::int64_t kSamples = 140000;
 constexpr hopsize_run_options kThreeThreads = {sizeof kThreeThreads, nullptr, 3};
 
 void together(const auto& work) {
-  std::latch start(kCallers);
+  Latch start(kCallers);
   std::vector<std::jthread> callers;
   callers.reserve(kCallers);
   for (int caller = 0; caller < kCallers; ++caller) {
@@ -91,7 +91,7 @@ TEST(CThreads, ShareACol2ImAndOptions) {
 }
 
 TEST(CThreads, EachHasItsOwnLastError) {
-  std::latch all_failed(kCallers);
+  Latch all_failed(kCallers);
   together([&](int caller) {
     EXPECT_STREQ(hopsize_last_error(), "");
     EXPECT_EQ(hopsize_real_fft_create(-caller, nullptr, c::RealFft().place()),

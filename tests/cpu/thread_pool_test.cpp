@@ -1,18 +1,17 @@
-#include "base/thread_pool.hpp"
-
 #include <gmock/gmock.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
-#include <latch>
 #include <mutex>
 #include <set>
 #include <stdexcept>
 #include <thread>
 #include <vector>
+
+#include "base/parallel.hpp"
+#include "support/child.hpp"
+#include "support/latch.hpp"
 
 namespace hopsize::detail {
 namespace {
@@ -26,7 +25,7 @@ bool runs_each_task_once(int count, int threads) {
 /// Ends only if this many threads really work at once.
 template <class Task>
 void on_each_of(int threads, const Task& task) {
-  std::latch all_started(threads);
+  test::Latch all_started(threads);
   parallel_for(threads, threads, [&](std::int64_t /*index*/) {
     all_started.arrive_and_wait();
     task();
@@ -88,6 +87,7 @@ TEST(ThreadPool, WorkersRoundAsTheCallerDoes) {
 }
 
 TEST(ThreadPool, AChildOfABusyProcessHasThreadsOfItsOwn) {
+  HOPSIZE_NEEDS_FORK();
   std::atomic<bool> stop = false;
   std::thread busy([&] {
     while (!stop) {
@@ -96,15 +96,10 @@ TEST(ThreadPool, AChildOfABusyProcessHasThreadsOfItsOwn) {
   });
   for (int round = 0; round < 10; ++round) {
     on_each_of(2, [] {});
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(60);
+    EXPECT_TRUE(test::holds_in_a_child([] {
       on_each_of(3, [] {});
-      _exit(runs_each_task_once(100, 3) ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
+      return runs_each_task_once(100, 3);
+    }));
   }
   stop = true;
   busy.join();

@@ -1,10 +1,9 @@
 #include "support/heap_meter.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 
@@ -41,18 +40,31 @@ void __sanitizer_free_hook(const volatile void* memory) {
 #else
 namespace {
 
+/// Just before each block. The systems' own aligned allocators all differ.
+struct Header {
+  void* start;
+  std::size_t bytes;
+};
+
 void* take(std::size_t bytes, std::size_t alignment) {
-  void* memory = nullptr;
-  if (posix_memalign(&memory, std::max(alignment, alignof(std::max_align_t)), bytes) != 0) {
+  alignment = std::max(alignment, sizeof(Header));
+  void* start = bytes < PTRDIFF_MAX ? std::malloc(bytes + 2 * alignment) : nullptr;
+  if (start == nullptr) {
     throw std::bad_alloc();
   }
-  count_allocation(malloc_usable_size(memory));
+  auto* memory = reinterpret_cast<Header*>(
+      (reinterpret_cast<std::uintptr_t>(start) / alignment + 2) * alignment);
+  memory[-1] = {start, bytes};
+  count_allocation(bytes);
   return memory;
 }
 
 void release(void* memory) {
-  count_release(malloc_usable_size(memory));
-  std::free(memory);
+  if (memory != nullptr) {
+    const Header header = static_cast<Header*>(memory)[-1];
+    count_release(header.bytes);
+    std::free(header.start);
+  }
 }
 
 }  // namespace

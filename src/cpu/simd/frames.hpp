@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/system.hpp"
 #include "cpu/simd/vector.hpp"
 
 HOPSIZE_SIMD_BEGIN
@@ -157,7 +158,7 @@ void overlap_rows(const T* rows, const Block& channels, std::ptrdiff_t stride, i
         T* to = out + offset;
         HWY_UNROLL(4)
         for (std::int64_t channel = 0; channel < block.rows; ++channel) {
-          __builtin_prefetch(first + ahead);
+          HOPSIZE_PREFETCH(first + ahead);
           auto sum = hn::IfThenElseZero(taps, hn::LoadU(tag, first));
           for (int later = 1; later <= terms; ++later) {
             sum = hn::Add(sum, hn::LoadU(tag, first + later * diagonal));

@@ -2,6 +2,7 @@
 
 // The steps of the transforms within a frame that are not passes along a row.
 
+#include "base/system.hpp"
 #include "cpu/simd/butterfly.hpp"
 #include "cpu/simd/transpose.hpp"
 
@@ -156,7 +157,7 @@ void forward_blocks_beside_prefetches(const T* samples, const BlockPass<T>& bloc
   transform_blocks(samples, blocks, [&](std::ptrdiff_t run) HOPSIZE_LAMBDA {
     constexpr std::ptrdiff_t kLine = 64 / sizeof(T);
     for (std::ptrdiff_t at = 0; at < 4 * kLanes<T>; at += kLine) {
-      __builtin_prefetch(bins + 4 * kLanes<T> * run + at, 0, 2);
+      HOPSIZE_PREFETCH_TO_L2(bins + 4 * kLanes<T> * run + at);
     }
   });
 }

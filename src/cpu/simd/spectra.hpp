@@ -7,6 +7,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "base/system.hpp"
 #include "cpu/simd/frames.hpp"
 #include "cpu/simd/math.hpp"
 
@@ -133,7 +134,7 @@ HWY_INLINE void store_result(Vector<T> values, std::ptrdiff_t index, T* tile, Ou
   store(values, tile + index * kLanes<T>);
   if (outlet.first != nullptr) {
     T* place = outlet.first + index * outlet.stride;
-    __builtin_prefetch(place + 2 * kLanes<T> - 1);
+    HOPSIZE_PREFETCH(place + 2 * kLanes<T> - 1);
     store(values, place);
   }
 }

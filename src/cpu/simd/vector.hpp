@@ -6,6 +6,7 @@
 
 #include <hwy/highway.h>
 
+#include "base/system.hpp"
 #include "cpu/simd.hpp"
 
 #define HOPSIZE_SIMD_BEGIN \
@@ -16,7 +17,7 @@
   HWY_AFTER_NAMESPACE();
 
 /// Goes after the parameters of a lambda that handles vectors.
-#define HOPSIZE_LAMBDA HWY_ATTR __attribute__((always_inline))
+#define HOPSIZE_LAMBDA HWY_ATTR HOPSIZE_INLINE_LAMBDA
 
 /// The scalar target has no shuffles at all.
 #define HOPSIZE_HAS_VECTORS (HWY_TARGET != HWY_SCALAR)

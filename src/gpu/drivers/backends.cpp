@@ -43,7 +43,7 @@ constexpr std::array kBackends = {
 };
 
 const Backend& find_backend(std::string_view name) {
-  const auto* found = std::ranges::find(kBackends, name, &Backend::name);
+  const auto found = std::ranges::find(kBackends, name, &Backend::name);
   if (found == kBackends.end()) {
     throw DeviceError("there is no such back end");
   }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "base/thread_pool.hpp"
+#include "base/parallel.hpp"
 #include "gpu/run/call.hpp"
 
 namespace hopsize::gpu {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "base/arithmetic.hpp"
-#include "base/thread_pool.hpp"
+#include "base/parallel.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/shape_rule.hpp"
 

@@ -7,6 +7,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "io/pictures/font.hpp"
+
 namespace hopsize::io {
 namespace {
 
@@ -73,9 +75,10 @@ Canvas::Canvas(PictureFormat format, int width, int height, Color background)
     cairo_svg_surface_set_document_unit(surface_.get(), CAIRO_SVG_UNIT_PX);
   }
   cairo_paint(pen);
-  cairo_select_font_face(pen, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+  cairo_set_font_face(pen, built_in_font());
   cairo_font_options_t* options = cairo_font_options_create();
   cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+  cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
   cairo_set_font_options(pen, options);
   cairo_font_options_destroy(options);
   cairo_set_line_join(pen, CAIRO_LINE_JOIN_ROUND);

@@ -34,7 +34,8 @@ class Cards : public Installation {
 };
 
 TEST_F(Cards, WithoutACompilerTheBackEndSaysWhatToInstall) {
-  EXPECT_THAT(cards(), ElementsAre(FieldsAre("cuda", false, HasSubstr(kAdvice))));
+  EXPECT_THAT(cards(),
+              ElementsAre(FieldsAre("cuda", false, HasSubstr("pip install 'hopsize[cuda]'"))));
 }
 
 TEST_F(Cards, OneThatNoCompilerKnowsIsUnusableAndHidesNoOther) {

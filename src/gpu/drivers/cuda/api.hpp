@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "base/library.hpp"
+#include "base/system.hpp"
 #include "gpu/drivers/process_guard.hpp"
 #include "hopsize/device.hpp"
 
@@ -77,8 +78,9 @@ struct Api {
   template <class... Arguments>
   using Call = Status (*)(Arguments...);
 
-  detail::Library<DeviceError> library{{detail::library_file("cuda", 1)},
-                                       "NVIDIA's driver is not installed"};
+  detail::Library<DeviceError> library{
+      {detail::for_system("libcuda.so.1", "libcuda.dylib", "nvcuda.dll")},
+      "NVIDIA's driver is not installed"};
   ProcessGuard process{"CUDA"};
 
   Call<unsigned> init = library["cuInit"];

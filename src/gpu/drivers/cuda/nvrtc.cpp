@@ -5,10 +5,12 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/file.hpp"
 #include "base/library.hpp"
 #include "base/message.hpp"
 #include "base/process.hpp"
 #include "base/python_packages.hpp"
+#include "base/system.hpp"
 #include "hopsize/device.hpp"
 
 namespace hopsize::gpu {
@@ -21,12 +23,17 @@ constexpr int kOldestMajor = 12;
 constexpr int kOldestArchitectureOfCuda13 = 75;
 constexpr const char* kNoContraction = "--fmad=false";
 
-std::string file_name(int major) { return detail::library_file("nvrtc", major); }
+constexpr bool kOnWindows = detail::kSystem == detail::System::windows;
+
+std::string file_name(int major) {
+  return kOnWindows ? message("nvrtc64_", major, "0_0.dll") : message("libnvrtc.so.", major);
+}
 
 void add_pip_files(std::vector<fs::path>& files, const std::vector<fs::path>& packages, int major) {
   for (const fs::path& folder : packages) {
-    files.push_back(folder / message("nvidia/cu", major, "/lib") / file_name(major));
-    files.push_back(folder / "nvidia/cuda_nvrtc/lib" / file_name(major));
+    files.push_back(folder / message("nvidia/cu", major) / (kOnWindows ? "bin/x86_64" : "lib") /
+                    file_name(major));
+    files.push_back(folder / "nvidia/cuda_nvrtc" / (kOnWindows ? "bin" : "lib") / file_name(major));
   }
 }
 
@@ -37,14 +44,18 @@ std::vector<fs::path> candidates(int newest) {
     const std::string file = file_name(major);
     std::ranges::copy_if(
         detail::loaded_libraries(), std::back_inserter(files),
-        [&](const fs::path& path) { return path.filename().native().starts_with(file); });
+        [&](const fs::path& path) { return detail::text_of(path.filename()).starts_with(file); });
     add_pip_files(files, detail::packages_in_use(), major);
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
       for (const fs::path& toolkit : detail::folders_in(variable)) {
-        files.push_back(toolkit / "lib64" / file);
+        files.push_back(toolkit / (kOnWindows ? "bin" : "lib64") / file);
       }
     }
-    files.emplace_back("/usr/local/cuda/lib64/" + file);
+    // A toolkit, or conda, puts its DLLs on PATH.
+    for (const fs::path& folder :
+         kOnWindows ? detail::folders_in("PATH") : std::vector<fs::path>{"/usr/local/cuda/lib64"}) {
+      files.push_back(folder / file);
+    }
     files.emplace_back(file);
   }
   const std::vector<fs::path> packages = detail::packages_of_pip();
@@ -55,7 +66,7 @@ std::vector<fs::path> candidates(int newest) {
 }
 
 struct Installed {
-  std::string path;
+  fs::path path;
   std::vector<int> architectures;
 };
 
@@ -106,7 +117,9 @@ struct Compiler {
     int major = 0;
     int minor = 0;
     check(version(&major, &minor));
-    detail::open_library(folder / message("libnvrtc-builtins.so.", major, ".", minor));
+    detail::open_library(folder / (kOnWindows
+                                       ? message("nvrtc-builtins64_", major, minor, ".dll")
+                                       : message("libnvrtc-builtins.so.", major, ".", minor)));
   }
 };
 
@@ -127,26 +140,28 @@ Nvrtc::Nvrtc(int architecture, int driver_major) : architecture_(architecture) {
       return;
     }
     if (unsuited.empty() && !architectures.empty()) {
-      unsuited = message(" (", path, " knows sm_", architectures.front(), " to sm_",
-                         architectures.back(), ")");
+      unsuited = message(" (", detail::text_of(path), " knows sm_", architectures.front(),
+                         " to sm_", architectures.back(), ")");
     }
   }
-  throw DeviceError(message(
-      "no NVRTC (", file_name(newest), ") that compiles for sm_", architecture, " was found",
-      unsuited, ": install a recent CUDA toolkit ", newest, ", or run `pip install --upgrade ",
-      newest == 12 ? "nvidia-cuda-nvrtc-cu12`" : "'nvidia-cuda-nvrtc==13.*'`"));
+  const char* package = unsuited.empty() ? "'hopsize[cuda]'"
+                        : newest == 12   ? "--upgrade nvidia-cuda-nvrtc-cu12"
+                                         : "--upgrade 'nvidia-cuda-nvrtc==13.*'";
+  throw DeviceError(message("no NVRTC (", file_name(newest), ") that compiles for sm_",
+                            architecture, " was found", unsuited, ": run `pip install ", package,
+                            "`, or install a recent CUDA toolkit ", newest));
 }
 
 std::string Nvrtc::identity() const {
   std::error_code ignored;
-  return message(fs::canonical(path_, ignored).string(), " ", fs::file_size(path_, ignored), " ",
-                 fs::last_write_time(path_, ignored).time_since_epoch().count(), " sm_",
-                 architecture_, " ", kNoContraction);
+  return message(detail::text_of(fs::canonical(path_, ignored)), " ", fs::file_size(path_, ignored),
+                 " ", detail::status_of(path_).modified_ns, " sm_", architecture_, " ",
+                 kNoContraction);
 }
 
 std::vector<std::byte> Nvrtc::compile(const std::string& source) const {
   const Compiler nvrtc = {detail::Library<DeviceError>({path_}, "NVRTC does not load")};
-  nvrtc.load_builtins(fs::path(path_).parent_path());
+  nvrtc.load_builtins(path_.parent_path());
   Compiler::Program program = nullptr;
   nvrtc.check(nvrtc.create(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
   const std::unique_ptr<Compiler::Program, int (*)(Compiler::Program*)> owner(&program,
@@ -158,8 +173,8 @@ std::vector<std::byte> Nvrtc::compile(const std::string& source) const {
     nvrtc.check(nvrtc.log_size(program, &size));
     std::vector<char> log(size + 1);
     nvrtc.check(nvrtc.log(program, log.data()));
-    throw DeviceError(message(path_, " could not compile a kernel for sm_", architecture_, ": ",
-                              nvrtc.error_string(status), "\n", log.data()));
+    throw DeviceError(message(detail::text_of(path_), " could not compile a kernel for sm_",
+                              architecture_, ": ", nvrtc.error_string(status), "\n", log.data()));
   }
   nvrtc.check(nvrtc.cubin_size(program, &size));
   std::vector<std::byte> cubin(size);

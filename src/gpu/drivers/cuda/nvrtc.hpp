@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ class Nvrtc {
 
  private:
   int architecture_;
-  std::string path_;
+  std::filesystem::path path_;
 };
 
 }  // namespace hopsize::gpu

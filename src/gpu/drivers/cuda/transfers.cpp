@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/thread_pool.hpp"
+#include "base/parallel.hpp"
 #include "gpu/drivers/cuda/context.hpp"
 
 namespace hopsize::gpu::cuda {

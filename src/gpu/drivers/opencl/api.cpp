@@ -1,6 +1,7 @@
 #include "gpu/drivers/opencl/api.hpp"
 
 #include "base/message.hpp"
+#include "base/system.hpp"
 
 namespace hopsize::gpu::opencl {
 
@@ -8,8 +9,9 @@ detail::Library<DeviceError> load_library() {
   // A host's handles belong to the OpenCL that it has linked, or that a debugger has preloaded.
   const bool present =
       detail::find_symbol(detail::open_library(""), "clGetPlatformIDs").address != nullptr;
-  return detail::Library<DeviceError>({present ? "" : detail::library_file("OpenCL", 1)},
-                                      "no OpenCL loader is installed");
+  const char* loader = detail::for_system(
+      "libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL", "OpenCL.dll");
+  return detail::Library<DeviceError>({present ? "" : loader}, "no OpenCL loader is installed");
 }
 
 const Api& api() {

@@ -1,6 +1,7 @@
 #include "gpu/drivers/vulkan/api.hpp"
 
 #include "base/message.hpp"
+#include "base/system.hpp"
 
 namespace hopsize::gpu::vulkan {
 namespace {
@@ -22,6 +23,16 @@ const char* reason(VkResult result) {
 }
 
 }  // namespace
+
+std::vector<std::filesystem::path> loader_files() {
+  if constexpr (detail::kSystem == detail::System::macos) {
+    // dyld searches neither the Vulkan SDK's folder nor Homebrew's. MoltenVK needs no loader.
+    return {"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib",
+            "/opt/homebrew/lib/libvulkan.1.dylib", "libMoltenVK.dylib",
+            "/opt/homebrew/lib/libMoltenVK.dylib"};
+  }
+  return {detail::kSystem == detail::System::windows ? "vulkan-1.dll" : "libvulkan.so.1"};
+}
 
 void check(VkResult result, const char* action) {
   if (result < VK_SUCCESS) {

@@ -8,10 +8,11 @@
 
 namespace hopsize::gpu::vulkan {
 
+std::vector<std::filesystem::path> loader_files();
+
 /// The loader's own entry points, which serve every instance and device, a host's too.
 struct Api {
-  detail::Library<DeviceError> library{{detail::library_file("vulkan", 1)},
-                                       "no Vulkan loader is installed"};
+  detail::Library<DeviceError> library{loader_files(), "no Vulkan loader is installed"};
   ProcessGuard process{"Vulkan"};
 
   HOPSIZE_IMPORT(vkAllocateCommandBuffers);
@@ -47,6 +48,7 @@ struct Api {
   HOPSIZE_IMPORT(vkDestroyShaderModule);
   HOPSIZE_IMPORT(vkEndCommandBuffer);
   HOPSIZE_IMPORT(vkEnumerateDeviceExtensionProperties);
+  HOPSIZE_IMPORT(vkEnumerateInstanceExtensionProperties);
   HOPSIZE_IMPORT(vkEnumeratePhysicalDevices);
   HOPSIZE_IMPORT(vkFreeMemory);
   HOPSIZE_IMPORT(vkGetBufferMemoryRequirements);

@@ -9,12 +9,35 @@
 namespace hopsize::gpu::vulkan {
 namespace {
 
+/// Of the loader, if there is no device.
+bool has_extension(VkPhysicalDevice device, std::string_view name) {
+  std::uint32_t count = 0;
+  const auto list = [&](VkExtensionProperties* target) {
+    check(device != nullptr
+              ? api().vkEnumerateDeviceExtensionProperties(device, nullptr, &count, target)
+              : api().vkEnumerateInstanceExtensionProperties(nullptr, &count, target),
+          "list its extensions");
+  };
+  list(nullptr);
+  std::vector<VkExtensionProperties> extensions(count);
+  list(extensions.data());
+  return std::ranges::any_of(
+      extensions, [&](const auto& extension) { return name == extension.extensionName; });
+}
+
 VkInstance create_instance() {
   auto application = typed<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
   application.pEngineName = "hopsize";
   application.apiVersion = VK_API_VERSION_1_2;
   auto info = typed<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
   info.pApplicationInfo = &application;
+  // The loader hides MoltenVK from a program that does not ask for such drivers.
+  const char* const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+  if (has_extension(nullptr, portability)) {
+    info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    info.enabledExtensionCount = 1;
+    info.ppEnabledExtensionNames = &portability;
+  }
   VkInstance instance = VK_NULL_HANDLE;
   check(api().vkCreateInstance(&info, nullptr, &instance), "start");
   return instance;
@@ -45,17 +68,6 @@ std::vector<std::uint32_t> compute_families(VkPhysicalDevice device) {
     return families[index].queueFlags & VK_QUEUE_GRAPHICS_BIT;
   });
   return indices;
-}
-
-bool has_extension(VkPhysicalDevice device, std::string_view name) {
-  std::uint32_t count = 0;
-  check(api().vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr),
-        "describe a device");
-  std::vector<VkExtensionProperties> extensions(count);
-  check(api().vkEnumerateDeviceExtensionProperties(device, nullptr, &count, extensions.data()),
-        "describe a device");
-  return std::ranges::any_of(
-      extensions, [&](const auto& extension) { return name == extension.extensionName; });
 }
 
 int rank(VkPhysicalDevice device) {
@@ -108,8 +120,16 @@ VulkanHost create_device(VkPhysicalDevice physical_device) {
   queue.pQueuePriorities = &priority;
   auto info = typed<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &narrow;
-  info.enabledExtensionCount = is_extended ? 1 : 0;
-  info.ppEnabledExtensionNames = &extension;
+  std::vector<const char*> extensions;
+  if (is_extended) {
+    extensions.push_back(extension);
+  }
+  // A device that has this demands it. The kernels use nothing that such a device leaves out.
+  if (const char* subset = "VK_KHR_portability_subset"; has_extension(physical_device, subset)) {
+    extensions.push_back(subset);
+  }
+  info.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
+  info.ppEnabledExtensionNames = extensions.data();
   info.queueCreateInfoCount = 1;
   info.pQueueCreateInfos = &queue;
   check(api().vkCreateDevice(physical_device, &info, nullptr, &host.device), "open the device");

@@ -1,12 +1,13 @@
 #include "gpu/drivers/webgpu/api.hpp"
 
 #include <cstdint>
-#include <cstdlib>
 #include <utility>
 #include <vector>
 
 #include "base/message.hpp"
+#include "base/process.hpp"
 #include "base/python_packages.hpp"
+#include "base/system.hpp"
 
 namespace hopsize::gpu::webgpu {
 namespace {
@@ -16,28 +17,32 @@ constexpr std::uint32_t kMajorVersion = 29;
 
 thread_local std::string first_error;
 
-detail::Library<DeviceError> load_version(const std::string& file) {
+namespace fs = std::filesystem;
+
+detail::Library<DeviceError> load_version(const fs::path& file) {
   detail::Library<DeviceError> library({file}, "wgpu-native does not load");
   const decltype(&wgpuGetVersion) version = library["wgpuGetVersion"];
   if (const std::uint32_t major = version() >> 24; major != kMajorVersion) {
-    throw DeviceError(
-        detail::message(file, " has version ", major, ", and hopsize needs ", kMajorVersion));
+    throw DeviceError(detail::message(detail::text_of(file), " has version ", major,
+                                      ", and hopsize needs ", kMajorVersion));
   }
   return library;
 }
 
-std::vector<std::string> candidates() {
-  std::vector<std::string> files;
-  const auto add = [&](const std::vector<std::filesystem::path>& packages) {
-    for (const std::filesystem::path& folder : packages) {
-      const std::filesystem::path file = folder / "wgpu/resources/libwgpu_native-release.so";
+std::vector<fs::path> candidates() {
+  const std::string stem = detail::for_system("libwgpu_native", "libwgpu_native", "wgpu_native");
+  const char* extension = detail::for_system(".so", ".dylib", ".dll");
+  std::vector<fs::path> files;
+  const auto add = [&](const std::vector<fs::path>& packages) {
+    for (const fs::path& folder : packages) {
+      const fs::path file = folder / "wgpu/resources" / (stem + "-release" + extension);
       if (std::error_code ignored; exists(file, ignored)) {
         files.push_back(file);
       }
     }
   };
   add(detail::packages_in_use());
-  files.emplace_back("libwgpu_native.so");
+  files.emplace_back(stem + extension);
   add(detail::packages_of_pip());
   return files;
 }
@@ -45,18 +50,18 @@ std::vector<std::string> candidates() {
 }  // namespace
 
 detail::Library<DeviceError> load_library() {
-  const char* chosen = std::getenv("HOPSIZE_WGPU_LIBRARY");
-  const bool is_chosen = chosen != nullptr && *chosen != 0;
+  const fs::path chosen = detail::path_in("HOPSIZE_WGPU_LIBRARY").value_or("");
   std::string failure;
-  for (const std::string& file : is_chosen ? std::vector<std::string>{chosen} : candidates()) {
+  for (const fs::path& file : chosen.empty() ? candidates() : std::vector{chosen}) {
     try {
       return load_version(file);
     } catch (const DeviceError& error) {
       failure += detail::message(error.what(), "; ");
     }
   }
-  throw DeviceError(detail::message(failure, is_chosen ? "unset HOPSIZE_WGPU_LIBRARY and " : "",
-                                    "run `pip install 'wgpu==0.33.*'`"));
+  throw DeviceError(detail::message(failure,
+                                    chosen.empty() ? "" : "unset HOPSIZE_WGPU_LIBRARY and ",
+                                    "run `pip install 'hopsize[webgpu]'`, which brings wgpu 0.33"));
 }
 
 const Api& api() {

@@ -20,7 +20,7 @@ struct Adapter {
 };
 
 WGPUInstance create_instance() {
-  // OpenGL would list each card a second time, and needs a display.
+  // Vulkan, Metal and DirectX 12. OpenGL would list each card a second time, and needs a display.
   WGPUInstanceExtras extras = {};
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
   extras.backends = WGPUInstanceBackend_Primary;

@@ -1,13 +1,15 @@
 #include "base/library.hpp"
 
 #include <dlfcn.h>
-#ifdef __linux__
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#else
 #include <link.h>
 #endif
 
 namespace hopsize::detail {
 
-void* open_library(const std::string& file) {
+void* open_library(const std::filesystem::path& file) {
   return dlopen(file.empty() ? nullptr : file.c_str(), RTLD_LAZY | RTLD_LOCAL);
 }
 
@@ -17,14 +19,18 @@ void close_library(void* library) { dlclose(library); }
 
 Symbol find_symbol(void* library, const char* name) { return {dlsym(library, name)}; }
 
-std::string file_of(Symbol symbol) {
+std::filesystem::path file_of(Symbol symbol) {
   Dl_info found = {};
   return dladdr(symbol.address, &found) != 0 ? found.dli_fname : "";
 }
 
 std::vector<std::filesystem::path> loaded_libraries() {
   std::vector<std::filesystem::path> paths;
-#ifdef __linux__
+#ifdef __APPLE__
+  for (std::uint32_t index = 0; const char* name = _dyld_get_image_name(index); ++index) {
+    paths.emplace_back(name);
+  }
+#else
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
         static_cast<decltype(paths)*>(list)->emplace_back(library->dlpi_name);
@@ -35,11 +41,12 @@ std::vector<std::filesystem::path> loaded_libraries() {
   return paths;
 }
 
-std::string library_file(const std::string& stem, int major) {
+std::filesystem::path program_file() {
+  std::error_code ignored;
 #ifdef __APPLE__
-  return "lib" + stem + "." + std::to_string(major) + ".dylib";
+  return std::filesystem::canonical(_dyld_get_image_name(0), ignored);
 #else
-  return "lib" + stem + ".so." + std::to_string(major);
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
 #endif
 }
 

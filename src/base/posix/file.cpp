@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <random>
+#include <system_error>
 
 namespace hopsize::detail {
 namespace {
@@ -31,8 +31,13 @@ FileStatus status_from(const struct stat& status) {
           .is_private = status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0,
           .size = status.st_size,
           .identity = {status.st_dev, status.st_ino},
+#ifdef __APPLE__
+          .modified_ns = nanoseconds(status.st_mtimespec),
+          .changed_ns = nanoseconds(status.st_ctimespec)};
+#else
           .modified_ns = nanoseconds(status.st_mtim),
           .changed_ns = nanoseconds(status.st_ctim)};
+#endif
 }
 
 }  // namespace
@@ -59,14 +64,6 @@ File::File(const fs::path& path, Mode mode, std::string name) : name_(std::move(
                            mode == Mode::create_private ? 0600 : 0666);
   check(descriptor_ >= 0, mode < Mode::create ? "open" : "write");
   is_pipe_ = !status().is_regular;
-}
-
-File File::nameless(const std::string& name) {
-  std::random_device random;
-  const fs::path path = fs::temp_directory_path() / ("hopsize-" + std::to_string(random()));
-  File file(path, Mode::create_private, name);
-  fs::remove(path);
-  return file;
 }
 
 File::~File() {

@@ -1,0 +1,21 @@
+# Sets `highway` to the host project's own target, or else the installed or a downloaded one.
+if(NOT TARGET hwy AND NOT TARGET hwy::hwy)
+  find_package(hwy 1.0.3 CONFIG QUIET)
+endif()
+if(NOT TARGET hwy AND NOT TARGET hwy::hwy)
+  include(FetchContent)
+  # Plain variables, which leave the host's cache alone.
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
+  foreach(part CONTRIB EXAMPLES INSTALL TESTS)
+    set(HWY_ENABLE_${part} OFF)
+  endforeach()
+  if(HOPSIZE_INSTALL AND NOT HOPSIZE_SHARED AND NOT SKBUILD)
+    set(HWY_ENABLE_INSTALL ON)
+  endif()
+  set(HWY_FORCE_STATIC_LIBS ON)
+  FetchContent_Declare(highway
+    GIT_REPOSITORY https://github.com/google/highway.git GIT_TAG 1.2.0 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(highway)
+endif()
+set(highway $<IF:$<TARGET_EXISTS:hwy>,hwy,hwy::hwy>)

@@ -1,0 +1,34 @@
+#include "base/threads.hpp"
+
+#include <windows.h>
+
+#include <bit>
+#include <new>
+#include <thread>
+
+namespace hopsize::detail {
+
+int usable_cores() {
+  DWORD_PTR ours = 0;
+  DWORD_PTR all = 0;
+  // A mask tells of one group of 64 cores, so it counts only where it has been narrowed.
+  GetProcessAffinityMask(GetCurrentProcess(), &ours, &all);
+  return ours != 0 && ours != all ? std::popcount(ours)
+                                  : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+void call_after_fork(void (* /*handler*/)()) {}
+
+ThreadKey::ThreadKey(void (*release)(void*)) : key_(FlsAlloc(release)) {
+  if (key_ == FLS_OUT_OF_INDEXES) {
+    throw std::bad_alloc();
+  }
+}
+
+ThreadKey::~ThreadKey() { FlsFree(static_cast<DWORD>(key_)); }
+
+void* ThreadKey::get() const { return FlsGetValue(static_cast<DWORD>(key_)); }
+
+void ThreadKey::set(void* value) const { FlsSetValue(static_cast<DWORD>(key_), value); }
+
+}  // namespace hopsize::detail
