@@ -18,10 +18,11 @@ CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
 COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 
 SUITES = test-thorough test-huge test-cluster
-SLOW = lint-alone sanitize-thread $(SUITES) test-arm test-packages
+SLOW = lint-alone sanitize-thread $(SUITES) test-arm test-embedding test-packages \
+  test-windows test-macos lint-workflow
 
 .PHONY: all demo configure-all stub test $(SUITES) test-all lint lint-alone sanitize test-arm \
-  bench dist test-packages clean
+  test-embedding sources dist test-packages test-windows test-macos lint-workflow bench clean
 
 all:
 	$(CONFIGURE)
@@ -33,7 +34,7 @@ demo:
 	$(COMPILE) --target hopsize_cli
 	@scripts/demo.sh "$$DEMO_FILE"
 
-configure-all test $(SUITES) bench: export HOPSIZE_WGPU_LIBRARY ?= $(CURDIR)/.venv/wgpu/libwgpu_native-release.so
+configure-all test $(SUITES) test-windows test-macos bench: export HOPSIZE_WGPU_LIBRARY ?= $(CURDIR)/.venv/wgpu/libwgpu_native-release.so
 
 # One build folder serves the C++ tests, the Python tests and the linters.
 configure-all:
@@ -55,12 +56,12 @@ stub: configure-all
 	$(COMPILE) --target hopsize_stub
 
 lint: stub
-	@scripts/install-packages.sh lint
+	@scripts/install-packages.sh lint mingw
 	@scripts/lint.sh $(JOBS)
 
 # Only a file that is read alone shows that it lacks an include.
 lint-alone: stub
-	@scripts/install-packages.sh lint
+	@scripts/install-packages.sh lint mingw
 	$(MAKE) configure-all BUILD="$(BUILD)/alone" CMAKE_FLAGS="$(CMAKE_FLAGS) -DHOPSIZE_UNITY=OFF"
 	@scripts/lint.sh $(JOBS) "$(BUILD)/alone"
 
@@ -74,11 +75,37 @@ test-arm:
 	@scripts/install-packages.sh build speech arm
 	@scripts/test-arm.sh $(JOBS)
 
-dist: configure-all
-	.venv/bin/python -m build
+test-embedding:
+	@scripts/install-packages.sh build
+	@scripts/test-embedding.sh $(JOBS)
 
-test-packages: dist
+# Of what the wheels bundle. The LGPL asks that they go wherever the wheels do.
+sources:
+	@scripts/install-packages.sh build dist
+	@packaging/fetch-sources.sh "$(BUILD)/sources"
+	mkdir -p dist
+	tar --create --gzip --dereference --file dist/hopsize-bundled-sources.tgz -C "$(BUILD)" sources
+
+dist: configure-all sources
+	@JOBS=$(JOBS) packaging/dist.sh
+
+test-packages: dist all
+	@scripts/install-packages.sh root
 	@scripts/check-packages.sh
+
+test-windows: configure-all sources all
+	@scripts/install-packages.sh mingw wine
+	@scripts/test-windows.sh $(JOBS)
+
+test-macos: configure-all sources
+	@scripts/test-macos.sh $(JOBS)
+
+lint-workflow: configure-all
+	@scripts/install-packages.sh lint
+	micromamba create --quiet --yes --prefix "$(HOPSIZE_BUILD)/actionlint" -c conda-forge actionlint
+	"$(BUILD)/actionlint/bin/actionlint"
+	for system in linux windows macos; do \
+	  .venv/bin/cibuildwheel --print-build-identifiers --platform $$system || exit; done
 
 bench: configure-all
 	@scripts/install-packages.sh bench

@@ -1,28 +1,68 @@
 #!/usr/bin/env bash
-# Installs the wheel from dist/, and then HEAD from a git URL, each into a new environment outside
-# the checkout, and runs the main job there.
+# Audits the wheels in dist/, and does the main job with each: on conda-forge's Python, and in a bare
+# Debian root. Then the same with HEAD, from a git URL.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 checkout=$PWD
-speech=${HOPSIZE_SPEECH_DATA:-/usr/share/pocketsphinx/test/data/librivox}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset PYTHONPATH
+job=$scratch/job
+scripts/prepare-job.sh "$job"
 
-for source in "$checkout"/dist/*.whl "git+file://$checkout"; do
-  "$checkout/.venv/bin/python" -m venv --clear environment
-  environment/bin/pip install --quiet "$source"
-  environment/bin/python - "$speech"/*0870.wav <<'PYTHON'
-import importlib.metadata, importlib.resources, sys
-import hopsize as hs
-
-installed = sorted(package.name for package in importlib.metadata.distributions())
-assert installed == ["hopsize", "numpy", "pip"], installed
-assert all((importlib.resources.files(hs) / name).is_file() for name in ("py.typed", "_core.pyi"))
-features = hs.features(hs.load(sys.argv[1], sr=16000)[0], "whisper-128")
-assert features.shape == (128, 710) and abs(features.max() - features.min() - 2) < 1e-6
-print(hs.__file__, "works, with the devices", hs.devices())
-PYTHON
+.venv/bin/abi3audit --strict dist/*abi3*.whl
+for wheel in dist/*.whl; do
+  .venv/bin/auditwheel show "$wheel" | tr '\n' ' ' | grep -E 'platform tag: "manylinux_2_(1.|2[0-8])_'
+  (($(stat --format %s "$wheel") < 20000000))
+  for file in py.typed _core.pyi bundled/NOTICE.md ffmpeg/COPYING.LGPLv2.1 nanobind/LICENSE; do
+    python3 -m zipfile --list "$wheel" | grep -c "/$file " >/dev/null
+  done
 done
+
+cd "$scratch"
+unset PYTHONPATH HOPSIZE_WGPU_LIBRARY
+# check PYTHON PIP_ARGUMENT...
+check() {
+  "$1" -m venv --clear environment
+  environment/bin/pip install --quiet "${@:2}"
+  [[ $(environment/bin/pip freeze | grep -oE '^[a-z]+' | xargs) == 'hopsize numpy' ]]
+  environment/bin/python "$job/main_job.py" "$job" environment/bin/hopsize
+}
+from_dist=(--only-binary hopsize --find-links "$checkout/dist" hopsize)
+for python in "$HOPSIZE_BUILD"/dist/python3.*/bin/python "$checkout/.venv/bin/python"; do
+  check "$python" "${from_dist[@]}"
+done
+
+if readelf --dynamic environment/bin/hopsize environment/lib/*/site-packages/hopsize/*.so | grep PATH; then
+  echo "FAILED: the wheel searches a folder of this machine" >&2
+  exit 1
+fi
+
+# The environment is not active, and its command finds the extra all the same.
+environment/bin/hopsize devices | grep -F "pip install 'hopsize[webgpu]'"
+environment/bin/pip install --quiet 'hopsize[cuda,webgpu]'
+environment/bin/hopsize devices | grep '^webgpu:0'
+
+if ((EUID == 0)); then
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' | head -n 1)
+  debootstrap --variant minbase --include python3 bookworm root "$mirror" >debootstrap.log
+  "$HOPSIZE_BUILD/dist/python3.11/bin/python" -m pip install --quiet --target root/site "${from_dist[@]}"
+  cp -r "$job" root/job
+  if find root/usr | grep -E 'bin/(cc|gcc)$|libav|libsndfile|libcairo|\.ttf$'; then
+    echo "FAILED: the root is not bare" >&2
+    exit 1
+  fi
+  env -i LANG=C.UTF-8 PYTHONPATH=/site PATH=/usr/bin:/usr/sbin \
+    chroot root python3 /job/main_job.py /job /site/bin/hopsize
+else
+  echo "SKIPPED: the bare Debian root, which only root can make"
+fi
+
+if environment/bin/pip install --config-settings cmake.define.CMAKE_DISABLE_FIND_PACKAGE_fmt=ON \
+  "git+file://$checkout" >refusal.log 2>&1; then
+  echo "FAILED: a build without fmt has succeeded" >&2
+  exit 1
+fi
+grep -A 3 'HOPSIZE_AUDIO lacks' refusal.log
+check "$checkout/.venv/bin/python" "git+file://$checkout"

@@ -19,6 +19,10 @@ for group in "$@"; do
         libvulkan-dev glslang-dev glslang-tools spirv-tools
         mesa-vulkan-drivers vulkan-validationlayers libspirv-cross-c-shared-dev chromium iproute2)
       ;;
+    dist) packages+=(dpkg-dev python3-venv nasm bzip2 xz-utils) ;;
+    root) packages+=(debootstrap) ;;
+    mingw) packages+=(g++-mingw-w64-x86-64-posix) ;;
+    wine) packages+=(wine wine64 googletest) ;;
     bench) packages+=(sox) ;;
     sanitize) [[ -n ${CLANG:-} ]] || packages+=(clang-22 libclang-rt-22-dev) ;;
     arm)

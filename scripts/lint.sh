@@ -36,7 +36,12 @@ tidy() {
 folders() { sed -nE 's|^ *"file": "(.*/Unity/.*)",?$|\1|p' "$commands"; }
 in_folders() { folders | xargs -r -d '\n' sed -nE 's|^#include "(.*)"|\1|p'; }
 check 'clang-tidy on folders' tidy --config-file .clang-tidy --checks -bugprone-suspicious-include < <(folders)
-check 'clang-tidy on files' tidy < <(on_files '*.cpp *.c' realpath | grep -vxFf <(in_folders))
+check 'clang-tidy on files' tidy < <(on_files '*.cpp *.c' realpath | grep -vxFf <(in_folders) |
+  grep -v /src/base/windows/)
+mingw=$(echo /usr/lib/gcc/x86_64-w64-mingw32/*-posix/include/c++)
+check 'clang-tidy for Windows' "${CLANG_TIDY:-clang-tidy-22}" --quiet src/base/windows/*.cpp -- \
+  --target=x86_64-w64-mingw32 -std=c++20 -Iinclude -Isrc -DNOMINMAX -D_WIN32_WINNT=0x0A00 \
+  -isystem "$mingw" -isystem "$mingw/x86_64-w64-mingw32"
 
 if ((${#failed[@]} > 0)); then
   printf 'FAILED: %s\n' "${failed[@]}" >&2
