@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/paths.hpp"
 #include "commands.hpp"
 #include "gpu/tuning/saved_shapes.hpp"
 #include "gpu/tuning/search.hpp"
@@ -26,7 +27,7 @@ struct TuneArguments {
 };
 
 void save(const gpu::SavedShape& winner) {
-  const std::filesystem::path file = std::filesystem::absolute(gpu::shapes_file());
+  const std::filesystem::path file = detail::full_path(gpu::shapes_file());
   std::vector<gpu::SavedShape> shapes = gpu::read_shapes(file);
   gpu::add_shape(shapes, winner);
   std::filesystem::create_directories(file.parent_path());

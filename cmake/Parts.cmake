@@ -104,6 +104,11 @@ if(HOPSIZE_METAL_EXPORT AND HOPSIZE_CLI)
     HOPSIZE_VULKAN spirv_cross_msl_FOUND)
 endif()
 
+# CMake would take a framework's name for a library's.
+foreach(flags FFMPEG_LDFLAGS SNDFILE_LDFLAGS CAIRO_LDFLAGS)
+  string(REPLACE "-framework;" "-framework " ${flags} "${${flags}}")
+endforeach()
+
 if(incomplete)
   message(FATAL_ERROR "hopsize cannot be built whole; docs/building.md lists its dependencies")
 endif()

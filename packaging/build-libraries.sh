@@ -13,8 +13,10 @@ shift 2
 
 jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 # Sections let the linker drop the encoders, and all else that is never called.
-flags="-fPIC -ffunction-sections -fdata-sections -DNDEBUG -w -ffile-prefix-map=$sources/="
-export CFLAGS="-O2 -fstack-protector-strong -DFLAC__NO_DLL $flags" CXXFLAGS="-O1 $flags"
+flags="-fPIC -ffunction-sections -fdata-sections -DNDEBUG -DFLAC__NO_DLL -w -ffile-prefix-map=$sources/="
+# These sources are older than the newest compilers' rules.
+export CFLAGS="-O2 -std=gnu17 -Wno-error=incompatible-pointer-types -fstack-protector-strong $flags"
+export CXXFLAGS="-O1 -include cstdint $flags"
 export CPPFLAGS=-I$prefix/include LDFLAGS="-L$prefix/lib -fstack-protector-strong"
 export PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig PKG_CONFIG_PATH=
 
@@ -45,7 +47,7 @@ build_ffmpeg() {
   [[ ${HOST:-} != *mingw* ]] || cross=(--cross-prefix="$HOST-" --arch=x86_64 --target-os=mingw32)
   # The playlists' demuxers are there so that a playlist is refused as one.
   "$source/configure" --prefix="$prefix" --cc="${CC:-cc}" ${cross[@]+"${cross[@]}"} --enable-pic \
-    --disable-{everything,autodetect,network,programs,doc,debug,pthreads,w32threads} \
+    --disable-{everything,autodetect,network,programs,doc,debug} \
     --disable-{avdevice,avfilter,swscale,postproc} \
     --enable-demuxer={aac,ac3,aiff,amr,ape,asf,au,avi,caf,concat,dts,eac3,flac,flv,hls,loas} \
     --enable-demuxer={matroska,mov,mp3,mpegps,mpegts,nistsphere,nut,ogg,tta,w64,wav,wv} \
@@ -54,6 +56,8 @@ build_ffmpeg() {
     --enable-decoder={aac,aac_latm,ac3,alac,amrnb,amrwb,ape,dca,eac3,flac,gsm,gsm_ms,opus,tta} \
     --enable-decoder={mp1,mp2,mp3float,vorbis,wavpack,wmalossless,wmapro,wmav1,wmav2,wmavoice} \
     --enable-decoder={'pcm_*',adpcm_g722,adpcm_g726,adpcm_ima_qt,adpcm_ima_wav,adpcm_ms}
+  # Without threads, it does not guard the tables that decoders share.
+  grep -q '^#define HAVE_THREADS 1' config.h
   grep -q '^#define FFMPEG_LICENSE "LGPL version 2.1 or later"' config.h
   make --jobs "$jobs" install-libs install-headers
   licensed_by COPYING.LGPLv2.1 LICENSE.md
@@ -102,14 +106,15 @@ build() {
     zlib)
       # Its own builds want files for Windows that Debian leaves out.
       # shellcheck disable=SC2086
-      ${CC:-cc} $CFLAGS -DHAVE_UNISTD_H -c "$source"/*.c
+      ${CC:-cc} $CFLAGS -DHAVE_UNISTD_H -Dfdopen=fdopen -c "$source"/*.c
       "${AR:-ar}" rcs "$prefix/lib/libz.a" ./*.o
       cp "$source"/{zlib,zconf}.h "$prefix/include"
       printf 'Name: zlib\nDescription:\nVersion: 1.2\nLibs: -lz\n' >"$prefix/lib/pkgconfig/zlib.pc"
       licensed_by LICENSE
       ;;
     libpng1.6)
-      with_configure . --disable-tools
+      # With math.h, it does not ask macOS for a header that has gone.
+      CFLAGS+=' -include math.h' with_configure . --disable-tools
       licensed_by LICENSE
       ;;
     pixman)
@@ -120,6 +125,8 @@ build() {
     freetype)
       with_cmake . FT_REQUIRE_ZLIB=ON FT_DISABLE_{BZIP2,PNG,HARFBUZZ,BROTLI}=ON
       licensed_by docs/FTL.TXT
+      name=freetype/bdf licensed_by src/bdf/README
+      name=freetype/pcf licensed_by src/pcf/README
       ;;
     cairo)
       CPPFLAGS+=' -DCAIRO_WIN32_STATIC_BUILD' with_configure src \

@@ -7,8 +7,8 @@ shopt -s nullglob
 patched=(ffmpeg flac fmtlib freetype glslang highway libogg libsndfile libvorbis spirv-cross)
 # These are taken as released. Debian's patches would need their `configure` to be made again.
 plain=(cairo libpng1.6 opus pixman zlib)
-# Headers and a font, which are the same for every platform.
-unpacked=(fonts-dejavu-core libcli11-dev libvulkan-dev libxxhash-dev nlohmann-json3-dev
+# Headers and a font, which are the same for every platform, and the licences of MinGW's runtime.
+unpacked=(fonts-dejavu-core libcli11-dev libvulkan-dev libxxhash-dev mingw-w64-common nlohmann-json3-dev
   opencl-c-headers)
 
 folder=$(realpath -m "$1")
@@ -51,7 +51,7 @@ python3 -m venv pip
 pip/bin/pip install --quiet --no-deps --only-binary :all: --python-version 3.12 --target wgpu 'wgpu==0.33.*'
 cp wgpu/wgpu/resources/*.h "$folder/unpacked/usr/include"
 install -D wgpu/wgpu-*.dist-info/licenses/LICENSE "$folder/unpacked/usr/share/doc/wgpu/copyright"
-rm -rf "$folder/cairo/test/reference" "$folder/unpacked/usr/lib/"*-linux-*
+rm -rf "$folder/cairo/test/reference" "$folder"/unpacked/{etc,usr/lib,usr/share/mingw-w64}
 for name in "${patched[@]}" "${plain[@]}" "${unpacked[@]}"; do
   files=("$name"_*.dsc "$name"_*.deb "$name"_*.orig.tar.*)
   basename "${files[0]}" | sed -E 's/(\.dsc|_[a-z0-9]+\.deb|\.orig\.tar\..*)$//; s/_/ /'

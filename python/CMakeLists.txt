@@ -3,6 +3,11 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module
 execute_process(
   COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(TO_CMAKE_PATH "${nanobind_ROOT}" nanobind_ROOT)
+if(MINGW)
+  # Python 3.10's headers define it only for MSVC, and else describe 32-bit integers.
+  add_compile_definitions(MS_WIN64=)
+endif()
 find_package(nanobind CONFIG REQUIRED)
 
 # The build folder holds an importable package: PYTHONPATH=build/python.

@@ -38,6 +38,9 @@ if readelf --dynamic environment/bin/hopsize environment/lib/*/site-packages/hop
   exit 1
 fi
 
+"$checkout/.venv/bin/python" "$checkout/tests/packages/speed.py" "$HOPSIZE_BUILD/python" \
+  environment/lib/*/site-packages
+
 # The environment is not active, and its command finds the extra all the same.
 environment/bin/hopsize devices | grep -F "pip install 'hopsize[webgpu]'"
 environment/bin/pip install --quiet 'hopsize[cuda,webgpu]'

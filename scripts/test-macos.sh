@@ -23,7 +23,7 @@ set(CMAKE_INSTALL_NAME_TOOL true CACHE FILEPATH "")
 set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 CMAKE
 
-packaging/build-libraries.sh "$HOPSIZE_BUILD/sources" "$work/libraries" unpacked highway glslang
+packaging/build-libraries.sh "$HOPSIZE_BUILD/sources" "$work/libraries" unpacked highway glslang zlib
 cmake -S . -B "$work/build" --log-level WARNING -DHOPSIZE_BUNDLE="$work/libraries" \
   -DHOPSIZE_{CUDA,OPENCL,VULKAN,WEBGPU}=ON -DHOPSIZE_{AUDIO,CLI}=OFF
 cmake --build "$work/build" --parallel "$1"

@@ -49,3 +49,4 @@ PYTHONPATH=Z:$work/build/python WINEPATH="Z:$work/python/Library/bin" wine "$wor
   tee "$work/job.log"
 grep -q 'does the job' "$work/job.log"
 .venv/bin/python tests/packages/interrupt.py wine "$work/build/bin/hopsize.exe"
+tests/packages/drives.sh "$work/build/bin/hopsize.exe" "$work/job"

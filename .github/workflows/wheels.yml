@@ -19,7 +19,7 @@ jobs:
       - run: make stub all sources
       - run: scripts/prepare-job.sh build/job
       - run: .venv/bin/python -m build --sdist
-      - run: tar --create --gzip --file inputs.tgz --directory build sources job
+      - run: tar --create --gzip --dereference --file inputs.tgz --directory build sources job
       - uses: actions/upload-artifact@v4
         with:
           name: sources
@@ -36,7 +36,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-24.04, ubuntu-24.04-arm, windows-2022, macos-14]
+        system: [ubuntu-24.04, ubuntu-24.04-arm, windows-2022, macos-15]
     defaults:
       run:
         shell: bash

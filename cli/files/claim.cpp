@@ -15,9 +15,7 @@ Claim::Claim(const Task& task, const FileArguments& files, bool replaces_anythin
     : task_(task),
       files_(files),
       replaces_anything_(replaces_anything),
-      source_((real_folder_of(task.input) / task.input.filename())
-                  .lexically_relative(real_folder_of(task.output))
-                  .generic_string()),
+      source_(source_of(task.input, task.output)),
       input_(task.input) {}
 
 bool Claim::confirm_current() {
@@ -88,8 +86,7 @@ bool Claim::has_same_input(const Origin& origin) {
 
 void Claim::require_own(const Origin& origin) {
   if (origin.source != source_ && !has_same_input(origin)) {
-    const fs::path other =
-        (real_folder_of(task_.output) / detail::path_of(origin.source)).lexically_normal();
+    const fs::path other = input_of(origin, task_.output);
     throw FileError(task_.output,
                     fmt::format("was made from \"{}\", not \"{}\"; choose another folder, or "
                                 "give --overwrite",

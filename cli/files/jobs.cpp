@@ -31,9 +31,8 @@ std::int64_t size_of_inputs(const std::vector<const Task*>& tasks) {
 void remove_abandoned_temporaries(const std::vector<Task>& tasks) {
   std::set<std::string> folders;
   for (const Task& task : tasks) {
-    std::error_code absent;
     const fs::path target =
-        fs::is_symlink(task.output, absent) ? fs::canonical(task.output, absent) : task.output;
+        detail::is_link(task.output) ? detail::real_path(task.output) : task.output;
     if (!target.empty() && folders.insert(target.parent_path().string()).second) {
       detail::remove_abandoned_temporaries("." / target.parent_path(), std::ssize(tasks));
     }

@@ -26,6 +26,10 @@ detail::File open_record(const fs::path& path) {
   return {path, detail::File::Mode::update};
 }
 
+fs::path real_folder_of(const fs::path& file) {
+  return detail::real_path("." / file.parent_path());
+}
+
 }  // namespace
 
 fs::path record_of(const fs::path& output) {
@@ -33,9 +37,16 @@ fs::path record_of(const fs::path& output) {
   return output.parent_path() / ".hopsize" / checksum_of(output.filename().string());
 }
 
-fs::path real_folder_of(const fs::path& file) {
-  std::error_code unreachable;
-  return fs::weakly_canonical(fs::absolute(file).parent_path(), unreachable);
+std::string source_of(const fs::path& input, const fs::path& output) {
+  const fs::path real = real_folder_of(input) / input.filename();
+  const fs::path relative = real.lexically_relative(real_folder_of(output));
+  // There is no way from one drive to another.
+  return relative.empty() ? real.string() : relative.generic_string();
+}
+
+fs::path input_of(const Origin& origin, const fs::path& output) {
+  const fs::path source = detail::path_of(origin.source);
+  return detail::full_path(source.has_root_directory() ? source : real_folder_of(output) / source);
 }
 
 std::optional<Origin> origin_of(Fingerprinter& output) {

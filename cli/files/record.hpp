@@ -24,8 +24,9 @@ struct Origin {
 
 std::filesystem::path record_of(const std::filesystem::path& output);
 
-/// Absolute, and without links. Empty if it cannot be reached, which opening the file reports.
-std::filesystem::path real_folder_of(const std::filesystem::path& file);
+/// An Origin's `source`, and back to the input's absolute name.
+std::string source_of(const std::filesystem::path& input, const std::filesystem::path& output);
+std::filesystem::path input_of(const Origin& origin, const std::filesystem::path& output);
 
 /// Nothing if the record is absent, damaged, of another version, or tells of other bytes.
 std::optional<Origin> origin_of(Fingerprinter& output);

@@ -24,8 +24,7 @@ bool is_result(const fs::path& array, const fs::path& root) {
   if (!origin || origin->command == "invert") {
     return false;
   }
-  const fs::path source =
-      (real_folder_of(array) / detail::path_of(origin->source)).lexically_normal();
+  const fs::path source = input_of(*origin, array);
   return std::ranges::mismatch(root, source).in1 == root.end();
 }
 
@@ -51,7 +50,7 @@ struct Search {
         continue;
       }
       if (entry.is_directory(error)) {
-        if (!entry.is_symlink(error)) {
+        if (!detail::is_link(entry)) {
           visit(entry.path(), wants_audio, wants_arrays && !fs::equivalent(entry, output, error));
         }
       } else if (!entry.is_other(error) &&
@@ -77,8 +76,8 @@ std::string extension_of(const fs::path& path) {
 }
 
 void search(const fs::path& folder, Wanted wanted, const fs::path& output, TaskList& list) {
-  Search{fs::canonical(folder), output, list}.visit(folder, wanted != Wanted::arrays,
-                                                    wanted != Wanted::audio);
+  Search{detail::real_path(folder), output, list}.visit(folder, wanted != Wanted::arrays,
+                                                        wanted != Wanted::audio);
 }
 
 }  // namespace hopsize::cli

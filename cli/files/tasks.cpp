@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <map>
+#include <optional>
 #include <set>
 #include <sstream>
 
@@ -24,6 +25,7 @@ bool contains(const auto& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+using detail::full_path;
 using detail::path_of;
 
 bool is_folder(const fs::path& path) {
@@ -31,32 +33,30 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, unreadable);
 }
 
-/// Absolute, without dots. Links keep their names, except before "..", which leaves their target.
-fs::path full_path(const fs::path& path) {
-  fs::path full;
-  for (const fs::path& part : fs::absolute(path)) {
-    std::error_code absent;
-    if (part == "..") {
-      full = (fs::is_symlink(full, absent) ? fs::weakly_canonical(full) : full).parent_path();
-    } else if (part != "." && !part.empty()) {
-      full /= part;
+/// The deepest folder that holds all the inputs. Empty if they lie on different drives.
+fs::path common_folder(const std::vector<std::string>& inputs) {
+  std::optional<fs::path> common;
+  for (const std::string& name : inputs) {
+    const fs::path input = full_path(path_of(name));
+    const fs::path folder = is_folder(input) ? input : input.parent_path();
+    common = common.value_or(folder);
+    while (std::ranges::mismatch(*common, folder).in1 != common->end()) {
+      if (!common->has_relative_path()) {
+        return {};
+      }
+      common = common->parent_path();
     }
   }
-  return full;
+  return *common;
 }
 
-/// The deepest folder that holds all the inputs.
-fs::path common_folder(const std::vector<std::string>& inputs) {
-  fs::path common;
-  for (const std::string& name : inputs) {
-    const fs::path input = path_of(name);
-    const fs::path folder = is_folder(input) ? full_path(input) : full_path(input).parent_path();
-    fs::path shared;
-    const auto end = common.empty() ? folder.end() : std::ranges::mismatch(folder, common).in1;
-    std::for_each(folder.begin(), end, [&](const fs::path& part) { shared /= part; });
-    common = shared;
-  }
-  return common;
+/// Without a root, C:\a.wav gives C\a.wav.
+std::string name_under(const fs::path& root, const fs::path& input) {
+  const fs::path full = full_path(input);
+  std::string drive = full.root_name().string();
+  std::erase_if(drive, [](char letter) { return letter == ':' || letter == '\\'; });
+  return (root.empty() ? path_of(drive) / full.relative_path() : full.lexically_relative(root))
+      .string();
 }
 
 /// a.wav gives a.npy. Where that would be shared, also on a disk that ignores case, it gives
@@ -69,7 +69,7 @@ void name_outputs(const FileArguments& files, TaskList& list) {
     return path_of(name).replace_extension().string();
   };
   for (const Task& task : list.tasks) {
-    names.push_back(full_path(task.input).lexically_relative(root).string());
+    names.push_back(name_under(root, task.input));
     ++claims[lower_case(shortened(names.back()))];
   }
   std::set<std::string> used;

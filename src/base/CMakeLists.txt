@@ -16,5 +16,6 @@ if(with_gpu_engine OR HOPSIZE_AUDIO OR HOPSIZE_PYTHON)
     message(FATAL_ERROR "HOPSIZE_THREADS=OFF is for the CPU's library alone, with no other part")
   endif()
   target_sources(hopsize_core PRIVATE process.cpp python_packages.cpp temporary.cpp
-    ${system}/file.cpp ${system}/library.cpp ${system}/pages.cpp ${system}/process.cpp)
+    ${system}/file.cpp ${system}/library.cpp ${system}/pages.cpp ${system}/paths.cpp
+    ${system}/process.cpp)
 endif()

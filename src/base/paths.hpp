@@ -26,4 +26,16 @@ inline std::filesystem::path path_of(std::string_view text) {
 #endif
 }
 
+// MinGW's std::filesystem knows neither links nor network shares, hence these three.
+
+/// Junctions count too.
+bool is_link(const std::filesystem::path& path);
+
+/// Absolute, without dots or a last separator. Links keep their names, except where the system lets
+/// ".." leave their target.
+std::filesystem::path full_path(const std::filesystem::path& path);
+
+/// Absolute, and without links as far as it exists. Empty if it cannot be reached.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
 }  // namespace hopsize::detail

@@ -90,6 +90,7 @@ class Pool {
     }
   }
 
+  LibraryPin pin_;
   std::mutex mutex_;
   std::condition_variable opened_;
   std::condition_variable left_;

@@ -12,6 +12,18 @@ int usable_cores();
 /// Has `handler` called in each forked child.
 void call_after_fork(void (*handler)());
 
+/// While one exists, the library that holds this code stays loaded, since threads may still run it.
+class LibraryPin {
+ public:
+  LibraryPin();
+  LibraryPin(const LibraryPin&) = delete;
+  LibraryPin& operator=(const LibraryPin&) = delete;
+  ~LibraryPin();
+
+ private:
+  void* library_ = nullptr;
+};
+
 /// A pointer for each thread, whose `release` is called when that thread ends. A thread_local with
 /// a destructor would keep the library loaded until then; this can be withdrawn.
 class ThreadKey {
@@ -26,6 +38,7 @@ class ThreadKey {
   void set(void* value) const;
 
  private:
+  LibraryPin pin_;
   std::uintptr_t key_ = 0;
 };
 

@@ -12,7 +12,7 @@ fs::path writable_target(const fs::path& path) {
   if (exists(existing) && !is_regular_file(existing)) {
     throw FileError(path, "exists and is not a regular file");
   }
-  return exists(existing) ? fs::canonical(path) : path;
+  return exists(existing) && detail::is_link(path) ? detail::real_path(path) : path;
 }
 
 void replace_folder(const fs::path& target, const fs::path& fresh, const fs::path& old) {
@@ -57,7 +57,7 @@ void OutputFile::commit() {
 
 void write_folder(const fs::path& path, const std::map<std::string, std::string>& files) try {
   // A link stays a link, and the folder that it names is replaced.
-  fs::path target = fs::weakly_canonical(fs::absolute(path));
+  fs::path target = detail::real_path(path);
   target = target.has_filename() ? target : target.parent_path();
   const bool exists = fs::exists(target);
   if (exists && !fs::is_directory(target)) {

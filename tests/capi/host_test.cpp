@@ -159,6 +159,10 @@ TEST_F(CHost, TheLibraryUnloadsAfterAShutdownWhileItsCallersLive) {
     });
     has_run.wait();
     FROM_LIBRARY(hopsize_analysis_destroy)(its_plan);
+    // Without a shutdown it stays, since its threads still run.
+    detail::close_library(library);
+    EXPECT_TRUE(is_loaded());
+    library = detail::open_library(HOPSIZE_LIBRARY);
     FROM_LIBRARY(hopsize_shutdown)();
     detail::close_library(library);
     EXPECT_FALSE(is_loaded());

@@ -27,6 +27,7 @@ ENCODINGS = {
     "webm": [],
     "wma": [],
     "wv": [],
+    "short.m4a": ["-t", "0.3"],
     "alac.m4a": ["-c:a", "alac"],
     "film.mp4": ["-f", "lavfi", "-i", "testsrc=size=64x48", "-shortest"],
 }
@@ -89,6 +90,16 @@ def check_files(folder, scratch, run):
     assert not list(scratch.rglob("*.tmp"))
 
 
+def check_decoders_side_by_side(folder, scratch, run):
+    """Only a new process has tables still to make, which its threads could race for."""
+    files = [
+        shutil.copy(folder / "speech.short.m4a", scratch / f"{index}.m4a") for index in range(8)
+    ]
+    for _ in range(20):
+        run("mel", *files, "--threads", "8", "-o", scratch / "mels")
+        assert len({file.read_bytes() for file in (scratch / "mels").glob("*.npy")}) == 1
+
+
 def check_picture(folder, scratch, run):
     picture = scratch / f"{NAME}.png"
     run("spectrogram", folder / "speech.flac", "-o", picture)
@@ -139,9 +150,12 @@ def main():
     assert "leaves the back end out" not in listing, listing
     with tempfile.TemporaryDirectory() as scratch:
         check_files(arguments.folder, Path(scratch), run)
+        check_decoders_side_by_side(arguments.folder, Path(scratch), run)
         check_picture(arguments.folder, Path(scratch), run)
         check_export(Path(scratch), run)
     check_numbers()
+    if "cuda:0" not in hs.devices():
+        print("SKIPPED: CUDA, for lack of a card")
     print(f"Python {sys.version.split()[0]} on {sys.platform} does the job on {hs.devices()}")
 
 

@@ -1,5 +1,6 @@
 #include "base/threads.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -19,6 +20,18 @@ int usable_cores() {
 }
 
 void call_after_fork(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
+
+LibraryPin::LibraryPin() {
+  if (Dl_info self = {}; dladdr(reinterpret_cast<void*>(&usable_cores), &self) != 0) {
+    library_ = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  }
+}
+
+LibraryPin::~LibraryPin() {
+  if (library_ != nullptr) {
+    dlclose(library_);
+  }
+}
 
 ThreadKey::ThreadKey(void (*release)(void*)) {
   pthread_key_t key = 0;

@@ -27,8 +27,7 @@ void* open_library(const std::filesystem::path& file) {
   // Never the current folder, where a download could pose as a driver.
   const DWORD places = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS |
                        (file.has_parent_path() ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0);
-  const std::filesystem::path whole =
-      file.has_parent_path() ? absolute(file).make_preferred() : file;
+  const std::filesystem::path whole = file.has_parent_path() ? full_path(file) : file;
   HMODULE library =
       file.empty() ? GetModuleHandleW(nullptr) : LoadLibraryExW(whole.c_str(), nullptr, places);
   if (library == nullptr) {

@@ -19,6 +19,15 @@ int usable_cores() {
 
 void call_after_fork(void (* /*handler*/)()) {}
 
+LibraryPin::LibraryPin() {
+  HMODULE self = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                     reinterpret_cast<LPCWSTR>(&usable_cores), &self);
+  library_ = self;
+}
+
+LibraryPin::~LibraryPin() { FreeLibrary(static_cast<HMODULE>(library_)); }
+
 ThreadKey::ThreadKey(void (*release)(void*)) : key_(FlsAlloc(release)) {
   if (key_ == FLS_OUT_OF_INDEXES) {
     throw std::bad_alloc();
