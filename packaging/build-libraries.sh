@@ -114,7 +114,7 @@ build() {
       ;;
     libpng1.6)
       # With math.h, it does not ask macOS for a header that has gone.
-      CFLAGS+=' -include math.h' with_configure . --disable-tools
+      CFLAGS+=' -include math.h' with_configure . --disable-tools ac_cv_lib_m_pow=yes
       licensed_by LICENSE
       ;;
     pixman)
