@@ -7,8 +7,8 @@ cd "$(dirname "$0")/.."
 work=$HOPSIZE_BUILD/windows
 speech=${HOPSIZE_SPEECH_DATA:-/usr/share/pocketsphinx/test/data/librivox}
 export CMAKE_TOOLCHAIN_FILE=$PWD/packaging/mingw.cmake
-HOST=x86_64-w64-mingw32
-HOST=$HOST CC=$HOST-gcc-posix CXX=$HOST-g++-posix AR=$HOST-ar RANLIB=$HOST-ranlib \
+mingw=x86_64-w64-mingw32
+HOST=$mingw CC=$mingw-gcc-posix CXX=$mingw-g++-posix AR=$mingw-ar RANLIB=$mingw-ranlib \
   packaging/build-libraries.sh "$HOPSIZE_BUILD/sources" "$work/libraries"
 
 if [[ ! -e $work/libraries/lib/libgmock_main.a ]]; then
@@ -32,8 +32,11 @@ cmake -S . -B "$work/build" --log-level WARNING -DHOPSIZE_BUNDLE="$work/librarie
 cmake --build "$work/build" --parallel "$1"
 
 unset HOPSIZE_REQUIRE HOPSIZE_WGPU_LIBRARY
+# Not in the checkout, since it has a link to the root of the disk.
+WINEPREFIX=$(mktemp -d)
+trap 'wineserver -k || true; rm -rf "$WINEPREFIX"' EXIT
 # After wine's debugger, a crash would end with status 0.
-export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8
+export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8
 export HOPSIZE_SPEECH_DATA=$speech
 wine winecfg /v win10
 for program in cpu_tests capi_test api_test; do

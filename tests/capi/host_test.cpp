@@ -135,7 +135,7 @@ TEST_F(CHost, TheVersionsMacrosAgree) {
 }
 
 #ifdef HOPSIZE_LIBRARY
-#define FROM_LIBRARY(name) static_cast<decltype(&name)>(detail::find_symbol(library, #name))
+#define FROM_LIBRARY(name) static_cast<decltype(&(name))>(detail::find_symbol(library, #name))
 
 TEST_F(CHost, TheLibraryUnloadsAfterAShutdownWhileItsCallersLive) {
   const auto is_loaded = [] {

@@ -7,7 +7,7 @@
 namespace hopsize::test {
 namespace {
 
-std::mt19937 chance;
+std::mt19937 chance;  // NOLINT(bugprone-random-generator-seed): each case seeds it.
 
 }  // namespace
 
