@@ -62,6 +62,7 @@ else
   echo "SKIPPED: the bare Debian root, which only root can make"
 fi
 
+environment/bin/pip uninstall --quiet --yes hopsize
 if environment/bin/pip install --config-settings cmake.define.CMAKE_DISABLE_FIND_PACKAGE_fmt=ON \
   "git+file://$checkout" >refusal.log 2>&1; then
   echo "FAILED: a build without fmt has succeeded" >&2
