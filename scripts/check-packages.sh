@@ -28,10 +28,11 @@ check() {
   [[ $(environment/bin/pip freeze | grep -oE '^[a-z]+' | xargs) == 'hopsize numpy' ]]
   environment/bin/python "$job/main_job.py" "$job" environment/bin/hopsize
 }
-from_dist=(--only-binary hopsize --find-links "$checkout/dist" hopsize)
-for python in "$HOPSIZE_BUILD"/dist/python3.*/bin/python "$checkout/.venv/bin/python"; do
-  check "$python" "${from_dist[@]}"
+wheel_for() { echo "$checkout"/dist/*-cp"${1/./}"-*.whl; }
+for version in 3.10 3.11 3.12; do
+  check "$HOPSIZE_BUILD/dist/python$version/bin/python" "$(wheel_for $version)"
 done
+check "$checkout/.venv/bin/python" "$(wheel_for 3.12)"
 
 if readelf --dynamic environment/bin/hopsize environment/lib/*/site-packages/hopsize/*.so | grep PATH; then
   echo "FAILED: the wheel searches a folder of this machine" >&2
@@ -50,7 +51,7 @@ if ((EUID == 0)); then
   # shellcheck disable=SC2016
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' | head -n 1)
   debootstrap --variant minbase --include python3 bookworm root "$mirror" >debootstrap.log
-  "$HOPSIZE_BUILD/dist/python3.11/bin/python" -m pip install --quiet --target root/site "${from_dist[@]}"
+  "$HOPSIZE_BUILD/dist/python3.11/bin/python" -m pip install --quiet --target root/site "$(wheel_for 3.11)"
   cp -r "$job" root/job
   if find root/usr | grep -E 'bin/(cc|gcc)$|libav|libsndfile|libcairo|\.ttf$'; then
     echo "FAILED: the root is not bare" >&2
