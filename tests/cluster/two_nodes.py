@@ -16,7 +16,7 @@ import ray
 from ray.cluster_utils import Cluster
 
 import hopsize.ray
-from hopsize import Preset, features
+from hopsize import Preset, features, load
 from hopsize.ray import read_features, write_features
 
 
@@ -42,15 +42,17 @@ class WithCard(Preset):
 def plug_in_card(folder):
     calls = itertools.count(1)
 
-    def on_card(samples, preset, device, threads):
+    def on_card(samples, preset, device, **options):
         if device == "cuda:1":
             raise RuntimeError("the card is lost")
         (folder / f"card-process-{os.getpid()}").touch()
         if next(calls) >= 5 and len(list(folder.glob("card-process-*"))) == 1:
             raise RuntimeError("the card is lost")
-        return features(samples, preset, threads=threads)
+        return features(samples, preset, **options)
 
     hopsize.ray.features = on_card
+    hopsize.ray.load = lambda source, device, **options: load(source, **options)
+    hopsize.ray.preset_plan = lambda *_: None
     return Preset("whisper-80")
 
 
@@ -64,11 +66,11 @@ class DiesOnce(Preset):
 def die_once(folder):
     calls = itertools.count(1)
 
-    def mortal(samples, preset, device, threads):
+    def mortal(samples, preset, device, **options):
         if next(calls) == 10 and not (folder / "died").exists():
             (folder / "died").touch()
             os._exit(1)
-        return features(samples, preset, threads=threads)
+        return features(samples, preset, **options)
 
     hopsize.ray.features = mortal
     return Preset("whisper-80")
