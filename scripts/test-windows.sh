@@ -27,7 +27,7 @@ fi
 
 cmake -S . -B "$work/build" --log-level WARNING -DHOPSIZE_BUNDLE="$work/libraries" \
   -DHOPSIZE_{AUDIO,CLI,METAL_EXPORT,CUDA,OPENCL,VULKAN,WEBGPU,PYTHON,TESTS}=ON -DHOPSIZE_X86_TARGETS=AVX2 \
-  -DCMAKE_CROSSCOMPILING_EMULATOR= -DPython_EXECUTABLE="$PWD/.venv/bin/python" -DNB_SUFFIX=.pyd \
+  -DPython_EXECUTABLE="$PWD/.venv/bin/python" -DNB_SUFFIX=.pyd \
   -DPython_INCLUDE_DIR="$work/python/include" -DPython_LIBRARY="$work/python/libs/python${version/./}.lib"
 cmake --build "$work/build" --parallel "$1"
 

@@ -6,6 +6,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "api/gradient.hpp"
+#include "plan/option_limits.hpp"
 #include "plan/plans.hpp"
 #include "plan/recipes.hpp"
 
@@ -20,10 +21,10 @@ nb::bytes bytes_of(const std::vector<double>& values) {
 nb::bytes filter_matrix(const BoundAnalysis& analysis) {
   const detail::Plan plan = detail::make_plan(analysis.options).from<stage::Filterbank>();
   const std::vector<Filter>& filters = plan.find<stage::Filterbank>()->filters;
-  constexpr std::int64_t kMostWeights = 1 << 24;
-  detail::require(std::ssize(filters) * plan.input().count <= kMostWeights,
+  detail::require(std::ssize(filters) * plan.input().count <= detail::kMaxWeights,
                   "n_mels=", filters.size(), " times the ", plan.input().count,
-                  " bins of n_fft must be at most ", kMostWeights, " in a matrix of filters");
+                  " bins of n_fft must be at most ", detail::kMaxWeights,
+                  " in a matrix of filters");
   std::vector<double> matrix(filters.size() * plan.input().count);
   auto row = matrix.begin();
   for (const Filter& filter : filters) {

@@ -14,12 +14,6 @@ constexpr std::int64_t kSamplesPerThread = 1 << 17;
 
 thread_local const RunOptions* hosts_threads = nullptr;
 
-#ifndef HOPSIZE_WITH_THREADS
-int cores_to_use() { return 1; }
-#else
-int cores_to_use() { return usable_cores(); }
-#endif
-
 void work_for_host(void* shared, std::int64_t /*index*/) {
   auto& work = *static_cast<SharedWork*>(shared);
   const FloatModes hosts_own;
@@ -31,6 +25,7 @@ void work_for_host(void* shared, std::int64_t /*index*/) {
 }  // namespace
 
 #ifndef HOPSIZE_WITH_THREADS
+int usable_cores() { return 1; }
 void run_on_pool(SharedWork& work) { work.work(); }
 void join_pool() {}
 #endif
@@ -45,7 +40,7 @@ int thread_count(std::int64_t samples, int cap) {
   if (useful <= 1) {
     return 1;
   }
-  return std::clamp(cap > 0 ? cap : cores_to_use(), 1, static_cast<int>(useful));
+  return std::clamp(cap > 0 ? cap : usable_cores(), 1, static_cast<int>(useful));
 }
 
 void run_on_threads(std::int64_t count, int threads,
