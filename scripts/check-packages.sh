@@ -26,6 +26,7 @@ check() {
   "$1" -m venv --clear environment
   environment/bin/pip install --quiet "${@:2}"
   [[ $(environment/bin/pip freeze | grep -oE '^[a-z]+' | xargs) == 'hopsize numpy' ]]
+  ls environment/lib/*/site-packages/hopsize/{py.typed,_core.pyi} >/dev/null
   environment/bin/python "$job/main_job.py" "$job" environment/bin/hopsize
 }
 wheel_for() { echo "$checkout"/dist/*-cp"${1/./}"-*.whl; }

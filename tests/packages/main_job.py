@@ -123,7 +123,11 @@ def check_export(scratch, run):
         assert (scratch / "kernels" / step["file"]).stat().st_size > 1000
 
 
-def check_numbers():
+def check_numbers(folder):
+    features = hs.features(hs.load(folder / "speech.wav", sr=16000)[0], "whisper-128")
+    assert features.shape == (128, 710)
+    assert abs(features.max() - features.min() - 2) < 1e-6
+
     y = np.random.default_rng(0).standard_normal((4, 300_000), np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(y, 400, -1)[:, ::160]
     expected = np.fft.rfft(frames * np.hanning(401)[:-1]).swapaxes(-1, -2)
@@ -153,7 +157,7 @@ def main():
         check_decoders_side_by_side(arguments.folder, Path(scratch), run)
         check_picture(arguments.folder, Path(scratch), run)
         check_export(Path(scratch), run)
-    check_numbers()
+    check_numbers(arguments.folder)
     if "cuda:0" not in hs.devices():
         print("SKIPPED: CUDA, for lack of a card")
     print(f"Python {sys.version.split()[0]} on {sys.platform} does the job on {hs.devices()}")
