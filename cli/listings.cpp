@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "hopsize/analysis.hpp"
 #include "hopsize/device.hpp"
+#include "plan/plans.hpp"
 
 namespace hopsize::cli {
 namespace {
@@ -19,11 +20,11 @@ void list_devices() {
 }
 
 void list_presets() {
-  constexpr const char* kRow = "{:<16} {:>6} {:>6} {:>4}  {}\n";
+  constexpr const char* kRow = "{:<17} {:>6} {:>6} {:>4}  {}\n";
   std::cout << fmt::format(kRow, "preset", "rate", "n_fft", "hop", "result");
   for (const std::string& name : presets()) {
     const AnalysisOptions options = preset(name);
-    const int mels = options.mel.value().n_mels;
+    const int mels = detail::make_plan(options).output().count;
     const std::string frames =
         options.fixed_frames ? std::to_string(*options.fixed_frames) : "frames";
     std::cout << fmt::format(

@@ -43,6 +43,12 @@ void add_keyword(Command& command, const Keyword& keyword, const std::string& fl
   if (keyword.type == KeywordType::flag) {
     command.add_flag(flags, std::string(keyword.help), [=] { change({{name, 1}}); });
     command.add_flag("--no" + flags.substr(1), "The opposite", [=] { change({{name, 0}}); });
+    for (const std::string_view choice : keyword.choices) {
+      command.add_flag(flags + "-" + dashed(choice), "By the " + std::string(choice) + " alone",
+                       [=] {
+                         change({{name, std::string(choice)}});
+                       });
+    }
     return;
   }
   command.add({.names = flags,

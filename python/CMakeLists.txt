@@ -17,9 +17,11 @@ nanobind_add_module(hopsize_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS
   extension/calls.cpp
   extension/host_memory.cpp
   extension/module.cpp
+  extension/operation.cpp
   extension/options.cpp
   extension/plans.cpp
-  extension/streams.cpp)
+  extension/streams.cpp
+  extension/xla.cpp)
 if(HOPSIZE_AUDIO)
   target_sources(hopsize_python PRIVATE extension/audio.cpp)
   target_link_libraries(hopsize_python PRIVATE hopsize_io)

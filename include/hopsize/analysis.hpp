@@ -20,8 +20,11 @@ enum class Spectrum {
   /// No transform: the n_fft windowed samples.
   none,
   complex,
-  /// (|X|^2 + power_epsilon)^(power / 2).
+  /// max(|X|^2 + power_epsilon, power_floor)^(power / 2).
   power,
+  /// ln(1 + |X|) of all bins, then the real and then the imaginary parts of
+  /// X / sqrt(max(|X|^2, power_floor)).
+  phasor,
 };
 
 /// `slaney` and `htk` triangles are linear in hertz, `kaldi` triangles in mels.
@@ -77,6 +80,22 @@ struct Standardization {
   int ddof = 1;
   double variance_epsilon = 0;
   double deviation_epsilon = 1e-5;
+  /// False only subtracts the mean.
+  bool divides = true;
+};
+
+/// Appends each frame's differences up to this order, as Kaldi's add-deltas does.
+struct Deltas {
+  int order = 1;
+  /// The frames on each side that a first difference is fitted to.
+  int window = 2;
+};
+
+/// Adds normal noise to a clip's own samples, after any resampling and `input_scale`. The noise
+/// depends on the seed and on a sample's position alone.
+struct Dither {
+  double deviation = 0;
+  int seed = 0;
 };
 
 /// Puts `frames` consecutive frames side by side, every `stride` frames. Stacks that overlap are
@@ -90,7 +109,7 @@ struct Stacking {
 /// The order of a result's last two axes.
 enum class Layout { frames_first, frames_last };
 
-/// The analysis pipeline, in the order of its steps. The defaults are librosa's STFT.
+/// The analysis pipeline. The defaults are librosa's STFT.
 struct AnalysisOptions {
   /// The sample rate in hertz, which places the mel filters.
   double sr = 22050;
@@ -113,6 +132,14 @@ struct AnalysisOptions {
   /// The signal's own rate, if it is to be resampled to `sr` before all the steps.
   std::optional<double> input_sr = {};
   ResampleFilter res_type = ResampleFilter::soxr_hq;
+  double power_floor = 0;
+  Dither dither = {};
+  /// Comes before `stack`, and has its restrictions.
+  std::optional<Deltas> deltas = {};
+  /// (x - mean) * scale, in place of `standardize`. Each is empty, or has one number for all values
+  /// or one for each: of a frame before deltas and stacking, or of the result.
+  std::vector<double> mean = {};
+  std::vector<double> scale = {};
 };
 
 /// The names that `preset` accepts.
@@ -135,12 +162,14 @@ struct BandOptions {
 /// The pipeline that measures band levels, as [clips, bands, frames].
 HOPSIZE_API AnalysisOptions band_levels(const BandOptions& options);
 
-/// How much of each row of the input is a clip.
+/// How much of each row of the input is a clip, and what else can differ from call to call.
 struct ClipLengths {
   /// One sample count for each clip, on the host; empty if every clip fills its row.
   std::span<const std::int64_t> lengths = {};
   /// Extends each clip with zeros, or cuts it, to this many samples, after any resampling.
   std::optional<std::int64_t> pad_to = {};
+  /// In place of the dither's own.
+  std::optional<int> seed = {};
 };
 
 /// Samples in; frames, spectra or features out. One plan serves every clip length, and any

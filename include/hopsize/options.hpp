@@ -32,6 +32,8 @@ enum class Padding {
   kaldi_snip,
   /// (L + hop/2)/hop frames, each centred on its hop, as with Kaldi's snip_edges=false.
   kaldi_center,
+  /// n_fft - hop on the left alone, so that frame t ends with hop t, as in causal models.
+  left,
 };
 
 /// What padding holds, named as in numpy.pad.
@@ -47,7 +49,7 @@ enum class LastFrame { keep, drop, zero };
 /// from that frequency on. The others are torchaudio's short filters.
 enum class ResampleFilter { soxr_hq, sinc_interp_hann, sinc_interp_kaiser };
 
-/// How a clip becomes windowed frames, in the order of the steps.
+/// How a clip becomes windowed frames.
 struct Framing {
   int n_fft = 2048;
   /// Default: win_length / 4, and at least 1.
@@ -65,6 +67,14 @@ struct Framing {
   /// The same filter inside each frame, the first sample being its own predecessor (Kaldi).
   double frame_preemphasis = 0;
   LastFrame last_frame = LastFrame::keep;
+  /// Added to the padding on each side; may be negative.
+  int pad_left = 0;
+  int pad_right = 0;
+  /// Without a `pad_to`, a clip first gets `pad_end` zeros, then more up to `min_length`, and then
+  /// more up to a multiple of `length_multiple`.
+  int pad_end = 0;
+  int min_length = 0;
+  int length_multiple = 1;
 };
 
 }  // namespace hopsize

@@ -10,8 +10,9 @@
 
 #include "base/file.hpp"
 #include "base/pages.hpp"
+#include "casters.hpp"
 #include "io/resampled_reader.hpp"
-#include "plans.hpp"
+#include "operation.hpp"
 
 namespace hopsize::python {
 namespace {
@@ -88,11 +89,12 @@ struct Audio {
 
 template <class T>
 Audio<T> read_audio(io::InputFile& file, const io::ReadOptions& options,
-                    const BoundResample* resample) {
+                    const Operation* resample) {
   io::AudioReader reader(file, options);
-  const ResampleOptions to = resample ? resample->options : ResampleOptions{0, reader.rate()};
+  const ResampleOptions to =
+      resample ? resample->options<ResampleOptions>() : ResampleOptions{0, reader.rate()};
   Audio<T> audio = {{}, to.target_sr, static_cast<std::size_t>(reader.channels()), {}};
-  io::ResampledReader<T> resampled(reader, to, resample ? resample->device : Device());
+  io::ResampledReader<T> resampled(reader, to, resample ? resample->device() : Device());
   std::vector<T>& samples = audio.samples;
   // Growing would copy the samples, and fault in twice their pages. A header may lie, hence a
   // limit.
@@ -111,8 +113,7 @@ Audio<T> read_audio(io::InputFile& file, const io::ReadOptions& options,
 
 /// Returns [samples, channels], the rate and the warnings.
 template <class T>
-nb::tuple load_as(io::InputFile& file, const io::ReadOptions& options,
-                  const BoundResample* resample) {
+nb::tuple load_as(io::InputFile& file, const io::ReadOptions& options, const Operation* resample) {
   auto owned = std::make_unique<Audio<T>>(run_unlocked(&read_audio<T>, file, options, resample));
   Audio<T>& audio = *owned;
   const nb::capsule owner(owned.release(),
@@ -127,7 +128,7 @@ nb::tuple load_as(io::InputFile& file, const io::ReadOptions& options,
 }
 
 /// `resample` gives all but the file's own rate.
-nb::tuple load(const nb::bytes& name, nb::handle content, const BoundResample* resample, bool mono,
+nb::tuple load(const nb::bytes& name, nb::handle content, const Operation* resample, bool mono,
                double offset, std::optional<double> duration, bool as_float64) {
   io::InputFile file = open_input(name, content);
   return (as_float64

@@ -41,6 +41,7 @@ void bind_host_memory(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_plans(nb::module_& module);
 void bind_streams(nb::module_& module);
+void bind_xla(nb::module_& module);
 void bind_audio(nb::module_& module);
 
 }  // namespace hopsize::python

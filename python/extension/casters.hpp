@@ -88,5 +88,4 @@ HOPSIZE_CAST(Ending, to_ending);
 HOPSIZE_CAST(MagnitudeScale, to_scale);
 HOPSIZE_CAST(StreamOptions, to_chunks);
 HOPSIZE_CAST(PeakOptions, to_options<hopsize::PeakOptions>);
-HOPSIZE_CAST(DecibelOptions, to_options<hopsize::DecibelOptions>);
 #undef HOPSIZE_CAST

@@ -5,7 +5,6 @@
 #include <nanobind/stl/vector.h>
 
 #include "calls.hpp"
-#include "engine/engine.hpp"
 #include "hopsize/version.h"
 
 namespace {
@@ -30,16 +29,14 @@ NB_MODULE(_core, module) {
   // Cached plans may outlive the interpreter's last collection.
   nb::set_leak_warnings(false);
   module.attr("version") = HOPSIZE_VERSION;
-  nb::class_<hopsize::Device>(module, "Device")
-      .def(nb::init<std::string_view>())
-      .def(
-          "wait", [](const hopsize::Device& device) { device.engine().wait(); }, Released());
+  nb::class_<hopsize::Device>(module, "Device").def(nb::init<std::string_view>());
   module.def("devices", &usable_devices, Released());
   hs::bind_calls(module);
   hs::bind_host_memory(module);
   hs::bind_options(module);
   hs::bind_plans(module);
   hs::bind_streams(module);
+  hs::bind_xla(module);
 #ifdef HOPSIZE_WITH_AUDIO
   hs::bind_audio(module);
 #endif

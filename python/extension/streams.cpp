@@ -3,7 +3,8 @@
 
 #include <nanobind/stl/array.h>
 
-#include "plans.hpp"
+#include "casters.hpp"
+#include "operation.hpp"
 
 namespace hopsize::python {
 namespace {
@@ -30,32 +31,40 @@ nb::class_<Chunked> bind_common(nb::module_& module, const char* name, auto due)
       .def("reset", &Chunked::reset, nb::arg().none());
 }
 
+/// A constructor that takes an operation for its options.
+template <class Chunked, class Options, class... Others>
+void open_with(Chunked* self, const Operation& operation, Others... others) {
+  new (self) Chunked(operation.options<Options>(), others...);
+}
+
 }  // namespace
 
 void bind_streams(nb::module_& module) {
   const auto required = nb::arg();
   const auto optional = nb::arg().none();
   bind_common<Stream>(module, "Stream", &Stream::frames)
-      .def(nb::init<const BoundAnalysis&, const Device&, StreamOptions, std::optional<int64_t>>(),
+      .def("__init__",
+           &open_with<Stream, AnalysisOptions, Device, StreamOptions, std::optional<int64_t>>,
            required, required, required, optional)
       .def("tail", &Stream::tail_frames)
       .def("finish", &Stream::finish, required, optional, required, WithoutLock());
   bind_common<ResampleStream>(module, "ResampleStream", &ResampleStream::samples)
-      .def(nb::init<const BoundResample&, const Device&, StreamOptions>())
+      .def("__init__", &open_with<ResampleStream, ResampleOptions, Device, StreamOptions>)
       .def("tail", &ResampleStream::tail_samples)
       .def("finish", &ResampleStream::finish, required, optional, required, WithoutLock());
   bind_common<Col2ImStream>(module, "Col2ImStream", &Col2ImStream::samples)
-      .def(nb::init<const BoundCol2Im&, int64_t, const Device&, StreamOptions>())
+      .def("__init__", &open_with<Col2ImStream, Col2ImOptions, int64_t, Device, StreamOptions>)
       .def("tail", &Col2ImStream::tail_samples)
       .def("finish", &Col2ImStream::finish, required, optional, required, WithoutLock());
   bind_common<SynthesisStream>(module, "SynthesisStream", &SynthesisStream::samples)
-      .def(nb::init<const BoundSynthesis&, const Device&, StreamOptions, MagnitudeScale>())
+      .def("__init__",
+           &open_with<SynthesisStream, SynthesisOptions, Device, StreamOptions, MagnitudeScale>)
       .def("tail", &SynthesisStream::tail_samples, required, optional)
       .def("push_polar", &SynthesisStream::push_polar, WithoutLock())
       .def("finish", &SynthesisStream::finish, required, optional, optional, required,
            WithoutLock());
   nb::class_<WelchStream>(module, "WelchStream")
-      .def(nb::init<const BoundWelch&, const Device&, StreamOptions>())
+      .def("__init__", &open_with<WelchStream, WelchOptions, Device, StreamOptions>)
       .def_prop_ro("latency", &WelchStream::latency)
       .def_prop_ro("segments", &WelchStream::segments)
       .def("push", &WelchStream::push, WithoutLock())
@@ -63,7 +72,7 @@ void bind_streams(nb::module_& module) {
       .def("peaks", &WelchStream::peaks, WithoutLock())
       .def("reset", &WelchStream::reset);
   nb::class_<Normalizer>(module, "Normalizer")
-      .def(nb::init<const BoundAnalysis&>())
+      .def("__init__", &open_with<Normalizer, AnalysisOptions>)
       .def("measure", &Normalizer::measure, WithoutLock())
       .def("output_shape", &Normalizer::output_shape)
       .def("apply", &Normalizer::apply, WithoutLock());

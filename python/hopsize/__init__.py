@@ -19,8 +19,9 @@ Bad arguments raise `ValueError`, and a device that is absent or fails raises `R
 """
 
 from . import _core, feature
-from ._analysis import bands, features, frame, melspectrogram, mfcc, spectrogram, stft
+from ._analysis import bands, frame, melspectrogram, mfcc, spectrogram, stft
 from ._decibels import amplitude_to_db, power_to_db
+from ._features import features
 from ._fft import irfft, rfft
 from ._load import info, load
 from ._overlap_streams import Col2ImStream, SynthesisStream

@@ -1,17 +1,13 @@
-"""From samples to frames, spectra and features."""
+"""From samples to frames, spectra and librosa's features."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _from_spectra, _options
-from ._arrays import Array, Shape, Tensor
-from ._checks import count
-from ._core import Analysis
+from ._arrays import Array, Tensor
 from ._frameworks import adopt
-from ._host_values import numpy_of, refuse_capture
 from ._options import Given
-from ._plans import Window
-from ._preset import Preset, preset_plan
+from ._plans import Plan, Window, result_shape
 from ._results import destination
 from ._tracing import uncompiled
 from ._transposed import refuse_transposed
@@ -25,88 +21,17 @@ def _signal(y: Tensor | None) -> Array:
     return signal
 
 
-def _run(y: Tensor | None, make_plan: Callable[[str, Given], Analysis], given: Given) -> Tensor:
+def _run(y: Tensor | None, make_plan: Callable[[str, Given], Plan], given: Given) -> Tensor:
     """The result is [..., values, frames], however it lies in memory."""
     signal = _signal(y)
     analysis = make_plan(signal.where(given["device"]), given)
     refuse_transposed(signal, analysis.n_fft)
-    shape = signal.shape[:-1] + analysis.clip_shape(signal.shape[-1])
+    shape = signal.shape[:-1] + result_shape(analysis, analysis.results(signal.shape[-1]))
     default = signal.complex_dtype if analysis.is_complex else signal.real_dtype
     swap = None if analysis.frames_last else -2
     result, view = destination(signal, shape, 2, default, given["out"], given["dtype"], swap)
-    samples = signal.view(1)
-    analysis.run(samples, view, (), None, signal.how(given["threads"]))
+    signal.run(analysis, (signal.view(1),), (view,), given["threads"])
     return signal.export(result)
-
-
-def clip_lengths(lengths: Any, batch: Shape) -> list[int]:
-    values = numpy_of(lengths, "lengths")
-    if values.shape != batch or (values.size and values.dtype.kind not in "iu"):
-        raise ValueError(
-            f"lengths has shape {values.shape} and dtype {values.dtype}, but must be integers "
-            f"of shape {batch}, one for each clip"
-        )
-    flat: list[int] = values.ravel().tolist()
-    return flat
-
-
-@uncompiled
-def features(
-    y: Tensor,
-    preset: str | Preset,
-    lengths: Tensor | Sequence[int] | None = None,
-    pad_to: int | None = None,
-    *,
-    dtype: Any = None,
-    device: Any = None,
-    threads: int | None = None,
-    out: Tensor | None = None,
-    **overrides: Any,
-) -> Tensor:
-    """A model's input features, in that model's layout.
-
-    Parameters
-    ----------
-    y : [..., samples]
-        Audio in [-1, 1], or int16, at the preset's sample rate unless `sr` says otherwise.
-    preset
-        One of `presets()`, or a `Preset`.
-    lengths : [...]
-        Each clip's own sample count. Frames past a clip's end are zero.
-    pad_to
-        Extends each clip with zeros, or cuts it, to this many samples at the preset's rate.
-        Whisper wants 480000.
-    dtype
-        float32 by default; float16 or bfloat16 halves the result.
-    **overrides
-        Any field of the preset, such as `n_mels=64` or `standardize=False`. An unknown name
-        raises an error that lists them all. Here `sr` is the rate of `y`, which is resampled
-        to the preset's by `res_type`; a model's own rate is set in `Preset`.
-
-    Returns
-    -------
-    [..., mels, frames] or [..., frames, mels]; with `lengths`, that and the frame counts, [...].
-    """
-    signal = _signal(y)
-    analysis = preset_plan(preset, signal.where(device), overrides)
-    if lengths is None:
-        refuse_transposed(signal, analysis.n_fft)
-    else:
-        refuse_capture(signal.native, "lengths are given, whose counts come from the host")
-    if pad_to is not None:
-        pad_to = count("pad_to", pad_to)
-    elif isinstance(preset, Preset):
-        pad_to = preset.pad_to
-    batch = signal.shape[:-1]
-    sizes = () if lengths is None else clip_lengths(lengths, batch)
-    shape = batch + analysis.clip_shape(signal.shape[-1], pad_to)
-    default = signal.complex_dtype if analysis.is_complex else "float32"
-    result, view = destination(signal, shape, 2, default, out, dtype)
-    analysis.run(signal.view(1), view, sizes, pad_to, signal.how(threads))
-    if lengths is None:
-        return signal.export(result)
-    counts = [analysis.frames(size, pad_to) for size in sizes]
-    return signal.export(result), signal.counts(counts, batch)
 
 
 @uncompiled

@@ -7,13 +7,15 @@ attribute once, and calls a framework only to allocate.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from ._checks import count
+from ._host_values import numpy_of, refuse_capture
+from ._plans import Plan
 
 Tensor: TypeAlias = Any
 """An array of NumPy, torch, CuPy or JAX, or a host array that supports DLPack."""
@@ -72,9 +74,34 @@ class Array(ABC):
         """arange(size) * step in float64, of this kind on this device."""
         return self.from_numpy(np.arange(size) * step)
 
+    def lengths(self, lengths: Any) -> Any:
+        """One for each clip of [..., samples], as `run` takes them."""
+        refuse_capture(self.native, "lengths are given, whose counts come from the host")
+        return clip_lengths(lengths, self.shape[:-1])
+
     def counts(self, values: list[int], batch: Shape) -> Tensor:
         """One integer for each clip, as the caller gets them."""
         return self.export(self.from_numpy(np.array(values, np.int64).reshape(batch)))
+
+    def own_results(self, plan: Plan, lengths: Any, pad_to: int | None = None) -> Tensor:
+        return self.counts([plan.own_results(size, pad_to) for size in lengths], self.shape[:-1])
+
+    def run(
+        self,
+        plan: Plan,
+        inputs: Sequence[View],
+        results: Sequence[View],
+        threads: int | None,
+        lengths: Any = (),
+        pad_to: int | None = None,
+        seed: int | None = None,
+    ) -> None:
+        """The arrays are of this one's kind, and on its device."""
+        plan.run(inputs, results, lengths, pad_to, seed, self.how(threads))
+
+    def addressable(self) -> Array:
+        """With memory that a stream can read at once."""
+        return self
 
     def clear(self, result: Tensor) -> None:
         result[...] = 0
@@ -92,9 +119,6 @@ class Array(ABC):
 
     def stream(self) -> int:
         return 0
-
-    def wait(self) -> None:  # noqa: B027
-        """Returns when the framework may reuse this array's memory."""
 
     def export(self, result: Tensor) -> Tensor:
         """A result as the caller gets it."""
@@ -162,6 +186,21 @@ class Array(ABC):
 
     def mark_written(self) -> None:  # noqa: B027
         """Tells the framework that this array's values change."""
+
+
+def clip_lengths(lengths: Any, batch: Shape) -> list[int]:
+    values = numpy_of(lengths, "lengths")
+    require_lengths(values, batch)
+    flat: list[int] = values.ravel().tolist()
+    return flat
+
+
+def require_lengths(values: Tensor, batch: Shape) -> None:
+    if values.shape != batch or (values.size and values.dtype.kind not in "iu"):
+        raise ValueError(
+            f"lengths has shape {values.shape} and dtype {values.dtype}, but must be integers "
+            f"of shape {batch}, one for each clip"
+        )
 
 
 def batched(shape: Shape, axes: int) -> Shape:

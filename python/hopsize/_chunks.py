@@ -11,8 +11,7 @@ from math import prod
 from threading import Lock
 from typing import Any, ClassVar, TypeAlias
 
-from ._analysis import clip_lengths
-from ._arrays import Array, Shape, Tensor, View
+from ._arrays import Array, Shape, Tensor, View, clip_lengths
 from ._checks import count
 from ._frameworks import adopt
 from ._plans import open_device

@@ -6,11 +6,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _core
 from ._arrays import Array, Tensor, View
 from ._checks import count, unsupported, warn
 from ._face_value import adopt_numbers
-from ._plans import open_device
+from ._plans import Plan, plan
 from ._results import checked_out
 from ._tracing import uncompiled
 
@@ -60,7 +59,8 @@ def _convert(
         warn("S is complex, so its phase is discarded: pass abs(S), squared for a power")
     clip_axes = _clip_axes(axes, len(source.shape))
     absolute = options.get("absolute", False) or source.dtype.startswith("complex")
-    options["ref"] = _reference(options["ref"], source, clip_axes, absolute)
+    given, options["ref"] = options["ref"], _reference(options["ref"], source, clip_axes, absolute)
+    is_found = options["ref"] is not None and type(given) not in (int, float)
     if options["top_db"] == inf:
         options["top_db"] = None
     target = None if out is None else checked_out(out, source, source.shape)
@@ -83,8 +83,12 @@ def _convert(
             raise ValueError(f"out has strides {target.strides}, but each clip must be contiguous")
         result, view = out, flat.view(1)
 
-    where = open_device(source.where(device))
-    _core.to_decibels(values.view(1), view, options, where, source.how(threads))
+    where = source.where(device)
+    # A reference that a function has found would push other plans out of the cache.
+    conversion = (
+        Plan("decibels", where, options) if is_found else plan("decibels", where, **options)
+    )
+    source.run(conversion, (values.view(1),), (view,), threads)
     is_scalar = out is None and not source.shape and isinstance(result, np.ndarray)
     return source.export(result[()] if is_scalar else result)
 

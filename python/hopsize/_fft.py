@@ -5,9 +5,8 @@ from typing import Any
 
 from ._arrays import Array, Tensor
 from ._checks import count, unsupported
-from ._core import RealFft
 from ._face_value import adopt_as_complex, adopt_numbers
-from ._plans import plan
+from ._plans import Plan, plan
 from ._results import destination
 from ._tracing import uncompiled
 from ._transposed import refuse_transposed
@@ -26,10 +25,10 @@ def _fitted(rows: Array, size: int) -> Array:
     return rows.resized(size)
 
 
-def _plan(source: Array, n: int, norm: str | None, device: Any) -> RealFft:
+def _plan(kind: str, source: Array, n: int, norm: str | None, device: Any) -> Plan:
     if norm not in (None, "backward"):
         unsupported("norm", norm, "the forward transform is unscaled, and the inverse divides by n")
-    return plan(RealFft.of_options, source.where(device), n_fft=count("n", n, 2, _LARGEST))
+    return plan(kind, source.where(device), n_fft=count("n", n, 2, _LARGEST))
 
 
 def _threads(threads: int | None, workers: int | None) -> int | None:
@@ -63,14 +62,14 @@ def rfft(
     source = adopt_numbers(x, "x", device)
     rows, swap = source.along(axis)
     size = rows.shape[-1] if n is None else n
-    fft = _plan(source, size, norm, device)
+    fft = _plan("rfft", source, size, norm, device)
     # Short rows are an ordinary batch here, and so are filters' taps that `n` extends.
     if swap is None and size > _LARGEST_SMALL:
         refuse_transposed(source, size, most_channels=2)
     shape = (*rows.shape[:-1], int(size) // 2 + 1)
     result, view = destination(source, shape, 1, source.complex_dtype, out, swap=swap)
     fitted = _fitted(rows, size).view(1)
-    fft.forward(fitted, view, source.how(_threads(threads, workers)))
+    source.run(fft, (fitted,), (view,), _threads(threads, workers))
     return source.export(result)
 
 
@@ -94,9 +93,9 @@ def irfft(
     source = adopt_as_complex(x, "x", device)
     rows, swap = source.along(axis)
     size = 2 * (rows.shape[-1] - 1) if n is None else n
-    fft = _plan(source, size, norm, device)
+    fft = _plan("irfft", source, size, norm, device)
     shape = (*rows.shape[:-1], int(size))
     result, view = destination(source, shape, 1, source.real_dtype, out, swap=swap)
     fitted = _fitted(rows, size // 2 + 1).view(1)
-    fft.inverse(fitted, view, source.how(_threads(threads, workers)))
+    source.run(fft, (fitted,), (view,), _threads(threads, workers))
     return source.export(result)

@@ -17,11 +17,10 @@ import numpy as np
 from . import _core, _host_memory
 from ._arrays import ITEM_SIZES, Array, Retype, Shape, Tensor, dense_strides, refuse_dtype
 from ._host_values import is_a, numpy_of, refuse_capture
-from ._jax_cuda import JaxCudaArray
 from ._tracing import is_recording, refuse_traced
 
 _DLPACK_HOST = 1
-_DLPACK_CUDA = 2
+_JAX_KINDS = ("jax", "Array"), ("jax.core", "Tracer")
 _COMPLEX = ("complex64", "complex128")
 
 # dtype.name takes microseconds.
@@ -250,10 +249,6 @@ def _adopt_dlpack(native: Tensor, name: str, retype: Retype | None) -> Array:
     kind, index = native.__dlpack_device__()
     if kind == _DLPACK_HOST:
         return DlpackArray(native, name, retype)
-    if kind == _DLPACK_CUDA and is_a(native, "jax", "Array"):
-        if retype and (wanted := retype(native.dtype.name, False)) != native.dtype.name:
-            native = native.astype(wanted)
-        return JaxCudaArray(native, name)
     raise ValueError(
         f"{name} is a {type(native).__name__} on DLPack's device {int(kind)}:{index}, which is not "
         "supported: pass it through torch.from_dlpack or cupy.from_dlpack, or move it to the host"
@@ -264,10 +259,11 @@ def _refuse_torch_stand_in(native: Tensor, name: str, retype: Retype | None) -> 
     refuse_traced(native, name)
 
 
-def _refuse_jax_tracer(native: Tensor, name: str, retype: Retype | None) -> NoReturn:
-    raise ValueError(
-        f"{name} is being traced by JAX, so it has no values yet: call this function outside "
-        "jax.jit, jax.vmap and jax.grad, or through jax.pure_callback"
+def _adopt_jax(native: Tensor, name: str, retype: Retype | None) -> Array:
+    from ._jax import JaxArray, is_on_host
+
+    return (
+        DlpackArray(native, name, retype) if is_on_host(native) else JaxArray(native, name, retype)
     )
 
 
@@ -282,8 +278,8 @@ def _adapter(kind: Any) -> Callable[[Tensor, str, Retype | None], Array]:
         return _refuse_torch_stand_in if stands_in else _adopt_torch
     if issubclass(kind, getattr(sys.modules.get("torch.fx"), "Proxy", ())):
         return _refuse_torch_stand_in
-    if issubclass(kind, getattr(sys.modules.get("jax.core"), "Tracer", ())):
-        return _refuse_jax_tracer
+    if any(issubclass(kind, getattr(sys.modules.get(home), own, ())) for home, own in _JAX_KINDS):
+        return _adopt_jax
     if issubclass(kind, getattr(sys.modules.get("cupy"), "ndarray", ())):
         return CupyArray
     speaks_dlpack = hasattr(kind, "__dlpack__") and hasattr(kind, "__array_namespace__")
@@ -294,3 +290,12 @@ def adopt(value: Tensor, name: str, retype: Retype | None = None) -> Array:
     """Describes an argument, without copying it unless `retype` changes its dtype."""
     kind: type = type(value)
     return _adapter(kind)(value, name, retype)
+
+
+def adopt_beside(value: Tensor, name: str, other: Tensor, retype: Retype | None = None) -> Array:
+    """For one of two arguments. If JAX traces the other, this one is part of its program too."""
+    if not is_a(other, "jax.core", "Tracer"):
+        return adopt(value, name, retype)
+    from ._jax import JaxArray
+
+    return JaxArray(sys.modules["jax"].numpy.asarray(value), name, retype)

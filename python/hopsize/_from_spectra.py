@@ -4,16 +4,16 @@ from typing import Any
 
 from . import _options
 from ._arrays import Array, Tensor
-from ._core import Analysis, FromFrames
 from ._frameworks import adopt
 from ._options import Given
-from ._plans import plan
+from ._plans import Plan, plan
 from ._results import destination
 
 
-def dct_over(bands: int, **terms: Any) -> Analysis:
+def dct_over(bands: int, **terms: Any) -> Plan:
     """A plan without filters takes its DCT over the bins."""
-    return plan(Analysis.of_options, "cpu", n_fft=2 * bands - 1, spectrum="power", **terms)
+    terms |= {"n_fft": 2 * bands - 1, "spectrum": "power", "layout": "frames_last"}
+    return plan("analysis", "cpu", **terms)
 
 
 def _spectrogram(given: Given) -> Array:
@@ -24,11 +24,11 @@ def _spectrogram(given: Given) -> Array:
     return source
 
 
-def _finish(whole: Analysis, source: Array, given: Given) -> Tensor:
-    rest = plan(FromFrames.of_plan, source.where(given["device"]), whole)
+def _finish(whole: Plan, source: Array, given: Given) -> Tensor:
+    rest = plan("of_frames", source.where(given["device"]), **whole.options)
     shape = (*source.shape[:-2], rest.values, source.shape[-1])
     result, view = destination(source, shape, 2, source.real_dtype, given["out"], given["dtype"])
-    rest.run(source.swapped().view(2), view, source.how(given["threads"]))
+    source.run(rest, (source.swapped().view(2),), (view,), given["threads"])
     return source.export(result)
 
 

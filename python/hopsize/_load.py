@@ -149,7 +149,7 @@ def load(
         sr = _number("sr", sr)
         _core.check_rates("sr", sr, "sr", sr)
         rates = {"orig_sr": sr, "target_sr": sr}
-        resampler = plan(_core.Resample.of_options, str(device), res_type=res_type, **rates)
+        resampler = plan("resample", str(device), res_type=res_type, **rates)
     if dtype_name(dtype) == "float64" and str(device) != "cpu":
         raise ValueError(f"dtype='float64' needs the CPU, not device={device!r}")
     with _opened(path) as (name, content):

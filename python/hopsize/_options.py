@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from ._checks import count, flag, unsupported
-from ._core import Analysis
-from ._plans import plan
+from ._plans import Plan, plan
 
 Given: TypeAlias = Mapping[str, Any]
 
@@ -42,29 +41,29 @@ def cepstrum(given: Given, bands: int) -> dict[str, Any]:
     return _dct(given) | {"n_mfcc": min(count("n_mfcc", given["n_mfcc"]), bands)}
 
 
-def frame(device: str, given: Given) -> Analysis:
+def frame(device: str, given: Given) -> Plan:
     keywords = _keywords(given)
     n_fft = count("frame_length", keywords.pop("frame_length"))
-    return plan(Analysis.of_options, device, spectrum="none", n_fft=n_fft, **keywords)
+    return plan("analysis", device, spectrum="none", n_fft=n_fft, **keywords)
 
 
-def stft(device: str, given: Given) -> Analysis:
-    return plan(Analysis.of_options, device, **_keywords(given))
+def stft(device: str, given: Given) -> Plan:
+    return plan("analysis", device, **_keywords(given))
 
 
-def spectrogram(device: str, given: Given) -> Analysis:
-    return plan(Analysis.of_options, device, spectrum="power", **_keywords(given))
+def spectrogram(device: str, given: Given) -> Plan:
+    return plan("analysis", device, spectrum="power", **_keywords(given))
 
 
-def melspectrogram(device: str, given: Given) -> Analysis:
-    return plan(Analysis.of_options, device, spectrum="power", layout="frames_last", **_mel(given))
+def melspectrogram(device: str, given: Given) -> Plan:
+    return plan("analysis", device, spectrum="power", layout="frames_last", **_mel(given))
 
 
-def mfcc(device: str, given: Given) -> Analysis:
+def mfcc(device: str, given: Given) -> Plan:
     keywords = _mel(given) | _dct(given)
     del keywords["dct_type"]
-    return plan(Analysis.of_mfcc, device, **keywords)
+    return plan("mfcc", device, **keywords)
 
 
-def bands(device: str, given: Given) -> Analysis:
-    return plan(Analysis.of_bands, device, **_keywords(given))
+def bands(device: str, given: Given) -> Plan:
+    return plan("bands", device, **_keywords(given))

@@ -38,7 +38,7 @@ class SynthesisStream(Producing):
         threads: int | None = 1,
     ) -> None:
         synthesis = plan(
-            _core.Synthesis.of_options,
+            "istft",
             "cpu",
             n_fft=n_fft,
             hop_length=hop_length,
@@ -60,7 +60,7 @@ class SynthesisStream(Producing):
         return fresh(self._like, (*batch, length), 1, self._like.real_dtype)
 
     def _spectra(self, values: Tensor, name: str) -> Array:
-        spectra = adopt(values, name)
+        spectra = adopt(values, name).addressable()
         if spectra.shape[-2:-1] != (self._bins,):
             raise ValueError(
                 f"{name} has shape {spectra.shape}, but must be [..., {self._bins}, frames]"
@@ -106,7 +106,7 @@ class Col2ImStream(Producing):
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
-        col2im = col2im_plan("cpu", kernel_size, stride, padding, output_padding, dilation)
+        col2im = col2im_plan("cpu", 1, kernel_size, stride, padding, output_padding, dilation)
         self._channels = count("channels", channels, 1)
         open_native = partial(_core.Col2ImStream, col2im, self._channels)
         super().__init__(open_native, device, threads, np.empty((0, 0), np.float32))
@@ -116,7 +116,7 @@ class Col2ImStream(Producing):
 
     def push(self, columns: Tensor, lengths: Tensor | None = None) -> Tensor:
         """From [..., steps, channels * K] to what became complete, [..., channels, samples]."""
-        chunk = adopt(columns, "columns")
+        chunk = adopt(columns, "columns").addressable()
         chunk.require_axes(2, "[..., steps, channels * K]")
         return self._advance(self._push, chunk, chunk.shape[-2], lengths, chunk.view(2))
 

@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from math import prod
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from ._host_values import numpy_of
 Window: TypeAlias = Any
 """A name, ("kaiser", beta), a Kaiser beta alone, an array, or a function of the length."""
 
-_Plan = TypeVar("_Plan")
-
+_SCRATCH_WORDS = 32 << 20
 _CACHED_PLANS = 128
 # A plan's tables take up to 150 bytes for each point of its transform.
 _CACHED_POINTS = 2**22
@@ -96,13 +95,17 @@ def window_key(window: Window, length: int | None) -> Any:
     return table("window", window, 1)
 
 
+def _has_axes(value: Any) -> bool:
+    return getattr(value, "shape", None) != ()
+
+
 def snapshot(options: Mapping[str, Any]) -> dict[str, Any]:
     """Options to keep for later, which no change to the caller's arrays can reach."""
 
     def copied(name: str, value: Any) -> Any:
         if name == "window":
             return value if callable(value) else window_key(value, None)
-        if name in _core.array_axes:
+        if name in _core.array_axes and type(value) not in _IMMUTABLE and _has_axes(value):
             return table(name, value, _core.array_axes[name])
         return single_value(name, value)
 
@@ -125,27 +128,53 @@ def _make_room(options: Mapping[str, Any]) -> None:
         _points_cached = points
 
 
+class Plan(_core.Operation):
+    """An operation that remembers what it was made from. The options cannot change."""
+
+    def __init__(self, kind: str, device: str, options: Mapping[str, Any]) -> None:
+        self.kind = kind
+        self.options = options
+        super().__init__(kind, self.keywords(Table.tolist), open_device(device))
+
+    def keywords(self, read_table: Callable[[Table], Any]) -> dict[str, Any]:
+        keywords = dict(self.options)
+        if "window" in keywords:
+            keywords["window"] = window = window_key(keywords["window"], None)
+            if type(window) is tuple:
+                keywords["window"], keywords["kaiser_beta"] = window
+        return {
+            name: read_table(value) if isinstance(value, Table) else value
+            for name, value in keywords.items()
+        }
+
+
+def result_shape(operation: _core.Operation, items: Any) -> tuple[Any, ...]:
+    """Of one clip whose result has this many items."""
+    if operation.result_axes == 1:
+        return (items,)
+    return (operation.values, items) if operation.frames_last else (items, operation.values)
+
+
+def scratch_words(
+    operation: _core.Operation, clips: int, items: int, is_ragged: bool, pad_to: int | None
+) -> int:
+    """For a gradient. More costs memory, and less costs launches."""
+    words = operation.scratch(items, is_ragged, pad_to)
+    return words * max(min(_SCRATCH_WORDS // max(words, 1), clips), 1)
+
+
 # Typed, so that n_fft=400.0 is refused whether or not n_fft=400 came first.
 @lru_cache(maxsize=_CACHED_PLANS, typed=True)
-def cached(make: Callable[..., Any], device: str, /, *preset: Any, **options: Any) -> Any:
-    if "window" in options:
-        options["window"] = window = window_key(options["window"], None)
-        if type(window) is tuple:
-            options["window"], options["kaiser_beta"] = window
-    options = {
-        name: value.tolist() if isinstance(value, Table) else value
-        for name, value in options.items()
-    }
-    made = make(open_device(device), options, *preset)
+def cached(kind: str, device: str, /, **options: Any) -> Plan:
+    made = Plan(kind, device, options)
     _make_room(options)
-    if isinstance(made, _core.Analysis):
-        for message in made.warnings():
-            warn(message)
+    for message in made.warnings():
+        warn(message)
     return made
 
 
-def plan(make: Callable[..., _Plan], device: str, /, *preset: Any, **options: Any) -> _Plan:
-    """The plan that `make` builds from these options, built once."""
+def plan(kind: str, device: str, /, **options: Any) -> Plan:
+    """The operation of this kind with these options, built once."""
     if not _IMMUTABLE.issuperset(map(type, options.values())):
         if callable(window := options.get("window")):
             length = options.get("win_length")
@@ -153,5 +182,4 @@ def plan(make: Callable[..., _Plan], device: str, /, *preset: Any, **options: An
                 window, options.get("n_fft") if length is None else length
             )
         options = snapshot(options)
-    made: _Plan = cached(make, device, *preset, **options)
-    return made
+    return cached(kind, device, **options)

@@ -1,16 +1,17 @@
 """A model's front end as a value."""
 
-import json
+import copy
 import math
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ._checks import count
-from ._configs import preset_of_config
-from ._core import Analysis, check_rates
-from ._plans import cached, plan, single_value, snapshot, window_key
+from ._clips import Finish
+from ._config_files import read_config
+from ._core import check_rates
+from ._extractors import front_end_of
+from ._plans import Plan, cached, plan, single_value, snapshot, window_key
 
 
 def _as_input_rate(preset: "str | Preset", overrides: dict[str, Any]) -> dict[str, Any]:
@@ -35,10 +36,9 @@ def _as_input_rate(preset: "str | Preset", overrides: dict[str, Any]) -> dict[st
     return others | {"input_sr": sr}
 
 
-def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) -> Analysis:
+def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) -> Plan:
     if type(preset) is str and not overrides:
-        plain: Analysis = cached(Analysis.of_preset, device, preset)
-        return plain
+        return cached("preset:" + preset, device)
     if not isinstance(preset, (str, Preset)):
         raise ValueError(f"preset={preset!r} must be a Preset, or one of the names in presets()")
     if "sr" in overrides:
@@ -47,7 +47,14 @@ def preset_plan(preset: "str | Preset", device: str, overrides: dict[str, Any]) 
         overrides, preset = preset.overrides | overrides, preset.name
     if "window" in overrides:
         overrides["window"] = window_key(overrides["window"], overrides.get("win_length"))
-    return plan(Analysis.of_preset, device, preset, **overrides)
+    return plan("preset:" + preset, device, **overrides)
+
+
+def counting_plan(preset: "str | Preset", analysis: Plan) -> Plan:
+    """The plan whose frames are those that the model's mask keeps."""
+    if isinstance(preset, Preset) and preset.masks_last_frame:
+        return plan(analysis.kind, "cpu", **{**analysis.options, "last_frame": "drop"})
+    return analysis
 
 
 class Preset:
@@ -62,6 +69,9 @@ class Preset:
         model's rate, to which other audio is resampled.
     """
 
+    finish: Finish | None = None
+    masks_last_frame = False
+
     def __init__(self, name: str, *, pad_to: int | None = None, **overrides: Any) -> None:
         self.name = name
         self.pad_to = None if pad_to is None else count("pad_to", pad_to)
@@ -69,20 +79,22 @@ class Preset:
         preset_plan(self, "cpu", {})
 
     @classmethod
-    def from_config(cls, config: str | os.PathLike[str] | Mapping[str, Any]) -> "Preset":
-        """From a Hugging Face `preprocessor_config.json`: the file, its folder, or its content.
+    def from_config(cls, config: str | os.PathLike[str] | Mapping[str, Any] | Any) -> "Preset":
+        """What a Hugging Face feature extractor gives for one clip, without cutting any audio off.
 
-        Whisper, Parakeet, Speech2Text, AST and CLAP are known. Nothing is downloaded.
+        `config` is an extractor or a processor, the folder that it was saved to, its
+        `preprocessor_config.json` or `processor_config.json`, or that file's content. Nothing is
+        downloaded, and transformers is not imported.
         """
-        if not isinstance(config, Mapping):
-            path = Path(config)
-            path = path / "preprocessor_config.json" if path.is_dir() else path
-            try:
-                config = json.loads(path.read_bytes())
-            except ValueError as reason:
-                raise ValueError(f"{path} is not JSON: {reason}") from None
-        name, fields = preset_of_config(config)
-        return cls(name, **fields)
+        front_end = front_end_of(read_config(config))
+        preset = cls(front_end.preset, **front_end.options)
+        preset.finish, preset.masks_last_frame = front_end.finish, front_end.masks_last_frame
+        return preset
+
+    def without_finish(self) -> "Preset":
+        plain = copy.copy(self)
+        plain.finish = plain.pad_to = None
+        return plain
 
     @property
     def sr(self) -> int:

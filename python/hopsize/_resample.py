@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ._analysis import clip_lengths
 from ._arrays import Tensor
 from ._checks import flag, unsupported
-from ._core import Resample
-from ._frameworks import adopt
-from ._host_values import refuse_capture
+from ._frameworks import adopt_beside
 from ._options import Given
-from ._plans import plan
+from ._plans import Plan, plan
 from ._results import destination
 from ._tracing import uncompiled
 from ._transposed import refuse_transposed
@@ -28,10 +25,10 @@ SHORTEST_CLIP = 33
 """Many shorter ones are more likely [samples, channels]."""
 
 
-def resample_plan(device: str, given: Given) -> Resample:
+def resample_plan(device: str, given: Given) -> Plan:
     if not flag("fix", given["fix"]):
         unsupported("fix", False, "the length is always rounded up")
-    return plan(Resample.of_options, device, **{name: given[name] for name in _OF_THE_PLAN})
+    return plan("resample", device, **{name: given[name] for name in _OF_THE_PLAN})
 
 
 @uncompiled
@@ -70,17 +67,14 @@ def resample(
         their new lengths.
     """
     given = locals()
-    signal, swap = adopt(y, "y").along(axis)
+    signal, swap = adopt_beside(y, "y", lengths).along(axis)
     resampler = resample_plan(signal.where(device), given)
-    batch = signal.shape[:-1]
-    if lengths is not None:
-        refuse_capture(signal.native, "lengths are given, whose counts come from the host")
-    elif axis == -1:
+    if lengths is None and axis == -1:
         refuse_transposed(signal, SHORTEST_CLIP)
-    sizes = [] if lengths is None else clip_lengths(lengths, batch)
-    shape = (*batch, resampler.samples(signal.shape[-1]))
+    sizes = () if lengths is None else signal.lengths(lengths)
+    shape = (*signal.shape[:-1], resampler.results(signal.shape[-1]))
     result, view = destination(signal, shape, 1, signal.real_dtype, out, None, swap)
-    resampler.run(signal.view(1), view, sizes, signal.how(threads))
+    signal.run(resampler, (signal.view(1),), (view,), threads, sizes)
     if lengths is None:
         return signal.export(result)
-    return signal.export(result), signal.counts([resampler.samples(n) for n in sizes], batch)
+    return signal.export(result), signal.own_results(resampler, sizes)

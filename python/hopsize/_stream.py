@@ -81,7 +81,7 @@ class Stream(Producing):
             return
         if self._is_function:
             given = _arguments(getattr(_analysis, str(name)), options)
-            self._whole: _core.Analysis = getattr(_options, str(name))("cpu", given)
+            self._whole: _core.Operation = getattr(_options, str(name))("cpu", given)
         elif isinstance(operation, (str, Preset)):
             self._whole = preset_plan(operation, "cpu", options)
         else:
@@ -99,7 +99,7 @@ class Stream(Producing):
         plan = self._whole.unnormalized()
         self._frame = plan.n_fft
         self._frames_last = plan.frames_last
-        self._values = plan.clip_shape(0)[0 if plan.frames_last else 1]
+        self._values = plan.values
         # The result's type for chunks of float64, and for any others.
         if dtype is not None:
             self._wide = self._narrow = requested_dtype(dtype)
@@ -129,7 +129,7 @@ class Stream(Producing):
         Leading axes are independent streams, which advance in one call. With `lengths`, [...], each
         takes only so many samples, and the result is the frames and each stream's count of them.
         """
-        signal = adopt(chunk, "chunk")
+        signal = adopt(chunk, "chunk").addressable()
         signal.require_axes(1, "[..., samples]")
         if not self._started and lengths is None:
             refuse_transposed_chunk(signal, self._frame)
@@ -150,7 +150,7 @@ class Stream(Producing):
         """
         if self._resamples:
             raise ValueError("resample leaves nothing to normalize")
-        source = adopt(frames, "frames")
+        source = adopt(frames, "frames").addressable()
         if len(source.shape) != 2 or source.device != "cpu":
             raise ValueError(
                 f"frames has shape {source.shape} on {source.device}, but must be one clip's, "

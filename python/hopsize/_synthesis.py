@@ -4,14 +4,14 @@ from typing import Any
 
 from ._arrays import Array, Tensor, View
 from ._checks import count, flag
-from ._core import Col2Im, Synthesis
-from ._frameworks import adopt
-from ._plans import Window, plan
+from ._frameworks import adopt, adopt_beside
+from ._plans import Plan, Window, plan
 from ._results import destination
 from ._tracing import uncompiled
 
 
 def _prepare(
+    kind: str,
     spectra: Array,
     n_fft: int | None,
     length: int | None,
@@ -19,18 +19,18 @@ def _prepare(
     device: Any,
     out: Tensor | None,
     **options: Any,
-) -> tuple[Synthesis, Tensor, View]:
+) -> tuple[Plan, Tensor, View]:
     spectra.require_axes(2, "[..., bins, frames]")
     *batch, bins, frames = spectra.shape
     if n_fft is None:
         n_fft = 2 * (bins - 1)
-    synthesis = plan(Synthesis.of_options, spectra.where(device), n_fft=n_fft, **options)
+    synthesis = plan(kind, spectra.where(device), n_fft=n_fft, **options)
     if bins != n_fft // 2 + 1:
         raise ValueError(
             f"{spectra.name} has shape {spectra.shape}, but n_fft={n_fft} needs "
             f"[..., {n_fft // 2 + 1}, frames]"
         )
-    samples = synthesis.samples(frames) if length is None else count("length", length)
+    samples = synthesis.results(frames) if length is None else count("length", length)
     return synthesis, *destination(spectra, (*batch, samples), 1, spectra.real_dtype, out, dtype)
 
 
@@ -76,6 +76,7 @@ def istft(
             raise ValueError(f"center=False contradicts padding={padding!r}: give one of them")
         padding = "none"
     synthesis, result, view = _prepare(
+        "istft",
         spectra,
         n_fft,
         length,
@@ -88,7 +89,7 @@ def istft(
         window_align=window_align,
         padding="center" if padding is None else padding,
     )
-    synthesis.run(spectra.swapped().view(2), view, spectra.how(threads))
+    spectra.run(synthesis, (spectra.swapped().view(2),), (view,), threads)
     return spectra.export(result)
 
 
@@ -114,12 +115,13 @@ def istft_polar(
     From two real arrays, [..., n_fft // 2 + 1, frames], to [..., samples]. With `log_magnitude`,
     the first holds natural logarithms. The other arguments are those of `istft`.
     """
-    radii, angles = adopt(magnitude, "magnitude"), adopt(phase, "phase")
+    radii = adopt_beside(magnitude, "magnitude", phase)
+    angles = adopt_beside(phase, "phase", magnitude)
     angles.require_beside(radii)
     if angles.shape != radii.shape:
         raise ValueError(f"phase has shape {angles.shape}, but magnitude has shape {radii.shape}")
-    is_log = flag("log_magnitude", log_magnitude)
     synthesis, result, view = _prepare(
+        "log_polar" if flag("log_magnitude", log_magnitude) else "istft",
         radii,
         n_fft,
         length,
@@ -132,9 +134,7 @@ def istft_polar(
         window_align=window_align,
         padding=padding,
     )
-    synthesis.run_polar(
-        radii.swapped().view(2), angles.swapped().view(2), view, is_log, radii.how(threads)
-    )
+    radii.run(synthesis, (radii.swapped().view(2), angles.swapped().view(2)), (view,), threads)
     return radii.export(result)
 
 
@@ -146,12 +146,19 @@ def padding_sides(padding: Any) -> tuple[int, int]:
 
 
 def col2im_plan(
-    device: str, kernel_size: int, stride: int, padding: Any, output_padding: int, dilation: int
-) -> Col2Im:
+    device: str,
+    channels: int,
+    kernel_size: int,
+    stride: int,
+    padding: Any,
+    output_padding: int,
+    dilation: int,
+) -> Plan:
     left, right = padding_sides(padding)
     return plan(
-        Col2Im.of_options,
+        "col2im",
         device,
+        channels=channels,
         kernel_size=kernel_size,
         stride=stride,
         padding_left=left,
@@ -200,9 +207,9 @@ def col2im_1d(
             f"channels={channels}"
         )
     col2im = col2im_plan(
-        source.where(device), width // channels, stride, padding, output_padding, dilation
+        source.where(device), channels, width // channels, stride, padding, output_padding, dilation
     )
-    shape = (*batch, channels, col2im.samples(steps))
+    shape = (*batch, channels, col2im.results(steps))
     result, view = destination(source, shape, 2, source.dtype, out)
-    col2im.run(source.view(2), view, source.how(threads))
+    source.run(col2im, (source.view(2),), (view,), threads)
     return source.export(result)

@@ -7,7 +7,6 @@ import numpy as np
 
 from ._arrays import Array, Shape, Tensor, View
 from ._checks import count, flag, unsupported, warn
-from ._core import Welch
 from ._face_value import adopt_for_welch
 from ._plans import Table, Window, plan, window_key
 from ._results import destination
@@ -171,14 +170,11 @@ def welch(
     source = _read(x, axis, spectra, device)
     like = source.like
     options = segment_options(window, nperseg, noverlap, nfft, detrend, source)
-    estimator = plan(Welch.of_options, source.like.where(device), fs=fs, scaling=scaling, **options)
-    shape = (*source.batch, estimator.bins)
+    estimator = plan("welch", like.where(device), fs=fs, scaling=scaling, **options)
+    shape = (*source.batch, estimator.values)
     psd, view = destination(like, shape, 1, like.real_dtype, out, swap=source.swap)
-    if len(source.views) == 2:
-        estimator.run_split(source.views[0], source.views[1], view, like.how(threads))
-    else:
-        estimator.run(source.views[0], view, like.how(threads))
-    return like.export(like.ramp(estimator.bins, estimator.bin_hertz)), like.export(psd)
+    like.run(estimator, source.views, (view,), threads)
+    return like.export(like.ramp(estimator.values, estimator.bin_hertz)), like.export(psd)
 
 
 @uncompiled
@@ -228,12 +224,12 @@ def welch_peaks(
     source = _read(x, axis, spectra, device)
     like = source.like
     options = segment_options(window, nperseg, noverlap, nfft, detrend, source)
-    estimator = plan(Welch.of_options, source.like.where(device), fs=fs, scaling=scaling, **options)
+    options |= {"mode": mode, "interpolate": flag("interpolate", interpolate)}
+    estimator = plan("peaks", like.where(device), fs=fs, scaling=scaling, **options)
     shape = (*source.batch, count("k", k, 1))
     (frequencies, frequency_view), (powers, power_view) = (
         destination(like, shape, 1, like.real_dtype, target, swap=source.swap)
         for target in out or (None, None)
     )
-    options = {"mode": mode, "interpolate": flag("interpolate", interpolate)}
-    estimator.run_peaks(source.views[0], (frequency_view, power_view), options, like.how(threads))
+    like.run(estimator, source.views, (frequency_view, power_view), threads)
     return like.export(frequencies), like.export(powers)

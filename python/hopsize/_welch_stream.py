@@ -39,7 +39,7 @@ class WelchStream(Chunked):
         threads: int | None = 1,
     ) -> None:
         segments = segment_options(window, nperseg, noverlap, nfft, detrend)
-        self._plan = plan(_core.Welch.of_options, "cpu", fs=fs, scaling=scaling, **segments)
+        self._plan = plan("welch", "cpu", fs=fs, scaling=scaling, **segments)
         open_native = partial(_core.WelchStream, self._plan)
         super().__init__(open_native, device, threads, np.empty(0, np.float32))
 
@@ -52,7 +52,7 @@ class WelchStream(Chunked):
 
     def push(self, chunk: Tensor) -> None:
         """Takes the next samples, [..., samples]. Leading axes are channels."""
-        signal = adopt_for_welch(chunk, "chunk", self._device)
+        signal = adopt_for_welch(chunk, "chunk", self._device).addressable()
         signal.require_axes(1, "[..., samples]")
         if not self._started:
             refuse_transposed_chunk(signal, self.latency)
@@ -64,7 +64,6 @@ class WelchStream(Chunked):
                 moved = self._rows
                 self._native.push(samples, (self._threads, signal.stream()))
                 self._started = True
-                signal.wait()
         except ValueError:
             raise
         except BaseException:
@@ -75,7 +74,7 @@ class WelchStream(Chunked):
         """The frequencies, [bins], and the PSD so far, [..., bins]. The signal may go on."""
         with self._lock:
             self._require_unbroken()
-            like, bins = self._like, self._plan.bins
+            like, bins = self._like, self._plan.values
             psd, view = fresh(like, (*self._batch, bins), 1, like.real_dtype)
             self._native.psd(view, like.how(self._threads))
             return like.export(like.ramp(bins, self._plan.bin_hertz)), like.export(psd)

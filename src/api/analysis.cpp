@@ -52,6 +52,8 @@ const std::vector<std::string>& Analysis::warnings() const { return state_->plan
 void Analysis::run(const ConstView& signal, const View& out, const ClipLengths& clips,
                    const RunOptions& how) const {
   detail::check(how);
+  detail::require(clips.seed.value_or(0) >= 0, "seed=", clips.seed.value_or(0),
+                  " must not be negative");
   const ConstView input = state_->arrays.signal(signal);
   const auto [count, samples, one] = input.shape;
   const Shape shape = output_shape(count, samples, clips.pad_to);
@@ -64,8 +66,12 @@ void Analysis::run(const ConstView& signal, const View& out, const ClipLengths& 
     extent = state_->plan.extent_of(extent.stored, clips.pad_to);
   }
   if (element_count(shape) > 0) {
-    state_->run(
-        {.input = input, .out = result, .extents = extents, .pad_to = clips.pad_to, .how = how});
+    state_->run({.input = input,
+                 .out = result,
+                 .extents = extents,
+                 .pad_to = clips.pad_to,
+                 .seed = clips.seed,
+                 .how = how});
   }
 }
 

@@ -38,7 +38,7 @@ void Buffer::upload(std::span<const std::byte> bytes) const {
 void Buffer::download(std::span<std::byte> bytes) const {
   require_whole(view_, bytes.size());
   if (!bytes.empty()) {
-    device_.engine().download(view_.data, bytes);
+    device_.engine().download(view_.data, bytes, nullptr);
   }
 }
 

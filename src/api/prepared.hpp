@@ -38,16 +38,25 @@ struct Prepared {
                      1, frame_axis());
   }
 
-  /// For a plan that starts at frames of real values, {clips, frames, values}.
-  void run_on_frames(const ConstView& frames, const View& out, const RunOptions& how) const {
+  /// For any plan that gathers. The input is {clips, items, values}.
+  void run_on_items(const ConstView& items, const View& out, const ClipLengths& clips,
+                    const RunOptions& how) const {
     check(how);
-    require_type("S", frames.type, kFloatTypes);
-    require_shape("S", frames.shape, {frames.shape[0], frames.shape[1], plan.input().count});
-    const Job job = {
-        .input = arrays.input("S", frames),
-        .out = result(out, frames.type, frames.shape[0], plan.results(frames.shape[1])),
-        .how = how};
-    arrays.require_apart("out", *job.out, "S", job.input);
+    require_type("the input", items.type, plan.input().is_complex ? kComplexTypes : kSampleTypes);
+    const auto [count, length, values] = items.shape;
+    require_shape("the input", items.shape, {count, length, plan.input().count});
+    std::vector<Extent> extents = extents_of(clips.lengths, items.shape);
+    extents.resize(std::max<std::size_t>(extents.size(), 1), {length, length});
+    for (Extent& extent : extents) {
+      extent = plan.extent_of(extent.stored, clips.pad_to);
+    }
+    const Job job = {.input = arrays.input("the input", items),
+                     .out = result(out, items.type, count, plan.results(length, clips.pad_to)),
+                     .extents = extents,
+                     .pad_to = clips.pad_to,
+                     .seed = clips.seed,
+                     .how = how};
+    arrays.require_apart("out", *job.out, "the input", job.input);
     if (element_count(out.shape) > 0) {
       run(job);
     }

@@ -2,22 +2,23 @@
 
 // For stages that work on whole arrays of T, value by value.
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cpu/pipeline.hpp"
 
 namespace hopsize::cpu {
 
-/// One clip of an array.
+/// One clip's own items of an array.
 template <class T>
 class Cells {
  public:
   template <class Pointer>
-  Cells(const BasicView<Pointer>& array, std::int64_t clip)
+  Cells(const BasicView<Pointer>& array, std::int64_t clip, std::int64_t most_items)
       : first_(element<std::remove_const_t<T>>(array, clip, 0, 0)),
         item_stride_(array.strides[1]),
         value_stride_(array.strides[2]),
-        items_(array.shape[1]),
+        items_(std::min(array.shape[1], most_items)),
         values_(array.shape[2]) {}
 
   [[nodiscard]] std::int64_t items() const { return items_; }
@@ -61,11 +62,15 @@ class Cells {
 /// input again if the job has none.
 template <class T>
 void add_by_clip(Pipeline<T>& pipeline, auto compute) {
-  pipeline.run_job = [compute = std::move(compute)](const Job& job) {
+  pipeline.run_job = [&simd = pipeline.simd, compute = std::move(compute)](const Job& job) {
     const int threads = thread_count(element_count(job.out->shape), job.how.threads);
     parallel_for(job.clips(), threads, [&](std::int64_t clip) {
-      compute(Cells<const T>(job.input, clip), Cells<const T>(job.second.value_or(job.input), clip),
-              Cells<T>(*job.out, clip));
+      const detail::Extent extent = job.extent(clip);
+      const Cells<T> out(*job.out, clip, extent.most_results);
+      compute(Cells<const T>(job.input, clip, extent.stored),
+              Cells<const T>(job.second.value_or(job.input), clip, extent.stored), out);
+      Scratch scratch;
+      TileWriter<T>(simd, *job.out, scratch).fill(clip, {out.items(), job.out->shape[1]}, 0);
     });
   };
 }

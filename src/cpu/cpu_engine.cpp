@@ -97,7 +97,7 @@ class CpuEngine final : public detail::Engine {
   void upload(void* memory, std::span<const std::byte> bytes) override {
     std::ranges::copy(bytes, static_cast<std::byte*>(memory));
   }
-  void download(const void* memory, std::span<std::byte> bytes) override {
+  void download(const void* memory, std::span<std::byte> bytes, void* /*stream*/) override {
     std::copy_n(static_cast<const std::byte*>(memory), bytes.size(), bytes.begin());
   }
   void copy(const ConstView& source, const View& target, const RunOptions& /*how*/) override {

@@ -33,7 +33,7 @@ void copy_stored(const Simd<T>& simd, const detail::Job& job, std::int64_t clip,
   std::fill(to + (stored.end - wanted.begin), to + wanted.size(), 0);
 }
 
-/// What frames are cut from: a job's input, or that resampled.
+/// What frames are cut from: a job's input, or that resampled or dithered.
 template <class T>
 struct Samples {
   const detail::Job& job;
@@ -41,7 +41,8 @@ struct Samples {
   SampleReader<T>* resampled = nullptr;
 
   [[nodiscard]] detail::Extent extent(std::int64_t clip) const {
-    return resampled == nullptr ? job.extent(clip) : job.extent_into(*plan, 1, clip);
+    return resampled == nullptr ? job.extent(clip)
+                                : job.extent_into(*plan, plan->framing_pass(), clip);
   }
 
   void copy(const Simd<T>& simd, std::int64_t clip, const Range& wanted, T* to) const {

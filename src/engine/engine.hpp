@@ -31,9 +31,8 @@ class Engine {
   /// The pointer's value is what View::data takes.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   virtual void upload(void* memory, std::span<const std::byte> bytes) = 0;
-  virtual void download(const void* memory, std::span<std::byte> bytes) = 0;
-  /// Returns when the work on the default stream has run.
-  virtual void wait() {}
+  /// After the earlier work of a stream, as RunOptions names it.
+  virtual void download(const void* memory, std::span<std::byte> bytes, void* stream) = 0;
   /// Between two arrays of one shape and type in the engine's own memory.
   virtual void copy(const ConstView& source, const View& target, const RunOptions& how) = 0;
 };

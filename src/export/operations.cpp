@@ -37,6 +37,8 @@ class WholeClips : public gpu::Piece {
       if (pad_to && &section == &sections[plan.framing_pass()]) {
         stored = program.named("kept_samples", min(stored, *pad_to));
         length = *pad_to;
+      } else if (&section == &sections[plan.framing_pass()]) {
+        length = program.named("extended_samples", plan.extension().of(length));
       }
       Formula own = section.results = reach.spreads() ? results : length;
       if (&section != sections.data() && (reach.is_one_to_one() || !reach.gathers())) {
@@ -185,7 +187,7 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
                             longest);
   }
   const int64_t too_long = first_length([&](int length) {
-    return plan.extent_into(plan.framing_pass(), {length, length}, {}).length >
+    return plan.extent_into(plan.framing_pass(), plan.extent_of(length, {}), {}).length >
            (pad_to ? kMaxBoundElements : longest);
   });
   const Formula samples = program.ask(

@@ -47,10 +47,9 @@ class GpuEngine final : public detail::Engine {
     queue->upload({memory}, bytes);
     queue->finish();
   }
-  void download(const void* memory, std::span<std::byte> bytes) override {
-    context_.driver->open_queue(nullptr)->download(bytes, {const_cast<void*>(memory)});
+  void download(const void* memory, std::span<std::byte> bytes, void* stream) override {
+    context_.driver->open_queue(stream)->download(bytes, {const_cast<void*>(memory)});
   }
-  void wait() override { context_.driver->open_queue(nullptr)->finish(); }
   void copy(const ConstView& source, const View& target, const RunOptions& how) override {
     Call call(context_, how);
     call.copy(source, target);

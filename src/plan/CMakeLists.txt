@@ -13,6 +13,7 @@ target_sources(hopsize_core PRIVATE
   presets.cpp
   recipes.cpp
   resample_plan.cpp
+  stages/frame.cpp
   stages/inverse_transform.cpp
   stages/resample.cpp
   stages/transform.cpp

@@ -20,17 +20,21 @@ class Adjoint {
     std::size_t to = 0;
     /// Its input is that of stage `from`, and the gradient so far is its job's second array.
     bool reads_forward_input = false;
+    Items gives = Items::input;
   };
 
-  /// Refuses a plan with a stage that has no gradient.
-  explicit Adjoint(const Plan& forward);
+  /// Refuses a plan with a stage that has no gradient. `is_ragged` allows lengths and `pad_to`.
+  Adjoint(const Plan& forward, bool is_ragged);
 
   [[nodiscard]] const std::vector<Link>& links() const { return links_; }
+  /// Whether a clip that is framed can have another length than its array.
+  [[nodiscard]] bool resizes_clips() const { return resizes_clips_; }
 
-  /// For a stage's `add_adjoint`. If that adds two passes, what lies between them has an item for
-  /// each position that the stage's frames cover.
-  void add(Stage stage);
+  /// For a stage's `add_adjoint`.
+  void add(Stage stage, Items gives = Items::input);
   void add_on_input(Stage stage);
+  /// Starts a pass, which takes each clip's numbers as items of `values` each.
+  void add_regrouped(Stage stage, int values, Items gives);
 
   /// Removes the last stage if it is of this kind. Otherwise the result is empty.
   template <class Kind>
@@ -49,6 +53,7 @@ class Adjoint {
 
  private:
   const Plan& forward_;
+  bool resizes_clips_;
   std::size_t stage_ = 0;
   Facts last_;
   std::vector<Link> links_;

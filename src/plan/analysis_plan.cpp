@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "hopsize/stream.hpp"
@@ -23,6 +24,11 @@ void check_combination(const AnalysisOptions& options) {
   require_power(options.cepstrum.has_value(), "cepstrum");
   require_power(options.standardize.has_value(), "standardize");
   require_power(options.stack.has_value(), "stack");
+  require_power(options.deltas.has_value(), "deltas");
+  require_power(!options.mean.empty(), "mean");
+  require_power(!options.scale.empty(), "scale");
+  require(!options.standardize || (options.mean.empty() && options.scale.empty()),
+          "standardize must not be combined with mean or scale");
   require(!options.mel || options.filters.empty(), "mel and filters must not both be set");
   require(!options.standardize || !options.log || !options.log->top,
           "standardize and the logarithm's top must not both be set");
@@ -33,7 +39,8 @@ stage::Standardize make_standardize(const Standardization& standardize) {
           " must be 0 or 1");
   require_not_negative("variance_epsilon", standardize.variance_epsilon);
   require_not_negative("deviation_epsilon", standardize.deviation_epsilon);
-  require(standardize.variance_epsilon + standardize.deviation_epsilon >= 1 / kMaxReal,
+  require(!standardize.divides ||
+              standardize.variance_epsilon + standardize.deviation_epsilon >= 1 / kMaxReal,
           "variance_epsilon=", standardize.variance_epsilon,
           " or deviation_epsilon=", standardize.deviation_epsilon, " must be at least ",
           1 / kMaxReal, ", so that a constant row stays finite");
@@ -68,29 +75,85 @@ stage::Dct make_cepstrum(const AnalysisOptions& options, int bands) {
   return {cepstrum.n_mfcc, make_dct(cepstrum, bands)};
 }
 
-void add_stack(std::vector<Stage>& stages, const AnalysisOptions& options, int values) {
-  constexpr int kMostFrames = 256;
-  constexpr int kMostValues = 1 << 18;
-  const stage::Stack stack = {options.stack->frames,
-                              options.stack->stride.value_or(options.stack->frames)};
-  require(values <= kMostValues, "stack needs frames of at most ", kMostValues, " values, not ",
-          values);
-  const int most = std::min(kMostFrames, kMostValues / values);
-  require_between("stack", stack.frames, 1, most);
-  require_between("stack_stride", stack.stride, 1, most);
-  require(!options.fixed_frames && options.framing.last_frame != LastFrame::zero,
-          "stack must not be combined with fixed_frames or last_frame=\"zero\"");
-  if (!stack.reach().is_one_to_one()) {
-    stages.emplace_back(stack);
-  }
-}
-
 Values values_after(std::span<const Stage> stages) {
   Values values;
   for (const Stage& stage : stages) {
     values = facts_of(stage, values).values;
   }
   return values;
+}
+
+/// The most frames that this step can put side by side.
+int most_stacked(std::span<const Stage> stages, const AnalysisOptions& options, const char* step) {
+  constexpr int kMostFrames = 256;
+  constexpr int kMostValues = 1 << 18;
+  const int values = values_after(stages).count;
+  require(values <= kMostValues, step, " needs frames of at most ", kMostValues, " values, not ",
+          values);
+  require(!options.fixed_frames && options.framing.last_frame != LastFrame::zero, step,
+          " must not be combined with fixed_frames or last_frame=\"zero\"");
+  return std::min(kMostFrames, kMostValues / values);
+}
+
+void add_stack(std::vector<Stage>& stages, const AnalysisOptions& options) {
+  const stage::Stack stack = {options.stack->frames,
+                              options.stack->stride.value_or(options.stack->frames)};
+  const int most = most_stacked(stages, options, "stack");
+  require_between("stack", stack.frames, 1, most);
+  require_between("stack_stride", stack.stride, 1, most);
+  if (!stack.reach().is_one_to_one()) {
+    stages.emplace_back(stack);
+  }
+}
+
+/// Each order is the one before it, convolved with the least-squares slope.
+void add_deltas(std::vector<Stage>& stages, const AnalysisOptions& options) {
+  const auto [order, window] = *options.deltas;
+  require_between("deltas", order, 1, 3);
+  require_between("delta_window", window, 1,
+                  (most_stacked(stages, options, "deltas") - 1) / (2 * order));
+  const int frames = 2 * order * window + 1;
+  const double squares = window * (window + 1) * (2 * window + 1) / 3.0;
+  std::vector<double> weights((order + 1) * frames);
+  weights[frames / 2] = 1;
+  for (int cell = 0; cell < order * frames; ++cell) {
+    for (int lag = -window; lag <= window && weights[cell] != 0; ++lag) {
+      weights[cell + frames + lag] += weights[cell] * lag / squares;
+    }
+  }
+  stages.emplace_back(stage::Stack{frames, 1});
+  stages.emplace_back(stage::Deltas{frames, std::move(weights)});
+}
+
+/// After the stages up to `frame_end` if the vectors fit those, and else last.
+void add_affine(std::vector<Stage>& stages, const AnalysisOptions& options, std::size_t frame_end) {
+  const int of_frame = values_after(std::span(stages).first(frame_end)).count;
+  const int of_result = values_after(stages).count;
+  const bool is_last = std::max(std::ssize(options.mean), std::ssize(options.scale)) == of_result;
+  const auto checked = [&](const char* name, std::vector<double> numbers, double otherwise) {
+    const int count = is_last ? of_result : of_frame;
+    require(numbers.size() <= 1 || std::ssize(numbers) == count, name, " has ", numbers.size(),
+            " values; mean and scale must have one, or one for each of a frame's ", of_frame,
+            of_result == of_frame ? "" : message(" or of the result's ", of_result));
+    for (const double number : numbers) {
+      require_finite(name, number);
+    }
+    numbers.resize(count, numbers.empty() ? otherwise : numbers[0]);
+    return numbers;
+  };
+  stage::Affine affine = {checked("mean", options.mean, 0), checked("scale", options.scale, 1)};
+  stages.emplace(is_last ? stages.end() : stages.begin() + static_cast<std::ptrdiff_t>(frame_end),
+                 std::move(affine));
+}
+
+void add_dither(std::vector<Stage>& stages, const Dither& dither, double input_scale) {
+  require_not_negative("dither", dither.deviation);
+  require(dither.seed >= 0, "seed=", dither.seed, " must not be negative");
+  if (dither.deviation > 0) {
+    require_finite("dither / input_scale", dither.deviation / input_scale);
+    stages.emplace_back(
+        stage::Dither{dither.deviation / input_scale / stage::Dither::kDeviation, dither.seed});
+  }
 }
 
 }  // namespace
@@ -100,6 +163,7 @@ Plan make_plan(const AnalysisOptions& options) {
   require_known(options.spectrum, "spectrum");
   require_positive("power", options.power);
   require_not_negative("power_epsilon", options.power_epsilon);
+  require_not_negative("power_floor", options.power_floor);
   require_known(options.layout, "layout");
   check_combination(options);
   require_between("fixed_frames", options.fixed_frames.value_or(1), 1, kMaxFixedFrames);
@@ -112,13 +176,18 @@ Plan make_plan(const AnalysisOptions& options) {
     stages.push_back(
         make_resampler({*options.input_sr, options.sr, options.res_type}, "input_sr", "sr"));
   }
+  add_dither(stages, options.dither, options.framing.input_scale);
   if (options.spectrum == Spectrum::none) {
     stages.emplace_back(std::move(frame));
   } else {
     stages.emplace_back(stage::Transform{std::move(frame)});
   }
   if (options.spectrum == Spectrum::power) {
-    stages.emplace_back(stage::Power{options.power, options.power_epsilon});
+    stages.emplace_back(stage::Power{options.power, options.power_epsilon, options.power_floor});
+  } else if (options.spectrum == Spectrum::phasor) {
+    require(options.power_floor >= 1 / kMaxReal, "power_floor=", options.power_floor,
+            " must be at least ", 1 / kMaxReal, " for spectrum=\"phasor\"");
+    stages.emplace_back(stage::Phasor{std::sqrt(options.power_floor)});
   }
   if (options.mel) {
     std::vector<Filter> filters = make_mel_filters(*options.mel, options.sr, options.framing.n_fft);
@@ -139,8 +208,15 @@ Plan make_plan(const AnalysisOptions& options) {
   if (options.standardize) {
     stages.emplace_back(make_standardize(*options.standardize));
   }
+  const std::size_t frame_end = stages.size();
+  if (options.deltas) {
+    add_deltas(stages, options);
+  }
   if (options.stack) {
-    add_stack(stages, options, values_after(stages).count);
+    add_stack(stages, options);
+  }
+  if (!options.mean.empty() || !options.scale.empty()) {
+    add_affine(stages, options, frame_end);
   }
 
   const double fill =
@@ -173,7 +249,9 @@ AnalysisOptions unnormalized(const AnalysisOptions& options) {
   if (needs_whole_clip(options)) {
     earlier.fixed_frames.reset();
     earlier.standardize.reset();
+    earlier.deltas.reset();
     earlier.stack.reset();
+    earlier.mean = earlier.scale = {};
   }
   if (options.log && options.log->top) {
     earlier.log->top.reset();

@@ -39,11 +39,24 @@ inline Facts on_whole_arrays(const Values& values) {
 
 class Adjoint;
 
+/// What a stage of an adjoint gives one item for, in terms of the forward stage that it belongs to.
+enum class Items {
+  input,
+  /// With the zeros that extend a clip.
+  extended,
+  /// Each position that its frames cover.
+  covered,
+  results,
+  /// Each sample of each frame.
+  laid_out,
+};
+
 }  // namespace hopsize::detail
 
 namespace hopsize::stage {
 using detail::Adjoint;
 using detail::Facts;
+using detail::Items;
 using detail::on_whole_arrays;
 using detail::Reach;
 using detail::Values;

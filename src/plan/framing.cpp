@@ -23,6 +23,10 @@ std::pair<int, int> place_frames(const stage::FrameShape& shape, Padding padding
       require(shape.hop <= shape.n_fft, "hop_length=", shape.hop,
               " must be at most n_fft=", shape.n_fft, " with padding \"same\"");
       return padded_by((shape.n_fft - shape.hop) / 2);
+    case Padding::left: {
+      const int pad = std::max(shape.n_fft - shape.hop, 0);
+      return {shape.window_offset - pad, pad - shape.n_fft + shape.hop};
+    }
     case Padding::kaldi_snip:
       return {0, shape.hop - shape.win_length()};
     case Padding::kaldi_center:
@@ -33,7 +37,12 @@ std::pair<int, int> place_frames(const stage::FrameShape& shape, Padding padding
 }
 
 Reach reach_of(const stage::FrameShape& shape, const Framing& framing) {
-  const auto [first, bias] = place_frames(shape, framing.padding);
+  auto [first, bias] = place_frames(shape, framing.padding);
+  const int most = std::max(shape.n_fft, shape.hop);
+  require_between("pad_left", framing.pad_left, -most, most);
+  require_between("pad_right", framing.pad_right, -kMaxFftSize, most);
+  first -= framing.pad_left;
+  bias += framing.pad_left + framing.pad_right;
   Reach reach = {.hop = shape.hop,
                  .span = shape.win_length(),
                  .first = first,
@@ -73,6 +82,9 @@ stage::Frame make_frame(const Framing& framing) {
   require_known(framing.pad_mode, "pad_mode");
   require_known(framing.detrend, "detrend");
   require_known(framing.last_frame, "last_frame");
+  require_between("pad_end", framing.pad_end, 0, kMaxStep);
+  require_between("min_length", framing.min_length, 0, kMaxMinLength);
+  require_between("length_multiple", framing.length_multiple, 1, kMaxStep);
 
   stage::Frame frame{make_frame_shape(framing)};
   for (double& value : frame.window) {
@@ -80,6 +92,7 @@ stage::Frame make_frame(const Framing& framing) {
     require_finite("input_scale times a window value", value);
   }
   frame.reach = reach_of(frame, framing);
+  frame.extension = {framing.pad_end, framing.min_length, framing.length_multiple};
   frame.pad_mode = framing.pad_mode;
   frame.preemphasis = framing.preemphasis;
   frame.frame_preemphasis = framing.frame_preemphasis;

@@ -52,12 +52,10 @@ class KeywordTable {
     return rows_of(step, name);
   }
 
-  /// The same for a step that a flag turns on.
+  /// The same for a step that is read as a whole.
   template <class Step>
   auto step(std::string_view name, std::optional<Step>& step, std::string_view help) {
-    if (bool on = step.has_value(); row(name, on, help)) {
-      turn(step, on);
-    }
+    row(name, step, help);
     return rows_of(step, name);
   }
 
@@ -122,7 +120,25 @@ class KeywordTable {
   }
 
   static void read(const Given& given, std::vector<double>& field) {
-    field = get<std::vector<double>>(given, "a vector of numbers");
+    if (std::holds_alternative<std::int64_t>(given.second) ||
+        std::holds_alternative<double>(given.second)) {
+      read(given, (field = {0})[0]);
+    } else {
+      field = text_of(given) == "none" ? std::vector<double>()
+                                       : get<std::vector<double>>(given, "a vector of numbers");
+    }
+  }
+
+  static void read(const Given& given, std::optional<Standardization>& field) {
+    const bool only_mean = text_of(given) == "mean";
+    const auto* flag = std::get_if<std::int64_t>(&given.second);
+    if (!only_mean && (flag == nullptr || (*flag != 0 && *flag != 1))) {
+      refuse(given, "true or false, or 1 or 0, or \"mean\"");
+    }
+    turn(field, only_mean || *flag == 1);
+    if (field) {
+      field->divides = !only_mean;
+    }
   }
 
   static void read(const Given& given, std::vector<Filter>& field) {
@@ -190,6 +206,12 @@ class KeywordTable {
     describe(keyword, field.value_or(T{}));
     keyword.is_optional = true;
     keyword.default_text = field ? keyword.default_text : "none";
+  }
+
+  static void describe(Keyword& keyword, const std::optional<Standardization>& field) {
+    static constexpr auto kOthers = name_list("mean");
+    describe(keyword, field.has_value());
+    keyword.choices = kOthers;
   }
 
   const KeywordValues* given_ = nullptr;

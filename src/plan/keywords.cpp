@@ -27,6 +27,11 @@ void frame_shape_rows(KeywordTable& table, auto& options) {
 void rows(KeywordTable& table, Framing& framing) {
   frame_shape_rows(table, framing);
   table.row("pad_mode", framing.pad_mode, "What the padding holds");
+  table.row("pad_left", framing.pad_left, "Added to the padding before a clip; may be negative");
+  table.row("pad_right", framing.pad_right, "The same after it");
+  table.row("pad_end", framing.pad_end, "Zeros that extend each clip, before any padding");
+  table.row("min_length", framing.min_length, "More zeros, up to this many samples");
+  table.row("length_multiple", framing.length_multiple, "More zeros, up to a multiple of this");
   table.row("input_scale", framing.input_scale, "Multiplies the samples");
   table.row("preemphasis", framing.preemphasis, "Filters the clip: y[n] - X y[n-1]");
   table.row("detrend", framing.detrend, "What is removed from each frame");
@@ -57,12 +62,15 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
   table.row("sr", options.sr, "The sample rate, in hertz");
   table.row("input_sr", options.input_sr, "The signal's own rate, if it is to be resampled");
   table.row("res_type", options.res_type, "The filter for that");
+  table.row("dither", options.dither.deviation, "The deviation of noise added after input_scale");
+  table.row("seed", options.dither.seed, "Of that noise");
   rows(table, options.framing);
 
   table.heading("Spectrum");
   table.row("spectrum", options.spectrum, "What is taken from each frame");
   table.row("power", options.power, "2 for power, 1 for magnitude");
   table.row("power_epsilon", options.power_epsilon, "Added to the squared magnitude");
+  table.row("power_floor", options.power_floor, "The least value of that sum");
   filter_rows(table, options);
 
   table.heading("Logarithm");
@@ -85,8 +93,12 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
   moments("ddof", &Standardization::ddof, "The variance divides by the frames less this");
   moments("variance_epsilon", &Standardization::variance_epsilon, "Added to the variance");
   moments("deviation_epsilon", &Standardization::deviation_epsilon, "Added to its root");
+  table.row("mean", options.mean, "In place of that: subtracted from each frame");
+  table.row("scale", options.scale, "Multiplies the difference");
 
   table.heading("Result");
+  const auto deltas = table.step("deltas", options.deltas, &Deltas::order, "Orders to append");
+  deltas("delta_window", &Deltas::window, "The frames on each side that a delta is fitted to");
   const auto stack = table.step("stack", options.stack, &Stacking::frames, "Frames side by side");
   stack("stack_stride", &Stacking::stride, "From one stack to the next; none is stack");
   table.row("fixed_frames", options.fixed_frames, "Cuts or extends it to this many frames");

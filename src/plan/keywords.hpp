@@ -27,6 +27,7 @@ struct Keyword {
   std::string_view help;
   KeywordType type = KeywordType::flag;
   bool is_optional = false;
+  /// For a flag, what it takes beside true and false.
   std::span<const std::string_view> choices = {};
   std::string default_text = {};
 };

@@ -36,7 +36,7 @@ template <>
 inline constexpr auto kNames<WindowAlign> = name_list("center", "left");
 template <>
 inline constexpr auto kNames<Padding> = name_list("center", "none", "same", "kaldi_snip",
-                                                  "kaldi_center");
+                                                  "kaldi_center", "left");
 template <>
 inline constexpr auto kNames<PadMode> = name_list("constant", "reflect", "edge", "symmetric");
 template <>
@@ -47,7 +47,7 @@ template <>
 inline constexpr auto kNames<ResampleFilter> = name_list("soxr_hq", "sinc_interp_hann",
                                                          "sinc_interp_kaiser");
 template <>
-inline constexpr auto kNames<Spectrum> = name_list("none", "complex", "power");
+inline constexpr auto kNames<Spectrum> = name_list("none", "complex", "power", "phasor");
 template <>
 inline constexpr auto kNames<MelScale> = name_list("slaney", "htk", "kaldi");
 template <>

@@ -15,6 +15,7 @@ inline constexpr int kMaxFilters = 65536;
 /// The weights of a whole filterbank, or of a DCT.
 inline constexpr int kMaxWeights = 1 << 24;
 inline constexpr int kMaxFixedFrames = 1 << 24;
+inline constexpr int kMaxMinLength = 1 << 28;
 /// Of resampling.
 inline constexpr int kMaxSampleRate = 10'000'000;
 inline constexpr int kMaxRateRatio = 4096;

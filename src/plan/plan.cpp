@@ -19,8 +19,10 @@ Plan::Plan(const Values& input, std::vector<Stage> stages, const ResultRules& ru
   Facts earlier = {input};
   for (const Stage& stage : stages_) {
     const Facts facts = facts_of(stage, earlier.values);
-    // A list that starts with a statistic has a first pass that only reads.
-    if (&stage == stages_.data() ? facts.needs_statistic : needs_memory_between(earlier, facts)) {
+    // A list that starts with a statistic or a stack has a first pass that only reads.
+    if (&stage == stages_.data()
+            ? facts.needs_statistic || std::holds_alternative<stage::Stack>(stage)
+            : needs_memory_between(earlier, facts)) {
       passes_.push_back({{&stage, 0}, earlier.values, {}, {}, facts.needs_statistic});
     }
     Pass& pass = passes_.back();
@@ -33,9 +35,10 @@ Plan::Plan(const Values& input, std::vector<Stage> stages, const ResultRules& ru
     if (facts.needs_statistic) {
       statistic_pass_ = std::ssize(passes_) - 1;
     }
-    if (std::holds_alternative<stage::Frame>(stage) ||
-        std::holds_alternative<stage::Transform>(stage)) {
+    const stage::Frame* frame = std::get_if<stage::Transform>(&stage);
+    if (frame != nullptr || (frame = std::get_if<stage::Frame>(&stage)) != nullptr) {
       framing_pass_ = static_cast<int>(passes_.size()) - 1;
+      extension_ = frame->extension;
     }
     is_pointwise_ = is_pointwise_ && facts.is_pointwise;
     earlier = facts;
@@ -57,9 +60,11 @@ Plan Plan::part(std::size_t begin, std::size_t end) const {
 Extent Plan::extent_into(int pass, Extent clip, std::optional<std::int64_t> pad_to) const {
   for (int earlier = 0; earlier < pass; ++earlier) {
     const Reach& reach = passes_[earlier].reach;
-    const std::int64_t own = reach.own(clip.length);
-    const std::int64_t length =
-        earlier < framing_pass_ ? pad_to.value_or(reach.all(clip.length)) : own;
+    const bool of_samples = earlier < framing_pass_;
+    const std::int64_t own =
+        of_samples && reach.is_one_to_one() ? clip.stored : reach.own(clip.length);
+    std::int64_t length = of_samples ? reach.all(clip.length) : own;
+    length = earlier + 1 == framing_pass_ ? extended(length, pad_to) : length;
     clip = {std::min(own, length), length, clip.most_results};
   }
   if (pass == std::ssize(passes_)) {
@@ -70,9 +75,18 @@ Extent Plan::extent_into(int pass, Extent clip, std::optional<std::int64_t> pad_
 
 std::int64_t Plan::results(std::int64_t length, std::optional<std::int64_t> pad_to) const {
   for (const Pass& pass : passes_) {
-    length = pass.reach.all(&pass == &passes_[framing_pass_] ? pad_to.value_or(length) : length);
+    length = pass.reach.all(&pass == &passes_[framing_pass_] ? extended(length, pad_to) : length);
   }
   return length;
+}
+
+std::int64_t Plan::own_results(std::int64_t length, std::optional<std::int64_t> pad_to) const {
+  std::int64_t samples = length;
+  for (const Pass& pass : passes().first(framing_pass_)) {
+    samples = pass.reach.all(samples);
+  }
+  const stage::Extension near = {extension_.added, 0, extension_.multiple};
+  return results(length, pad_to ? std::min(samples, *pad_to) : near.of(samples));
 }
 
 std::int64_t Plan::hop() const {

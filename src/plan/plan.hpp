@@ -82,12 +82,19 @@ class Plan : public ResultRules {
   /// Whether it works on a row of single values, each by itself but for a statistic.
   [[nodiscard]] bool is_pointwise() const { return is_pointwise_; }
 
-  /// The number of the pass that cuts samples into frames, or 0. Only resampling comes before it.
+  /// The number of the pass that cuts samples into frames, or 0. Only resampling and dither come
+  /// before it.
   [[nodiscard]] int framing_pass() const { return framing_pass_; }
+  [[nodiscard]] const stage::Extension& extension() const { return extension_; }
+  /// The length of a clip that goes into that pass.
+  [[nodiscard]] std::int64_t extended(std::int64_t length,
+                                      std::optional<std::int64_t> pad_to) const {
+    return pad_to ? *pad_to : extension_.of(length);
+  }
 
   /// A clip of this many items as a job holds it.
   [[nodiscard]] Extent extent_of(std::int64_t items, std::optional<std::int64_t> pad_to) const {
-    const std::int64_t length = framing_pass_ == 0 ? pad_to.value_or(items) : items;
+    const std::int64_t length = framing_pass_ == 0 ? extended(items, pad_to) : items;
     return {std::min(items, length), length};
   }
   /// A clip as it goes into a pass, or into the result after the last, without what is only filled
@@ -96,6 +103,9 @@ class Plan : public ResultRules {
   /// These are Reach's, through all passes.
   [[nodiscard]] std::int64_t results(std::int64_t length,
                                      std::optional<std::int64_t> pad_to = {}) const;
+  /// Without those of the zeros up to `pad_to` or up to the extension's least length.
+  [[nodiscard]] std::int64_t own_results(std::int64_t length,
+                                         std::optional<std::int64_t> pad_to) const;
   [[nodiscard]] std::int64_t ready(std::int64_t items, std::optional<std::int64_t> pad_to) const;
   [[nodiscard]] Range needs(Range results) const;
 
@@ -110,6 +120,7 @@ class Plan : public ResultRules {
   std::vector<Pass> passes_;
   std::optional<int> statistic_pass_;
   int framing_pass_ = 0;
+  stage::Extension extension_;
   bool is_pointwise_;
 };
 

@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 #include <stdexcept>
 
 #include "base/message.hpp"
@@ -128,6 +129,110 @@ AnalysisOptions clap(int n_mels) {
           .log = Logarithm{.base = LogBase::ten, .multiplier = 10, .floor = 1e-10}};
 }
 
+/// As Kaldi's recipes run it, with --use-energy=false.
+AnalysisOptions kaldi_mfcc(int n_mels) {
+  AnalysisOptions options = kaldi_fbank(n_mels);
+  options.cepstrum = Cepstrum{.n_mfcc = 13, .lifter = 22};
+  return options;
+}
+
+AnalysisOptions sensevoice(int n_mels) {
+  AnalysisOptions options = kaldi_fbank(n_mels);
+  options.framing.window.shape = WindowShape::hamming;
+  options.stack = Stacking{7, 6};
+  return options;
+}
+
+AnalysisOptions campplus(int n_mels) {
+  AnalysisOptions options = kaldi_fbank(n_mels);
+  options.framing.input_scale = 1;
+  options.standardize = Standardization{.divides = false};
+  return options;
+}
+
+AnalysisOptions seamless_m4t(int n_mels) {
+  AnalysisOptions options = kaldi_fbank(n_mels);
+  options.standardize = Standardization{.variance_epsilon = 1e-7, .deviation_epsilon = 0};
+  options.stack = Stacking{2};
+  return options;
+}
+
+AnalysisOptions phi4_multimodal(int n_mels) {
+  AnalysisOptions options = kaldi_fbank(n_mels);
+  options.framing.window.shape = WindowShape::hamming;
+  options.framing.detrend = Detrend::none;
+  options.mel = MelFilters{n_mels, 0, 7690, MelScale::kaldi, MelNorm::none};
+  options.log = Logarithm{.floor = 1};
+  return options;
+}
+
+AnalysisOptions granite_speech(int n_mels) {
+  AnalysisOptions options = whisper(n_mels);
+  options.framing = {
+      .n_fft = 512, .hop_length = 160, .win_length = 400, .pad_mode = PadMode::reflect};
+  options.mel = MelFilters{.n_mels = n_mels, .scale = MelScale::htk, .norm = MelNorm::none};
+  options.layout = Layout::frames_first;
+  options.stack = Stacking{2};
+  return options;
+}
+
+/// A fixed maximum of 1.5 takes the place of the clip's, so it streams.
+AnalysisOptions voxtral_realtime(int n_mels) {
+  AnalysisOptions options = whisper(n_mels);
+  options.log =
+      Logarithm{.base = LogBase::ten, .floor = std::pow(10, 1.5 - 8), .shift = 4, .divisor = 4};
+  return options;
+}
+
+/// A frame waits for one more sample than its window takes.
+AnalysisOptions gemma3n(int n_mels) {
+  return {.sr = 16000,
+          .framing = {.n_fft = 1024,
+                      .hop_length = 160,
+                      .win_length = 512,
+                      .window_align = WindowAlign::left,
+                      .padding = Padding::kaldi_snip,
+                      .frame_preemphasis = 0.97,
+                      .pad_right = -1},
+          .spectrum = Spectrum::power,
+          .power = 1,
+          .mel = MelFilters{n_mels, 125, 7600, MelScale::htk, MelNorm::none},
+          .log = Logarithm{.floor = 1e-5}};
+}
+
+AnalysisOptions gemma4(int n_mels) {
+  AnalysisOptions options = gemma3n(n_mels);
+  options.framing.n_fft = 512;
+  options.framing.win_length = 320;
+  options.framing.frame_preemphasis = 0;
+  options.framing.pad_left = 160;
+  options.mel = MelFilters{n_mels, 0, 8000, MelScale::htk, MelNorm::none, /*allow_empty=*/true};
+  options.log = Logarithm{.epsilon = 1e-3};
+  return options;
+}
+
+AnalysisOptions speecht5(int n_mels) {
+  return {.sr = 16000,
+          .framing = {.n_fft = 1024, .hop_length = 256, .pad_mode = PadMode::reflect},
+          .spectrum = Spectrum::power,
+          .power = 1,
+          .mel = MelFilters{.n_mels = n_mels, .fmin = 80, .fmax = 7600},
+          .log = Logarithm{.base = LogBase::ten, .floor = 1e-10}};
+}
+
+/// ln(1 + 1000 x) of magnitudes that are divided by the root of n_fft.
+AnalysisOptions beat_this(int n_mels) {
+  return {.sr = 22050,
+          .framing = {.n_fft = 1024,
+                      .hop_length = 441,
+                      .input_scale = 1000.0 / 32,
+                      .pad_mode = PadMode::reflect},
+          .spectrum = Spectrum::power,
+          .power = 1,
+          .mel = MelFilters{.n_mels = n_mels, .fmin = 30, .fmax = 11000, .norm = MelNorm::none},
+          .log = Logarithm{.epsilon = 1}};
+}
+
 struct Preset {
   std::string_view name;
   AnalysisOptions (*family)(int n_mels);
@@ -149,6 +254,17 @@ constexpr auto kPresets = std::to_array<Preset>({
     {"bigvgan-24k", bigvgan_24k, 100},
     {"vocos", vocos, 100},
     {"clap", clap, 64},
+    {"kaldi-mfcc", kaldi_mfcc, 23},
+    {"sensevoice", sensevoice, 80},
+    {"campplus", campplus, 80},
+    {"seamless-m4t", seamless_m4t, 80},
+    {"phi4-multimodal", phi4_multimodal, 80},
+    {"granite-speech", granite_speech, 80},
+    {"voxtral-realtime", voxtral_realtime, 128},
+    {"gemma3n", gemma3n, 128},
+    {"gemma4", gemma4, 128},
+    {"speecht5", speecht5, 80},
+    {"beat-this", beat_this, 128},
 });
 
 }  // namespace

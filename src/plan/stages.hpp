@@ -2,9 +2,12 @@
 
 #include <variant>
 
+#include "plan/stages/affine.hpp"
 #include "plan/stages/clamp.hpp"
 #include "plan/stages/col2im.hpp"
 #include "plan/stages/dct.hpp"
+#include "plan/stages/deltas.hpp"
+#include "plan/stages/dither.hpp"
 #include "plan/stages/filterbank.hpp"
 #include "plan/stages/frame.hpp"
 #include "plan/stages/inverse_transform.hpp"
@@ -12,6 +15,7 @@
 #include "plan/stages/magnitude.hpp"
 #include "plan/stages/mean.hpp"
 #include "plan/stages/peaks.hpp"
+#include "plan/stages/phasor.hpp"
 #include "plan/stages/power.hpp"
 #include "plan/stages/resample.hpp"
 #include "plan/stages/stack.hpp"
@@ -23,20 +27,24 @@ namespace hopsize::stage {
 // clang-format off
 /// A line for each file.
 using Stage = std::variant<
+    Affine,
     Clamp, ClampGradient,
     Col2Im, Im2Col,
     Dct,
+    Deltas,
+    Dither,
     Filterbank,
-    Frame, Unpad,
+    Frame, Unpad, Unemphasize,
     InverseTransform, DivideByEnvelope,
     Logarithm, LogarithmGradient,
     Magnitude,
     Mean,
     Peaks,
+    Phasor, PhasorGradient,
     Power, PowerGradient,
     Resample, ResampleBlocks,
     Stack, Unstack,
-    Standardize,
+    Standardize, StandardizeGradient,
     Transform, ScaleEnds>;
 // clang-format on
 

@@ -80,6 +80,9 @@ int64_t PlanPump::max_results(int64_t items) const {
                   kMaxElements / (reach().spreads() ? reach().hop : reach().per));
   for (const Pass& pass : plan.passes()) {
     const Reach& reach = pass.reach;
+    if (&pass == &plan.passes()[plan.framing_pass()]) {
+      items += plan.extension().of<int64_t>(0) + plan.extension().multiple - 1;
+    }
     if (reach.spreads()) {
       items = std::max(items * reach.hop - std::min<int64_t>(reach.latency(), 0),
                        reach.bias + reach.latency());
@@ -109,7 +112,9 @@ bool PlanPump::alike(const Progress& a, const Progress& b) const {
   const bool is_shifted =
       reach().spreads() ? a.given - b.given == (a.origin - b.origin) * reach().hop
                         : first_needed(a.given) - a.origin == first_needed(b.given) - b.origin;
-  return is_shifted && !pad_to_ && is_past_the_start(plan, std::min(a.given, b.given));
+  const bool counts_items =
+      pad_to_ || plan.extension() != stage::Extension{} || plan.find<stage::Dither>() != nullptr;
+  return is_shifted && !counts_items && is_past_the_start(plan, std::min(a.given, b.given));
 }
 
 void PlanPump::compute(const Cohort& cohort) {

@@ -12,6 +12,7 @@ hopsize_test_program(api_test
   invariance_test.cpp
   limits_test.cpp
   long_frames_test.cpp
+  model_steps_test.cpp
   options_test.cpp
   properties_test.cpp
   resample_test.cpp

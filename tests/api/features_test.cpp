@@ -143,7 +143,7 @@ TEST_P(FeaturesTest, StandardizesEachClipsOwnFrames) {
 
 TEST_P(FeaturesTest, PresetsAreAccurateOnSpeech) {
   const Samples clip = speech(48000);
-  for (const std::string& name : presets()) {
+  for (const std::string& name : reference::stated_presets()) {
     EXPECT_TRUE(near(analyze(preset(name), from_rows({clip})), reference::features(name, clip),
                      kLogOfSpeech))
         << name;
@@ -152,7 +152,7 @@ TEST_P(FeaturesTest, PresetsAreAccurateOnSpeech) {
 
 TEST_P(FeaturesTest, PresetsFrameShortClipsWithoutReadingOutsideThem) {
   const Placement unguarded = {.in_buffer = true, .guard = 0};
-  for (const std::string& name : presets()) {
+  for (const std::string& name : reference::stated_presets()) {
     const Analysis plan(preset(name), device());
     const AnalysisOptions raw = unnormalized(preset(name));
     const Analysis raw_plan(raw, device());
@@ -182,7 +182,7 @@ TEST_P(FeaturesTest, RaggedClipsEqualTheirSingleResults) {
   for (const std::int64_t length : lengths) {
     rows.push_back(scaled(speech(length, std::ssize(rows)), length == 8000 ? 0x1p-12 : 1));
   }
-  for (const std::string& name : presets()) {
+  for (const std::string& name : thorough() ? presets() : reference::stated_presets()) {
     const AnalysisOptions options = preset(name);
     const Analysis plan(options, device());
     const Array batch = run(plan, from_rows(rows), {.lengths = lengths});
@@ -323,7 +323,7 @@ TEST_P(FeaturesTest, PresetsFollowTheirFormulasInDoublePrecision) {
                  std::invalid_argument);
     return;
   }
-  for (const std::string& name : presets()) {
+  for (const std::string& name : reference::stated_presets()) {
     EXPECT_TRUE(near(analyze(preset(name), from_rows({clip}), call),
                      reference::features(name, clip), 1e-11))
         << name;

@@ -2,12 +2,10 @@
 
 #include "api/gradient.hpp"
 
-#include <deque>
 #include <functional>
 
 #include "support/backends.hpp"
 #include "support/compare.hpp"
-#include "support/refusal.hpp"
 #include "support/signals.hpp"
 
 namespace hopsize::test {
@@ -70,17 +68,11 @@ class GradientTest : public BackendTest {
     const Array weights = noise_of(plan.output(), plan.results(items), 2);
     const detail::Gradient gradient(detail::make_plan(options...), device());
     // Room for two of the three clips.
-    std::deque<Buffer> buffers;
-    std::vector<View> scratch;
-    for (const auto& room : gradient.scratch(items)) {
-      const DataType type = room.is_complex ? DataType::complex64 : DataType::float32;
-      scratch.push_back(
-          buffers.emplace_back(device(), type, Shape{2, room.items, room.values}).view());
-    }
+    const Buffer scratch(device(), DataType::float32, {1, 1, 2 * gradient.scratch(items)});
     const Staged in(device(), type_of(plan.input(), DataType::float32), input, kInBuffer);
     const Staged given(device(), type_of(plan.output(), DataType::float32), weights);
     const Staged out(device(), in.view().type, input.shape, kInBuffer);
-    gradient.run(in.view(), given.view(), scratch, out.view(), {});
+    gradient.run(in.view(), given.view(), scratch.view(), out.view(), {}, {});
     // A logarithm's slope magnifies the rounding of small powers.
     const double tolerance = plan.find<stage::Logarithm>() != nullptr ? 1e-5 : kSingle;
     return near(out.read(), differences(detail::make_plan(options...), input, weights), tolerance);
@@ -154,9 +146,32 @@ TEST_P(GradientTest, OfResampling) {
   EXPECT_TRUE(is_right(41, ResampleOptions{3, 2}));
 }
 
-TEST(GradientOptionsTest, NamesAStepThatHasNone) {
-  EXPECT_TRUE(refused([] { const detail::Gradient none(detail::make_plan(preset("nemo-80")), {}); },
-                      "standardize"));
+TEST_P(GradientTest, OfAModelsSteps) {
+  AnalysisOptions options = mels();
+  options.framing.preemphasis = 0.9;
+  options.framing.frame_preemphasis = 0.5;
+  options.framing.detrend = Detrend::constant;
+  options.log = {.epsilon = 1e-3};
+  options.deltas = Deltas{2, 1};
+  options.standardize.emplace();
+  EXPECT_TRUE(is_right(60, options));
+  if (thorough()) {
+    options.standardize->divides = false;
+    options.framing.padding = Padding::left;
+    options.framing.detrend = Detrend::linear;
+    EXPECT_TRUE(is_right(60, options));
+    options.standardize.reset();
+    options.scale = {1, 2, 3};
+    options.dither = {0.1, 1};
+    options.framing.min_length = 80;
+    EXPECT_TRUE(is_right(60, options));
+  }
+}
+
+TEST_P(GradientTest, OfPhasorsOfFramesWithGaps) {
+  EXPECT_TRUE(is_right(50, AnalysisOptions{.framing = {.n_fft = 8, .hop_length = 11},
+                                           .spectrum = Spectrum::phasor,
+                                           .power_floor = 0.25}));
 }
 
 }  // namespace

@@ -207,7 +207,7 @@ TEST(Options, EmptyMelsGiveOneWarningWithTheRemedy) {
 }
 
 TEST(Options, NoPresetWarns) {
-  EXPECT_EQ(presets().size(), 14);
+  EXPECT_EQ(presets().size(), 25);
   for (const std::string& name : presets()) {
     EXPECT_TRUE(Analysis(preset(name)).warnings().empty()) << name;
   }

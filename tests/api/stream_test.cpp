@@ -184,6 +184,34 @@ TEST_P(StreamTest, AnyFraming) {
   });
 }
 
+TEST_P(StreamTest, AModelsSteps) {
+  check(300, 2, [&] {
+    const int n_fft = draw(8, 24);
+    AnalysisOptions options = {
+        .framing = {.n_fft = n_fft,
+                    .hop_length = draw(1, n_fft),
+                    .padding = draw(0, 1) == 0 ? Padding::left : Padding::center,
+                    .pad_mode = static_cast<PadMode>(draw(0, 3)),
+                    .pad_left = draw(-2, 5),
+                    .pad_right = draw(-2, 5),
+                    .pad_end = 7 * draw(0, 1),
+                    .min_length = 60 * draw(0, 1),
+                    .length_multiple = draw(1, 20)},
+        .spectrum = Spectrum::power,
+        .dither = {0.5 * draw(0, 1), 3},
+        .mean = {1}};
+    if (draw(0, 1) == 0) {
+      options.deltas = Deltas{draw(1, 2), draw(1, 2)};
+    }
+    if (draw(0, 1) == 0) {
+      options.stack = Stacking{draw(1, 4), draw(1, 4)};
+    }
+    return streams_like_analysis(
+        options, 9 * n_fft, draw(2, 3 * n_fft),
+        draw(0, 3) == 0 ? std::optional(draw(0, 9 * n_fft)) : std::nullopt);
+  });
+}
+
 TEST_P(StreamTest, PresetsAndBands) {
   std::vector<AnalysisOptions> cases;
   for (const std::string& name : sweep<std::string>({"kaldi-fbank"}, presets())) {

@@ -65,6 +65,29 @@ CASES = {
         ),
         {"samples": 9000},
     ),
+    "steps": Case(
+        "features --preset campplus --n-mels 5 --dither 0.1 --seed 4 --deltas 2 --min-length 2000"
+        " --length-multiple 700",
+        partial(
+            hs.features,
+            preset="campplus",
+            n_mels=5,
+            dither=0.1,
+            seed=4,
+            deltas=2,
+            min_length=2000,
+            length_multiple=700,
+        ),
+        {"samples": 3000},
+        ({"samples": 500},),
+        quick_in=("opencl", "cuda", "wgsl"),
+    ),
+    "fixed": Case(
+        "features --preset gemma4 --n-mels 3 --mean 1,2,3 --scale 0.5 --padding left",
+        partial(hs.features, preset="gemma4", n_mels=3, mean=[1, 2, 3], scale=0.5, padding="left"),
+        {"samples": 3000},
+        quick_in=("opencl", "cuda"),
+    ),
     "resample": Case(
         "resample --orig-sr 3 --target-sr 2",
         partial(hs.resample, orig_sr=3, target_sr=2),

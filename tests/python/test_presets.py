@@ -12,6 +12,7 @@ import transformers
 
 import hopsize as hs
 from accuracy import assert_accurate, assert_as_accurate, assert_same, error, wide
+from bench.extractors import call
 from front_ends import MELS_FIRST, PRESETS, lfm2_audio_of_ports, stated
 
 # AST's 128 Kaldi filters include an empty one, which its own code warns of.
@@ -88,8 +89,44 @@ def clip(request):
     return np.array(samples if samples.ndim == 1 else samples[0])
 
 
-def test_every_preset_is_stated():
-    assert sorted(hs.presets()) == sorted(PRESETS)
+def kaldi_mfcc(y):
+    options = kaldi_native_fbank.MfccOptions()
+    options.frame_opts.dither = 0
+    options.use_energy = False
+    mfcc = kaldi_native_fbank.OnlineMfcc(options)
+    mfcc.accept_waveform(16000, (y * 32768).tolist())
+    mfcc.input_finished()
+    return np.array([mfcc.get_frame(t) for t in range(mfcc.num_frames_ready)])
+
+
+def extracted(family, y, **options):
+    result = call(getattr(transformers, family + "FeatureExtractor")(), [y], **options)
+    return next(np.asarray(values[0]) for values in result.values() if np.ndim(values) == 3)
+
+
+UNPADDED = {"pad_to_multiple_of": None}
+MAKERS = {
+    "kaldi-mfcc": kaldi_mfcc,
+    "seamless-m4t": partial(extracted, "SeamlessM4T", **UNPADDED),
+    "phi4-multimodal": partial(extracted, "Phi4Multimodal"),
+    "granite-speech": partial(extracted, "GraniteSpeech"),
+    "voxtral-realtime": partial(extracted, "VoxtralRealtime"),
+    "gemma3n": partial(extracted, "Gemma3nAudio", **UNPADDED),
+    "gemma4": partial(extracted, "Gemma4Audio", **UNPADDED),
+    "speecht5": partial(extracted, "SpeechT5"),
+}
+# Their makers' packages are large, so tests/makers judges them.
+JUDGED_APART = ["sensevoice", "campplus", "beat-this"]
+
+
+def test_every_preset_is_judged():
+    assert sorted(hs.presets()) == sorted([*PRESETS, *MAKERS, *JUDGED_APART])
+
+
+@pytest.mark.parametrize("preset", MAKERS)
+def test_a_preset_is_its_makers_code(device, speech, preset):
+    clip = np.array(speech)
+    assert error(hs.features(clip, preset, device=device), MAKERS[preset](clip)) < 1e-5
 
 
 @pytest.mark.parametrize("preset", JUDGES)
@@ -134,7 +171,7 @@ def test_each_clip_of_a_ragged_batch_is_as_it_is_alone(device, speech, preset):
 def test_lengths_with_pad_to(device, speech):
     clips, lengths = speech[:32_000].reshape(2, -1), [16_000, 5_000]
     batch, counts = hs.features(clips, "whisper-80", lengths, 24_000, device=device)
-    assert counts.tolist() == [150, 150]
+    assert counts.tolist() == [100, 31]
     assert_same(batch[1], hs.features(clips[1, :5_000], "whisper-80", None, 24_000, device=device))
 
 

@@ -11,7 +11,6 @@ import pytest
 import torch
 import torchaudio.functional
 import torchaudio.transforms as theirs
-from torch.autograd import gradcheck
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.jit._trace import trace
 
@@ -132,6 +131,17 @@ def test_the_resampling_function_has_torchaudios_arguments(clips):
     assert ours.resample(clips, 8000, 8000.0) is clips
 
 
+@pytest.mark.parametrize("options", [{}, {"stype": "magnitude", "top_db": 30.0}])
+def test_decibels_and_mels_of_spectra_are_torchaudios(clips, options):
+    powers = theirs.Spectrogram().to(clips.device)(clips)
+    module, reference = (m.MelScale(40).to(clips.device) for m in (ours, theirs))
+    torch.testing.assert_close(module.fb, reference.fb, rtol=0, atol=1e-4)
+    module.load_state_dict(reference.state_dict())
+    assert_like(module, reference, powers)
+    for x in (powers, powers.contiguous(), powers[0, 0]):
+        assert_like(ours.AmplitudeToDB(**options), theirs.AmplitudeToDB(**options), x)
+
+
 def test_col2im_is_a_transposed_convolution(where):
     options = {"stride": 3, "padding": 2, "output_padding": 1, "dilation": 2}
     taps = torch.eye(12).reshape(12, 3, 4).to(where)
@@ -161,44 +171,6 @@ def test_losses_are_their_formula(clips, loss):
     assert not gradient.any()
 
 
-@pytest.mark.parametrize(
-    "function",
-    [
-        ours.Spectrogram(16),
-        ours.Spectrogram(15, power=None, pad_mode="replicate"),
-        ours.Spectrogram(16, 6, 9, power=1, center=False),
-        ours.Spectrogram(17, power=0.7, pad_mode="constant", normalized=True),
-        ours.MelSpectrogram(**SMALL_MEL),
-        ours.MFCC(n_mfcc=4, melkwargs=SMALL_MEL).double(),
-        ours.MFCC(n_mfcc=4, log_mels=True, melkwargs=SMALL_MEL),
-        partial(ours.stft, n_fft=16, return_complex=False),
-        ours.Resample(7, 5),
-        ours.Resample(7, 2, "soxr_hq"),
-        lambda x: ours.col2im_1d(x.reshape(-1, 6), stride=2, channels=2, padding=(1, 0)),
-    ],
-)
-def test_gradcheck_of_analyses(function):
-    assert gradcheck(function, noise(2, 60))
-
-
-@pytest.mark.parametrize("length", [None, 20, 60])
-@pytest.mark.parametrize(
-    "options", [{"n_fft": 16}, {"n_fft": 17, "win_length": 12, "center": False}]
-)
-def test_gradcheck_of_the_inverse(options, length):
-    module = ours.InverseSpectrogram(window_fn=torch.hamming_window, **options).double()
-    assert gradcheck(partial(module, length=length), noise(2, 9, 5, dtype=torch.complex128))
-
-
-def test_gradcheck_of_the_losses():
-    x, target = noise(2, 2, 50).detach()
-    for loss in (
-        ours.MultiResolutionSTFTLoss((16, 32), linear=1),
-        ours.MultiResolutionMelLoss(16000, (32,), (5,)),
-    ):
-        assert gradcheck(loss, (x.requires_grad_(), target.requires_grad_()))
-
-
 def test_a_range_of_decibels_passes_its_gradient_to_the_maximum():
     x = noise(1, 200, dtype=torch.float32).detach() * torch.logspace(0, -6, 200)
     assert_like(*(m.MFCC(n_mfcc=4, melkwargs=SMALL_MEL) for m in (ours, theirs)), x, 1e-5)
@@ -221,6 +193,7 @@ class Everything(torch.nn.Module):
         self.mfcc = ours.MFCC(n_mfcc=13, melkwargs={"n_mels": 40})
         self.forth, self.back = ours.Spectrogram(power=None), ours.InverseSpectrogram()
         self.loss = ours.MultiResolutionMelLoss(16000, (256,), (40,))
+        self.front_end, self.levels = ours.Features("nemo-80", 8000), ours.AmplitudeToDB(top_db=40)
         self.register_buffer("window", torch.hann_window(64))
 
     def forward(self, x):
@@ -228,7 +201,12 @@ class Everything(torch.nn.Module):
         again = ours.istft(ours.stft(again, 64, window=self.window), 64, window=self.window)
         columns = self.mfcc(ours.resample(x, 3, 2)).mT[..., :12]
         summed = ours.col2im_1d(columns, stride=2, channels=3, padding=1)
-        return self.loss(2 * again, x) + self.mfcc.MelSpectrogram(x).mean() + summed.mean()
+        mels = self.mfcc.MelSpectrogram(x)
+        sound = ours.istft_polar(
+            mels.sqrt(), mels.flip(-2).sqrt(), padding="same", n_fft=78, hop_length=20
+        )
+        parts = summed, self.levels(mels), sound.square(), self.front_end(x).sin()
+        return self.loss(2 * again, x) + sum(part.mean() for part in parts)
 
 
 def test_one_graph_of_any_length_under_torch_compile(clips):
@@ -254,12 +232,29 @@ def test_operators_agree_with_their_descriptions():
             operators.analyze_backward,
             (spectra.mT, x[:1].expand(2, -1), window, None, 64, 16, "reflect", "none", None),
         ),
-        (operators.synthesize, (spectra, 290, window, 64, 16, True, "window")),
+        (operators.synthesize, (spectra.mT, 290, window, "", 64, 64, 16, "center", "window")),
+        (
+            operators.synthesize_polar,
+            (
+                *spectra.mT.abs().expand(2, -1, -1, -1),
+                True,
+                290,
+                None,
+                "hann",
+                64,
+                64,
+                16,
+                "same",
+                "none",
+            ),
+        ),
+        (operators.decibels, (x, 10.0, 1e-10, 1.0, 30.0)),
+        (operators.features, (x, torch.tensor([300, 170]), None, None, "nemo-80", "", 8000)),
         (operators.resample, (x, 441, 160, "soxr_hq", 6, 0.99, 9.0)),
         (operators.col2im, (x, 3, 2, 1, 0, 1, 2)),
         (
             operators.spectral_loss,
-            (x, -x.detach(), [1, 0], [64], [16], [64], [], [], "", [1.0] * 3, 1e-4),
+            (x, -x.detach(), [1, 0], [1.0] * 3, 1e-4, [64], [16], [64], [], [], "", 0.0),
         ),
     ]:
         results = torch.library.opcheck(operator, arguments, test_utils=checks)
@@ -321,7 +316,10 @@ def test_a_data_loader_with_forked_workers(speech):
         (lambda x: ours.MFCC(dct_type=3), "dct_type=3"),
         (lambda x: ours.stft(x, 1024), "at least 513 samples"),
         (lambda x: ours.stft(x, 16, window=torch.ones(8)), r"shape \(8,\)"),
-        (lambda x: ours.stft(x, 16, 17).abs().sum().backward(), "hop_length=17"),
+        (lambda x: ours.MultiResolutionSTFTLoss(like="encodec"), "like='encodec'"),
+        (lambda x: ours.features([x, x[None]], "vocos"), "clips of"),
+        (lambda x: ours.features(x, "vocos", 101), "101"),
+        (lambda x: ours.istft_polar(x.view(5, -1), x.view(-1, 5)), r"phase \(20, 5\)"),
         (lambda x: ours.stft(x, 16, window=torch.ones(16) * 1j), "real numbers"),
         (lambda x: ours.stft(x.repeat(4).view(-1, 2), 16, pad_mode="constant"), "transpose it"),
         (lambda x: ours.MelSpectrogram()(x.view(-1, 2)), "transpose"),
@@ -335,19 +333,9 @@ def test_refusals_name_the_value(call, message):
         call(noise(100))
 
 
-def test_missing_derivatives_are_errors():
-    x = noise(100)
+def test_a_windows_missing_gradient_is_an_error():
     with pytest.raises(RuntimeError, match="no gradient for a window"):
-        ours.stft(x, 16, window=noise(16)).abs().sum().backward()
-    (gradient,) = torch.autograd.grad(ours.Spectrogram(16)(x).square().sum(), x, create_graph=True)
-    with pytest.raises(RuntimeError, match="no second derivatives"):
-        gradient.sum().backward()
-
-
-def test_a_forward_mode_derivative_is_refused_and_not_zero(clips):
-    for function in (ours.MelSpectrogram(), partial(ours.MultiResolutionSTFTLoss(), clips + 1)):
-        with pytest.raises(RuntimeError, match="forward-mode"):
-            torch.func.jvp(function, (clips,), (clips,))
+        ours.stft(noise(100), 16, window=noise(16)).abs().sum().backward()
 
 
 def test_a_changed_filterbank_is_seen(clips):

@@ -1,6 +1,5 @@
 """A tracer never records a plain function as a constant, or as an empty allocation."""
 
-import jax
 import pytest
 import torch
 from torch._subclasses import FakeTensorMode
@@ -84,9 +83,3 @@ def test_torch_compile_runs_a_call_between_its_graphs():
     torch.compiler.reset()
     with pytest.raises(RuntimeError, match=r"hopsize\.torch"):
         torch.compile(model, backend="aot_eager", fullgraph=True)(x)
-
-
-@pytest.mark.parametrize("transform", [jax.jit, jax.vmap])
-def test_jaxs_tracers_are_refused(transform):
-    with pytest.raises(ValueError, match=r"jax\.pure_callback"):
-        transform(lambda x: hs.stft(x))(jax.numpy.ones((2, 99)))

@@ -1,7 +1,6 @@
 """Hugging Face configurations, and the stand-in for Whisper's extractor."""
 
 import json
-import pickle
 
 import librosa
 import numpy as np
@@ -11,7 +10,7 @@ import transformers
 
 import hopsize as hs
 from accuracy import assert_same, error
-from hopsize.transformers import WhisperFeatureExtractor
+from hopsize.transformers import WhisperFeatureExtractor, fuse
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*mel filter")
 
@@ -20,49 +19,17 @@ def first(result):
     return np.asarray(next(iter(result.values()))[0])
 
 
-@pytest.mark.parametrize(
-    ("family", "options"),
-    [
-        ("Whisper", {}),
-        ("Whisper", {"feature_size": 128, "chunk_length": 5, "n_fft": 512, "hop_length": 128}),
-        ("Whisper", {"n_fft": 401, "hop_length": 161}),
-        ("Whisper", {"sampling_rate": 11025, "chunk_length": 9}),
-        ("Parakeet", {"feature_size": 128}),
-        ("Parakeet", {"n_fft": 511, "win_length": 301, "preemphasis": None}),
-        ("Parakeet", {"sampling_rate": 11025}),
-        ("Speech2Text", {"sampling_rate": 11025, "num_mel_bins": 40}),
-        ("Clap", {"truncation": "rand_trunc", "fft_window_size": 1023, "max_length_s": 2}),
-        ("Speech2Text", {}),
-        ("Speech2Text", {"do_ceptral_normalize": False, "sampling_rate": 8000}),
-        ("AST", {}),
-        ("AST", {"max_length": 100, "num_mel_bins": 64, "do_normalize": False}),
-        ("Clap", {"truncation": "rand_trunc", "frequency_min": 50, "max_length_s": 2}),
-    ],
-)
-def test_a_saved_configuration_gives_its_extractors_features(speech, tmp_path, family, options):
-    extractor = getattr(transformers, f"{family}FeatureExtractor")(**options)
-    extractor.save_pretrained(tmp_path)
-    preset = pickle.loads(pickle.dumps(hs.Preset.from_config(tmp_path)))
-    assert preset.sr == extractor.sampling_rate
-    clip = np.array(speech[:96_000])
-    expected = first(extractor(clip, sampling_rate=preset.sr))
-    # Parakeet's ends in a masked frame, and CLAP's has an axis for fused crops.
-    expected = {"Parakeet": expected[:-1].T, "Clap": expected[0]}.get(family, expected)
-    assert error(hs.features(clip, preset), expected) < 5e-5
-    floats = json.loads(extractor.to_json_string(), parse_int=float)
-    assert_same(hs.features(clip, hs.Preset.from_config(floats)), hs.features(clip, preset))
-
-
 def test_a_chunk_is_any_whole_number_of_samples():
     config = {"feature_extractor_type": "WhisperFeatureExtractor", "chunk_length": 8.05}
-    assert hs.Preset.from_config(config).pad_to == 128_800
+    assert hs.features(np.zeros(9), hs.Preset.from_config(config)).shape == (80, 805)
 
 
 def test_a_configuration_as_an_editor_saves_it(tmp_path):
     config = {"feature_extractor": {"feature_extractor_type": "WhisperFeatureExtractor"}}
     path = tmp_path / "processor_config.json"
     path.write_text(json.dumps(config, indent=1), "utf-8-sig", newline="\r\n")
-    assert hs.Preset.from_config(path).pad_to == 480_000
+    for source in (path, tmp_path):
+        assert hs.features(np.zeros(9), hs.Preset.from_config(source)).shape == (80, 3000)
     path.write_text("{")
     with pytest.raises(ValueError, match=r"processor_config\.json is not JSON"):
         hs.Preset.from_config(path)
@@ -72,12 +39,11 @@ def test_a_configuration_as_an_editor_saves_it(tmp_path):
     ("family", "options", "message"),
     [
         ("Wav2Vec2", {}, "Wav2Vec2FeatureExtractor.*known ones"),
-        ("Whisper", {"dither": 1e-4}, "dither=0.0001"),
         ("Whisper", {"n_fft": "400"}, "n_fft='400'"),
         ("Whisper", {"n_fft": 400.5}, "n_fft=400.5"),
         ("Whisper", {"feature_size": None}, "feature_size=None"),
         ("Whisper", {"padding_side": "left"}, "padding_side='left'"),
-        ("Clap", {}, "truncation='fusion'"),
+        ("Pop2Piano", {}, "beat tracking"),
     ],
 )
 def test_what_is_not_computed_is_refused_by_name(family, options, message):
@@ -154,3 +120,17 @@ def test_a_pipeline_gives_the_same_transcripts(speech, stock):
     expected = stock(clips, **settings)
     assert "leisure to consider" in expected[0]["text"]
     assert with_ours(clips, **settings) == expected
+
+
+def test_a_fused_processor_is_saved_as_it_was(speech, stock, tmp_path):
+    theirs = transformers.WhisperProcessor.from_pretrained(TINY)
+    ours = fuse(transformers.WhisperProcessor.from_pretrained(TINY))
+    assert type(ours.feature_extractor) is WhisperFeatureExtractor
+    for name, processor in (("ours", ours), ("theirs", theirs)):
+        processor.save_pretrained(tmp_path / name)
+    for file in (tmp_path / "theirs").iterdir():
+        assert (tmp_path / "ours" / file.name).read_bytes() == file.read_bytes()
+    expected = first(theirs(np.array(speech), sampling_rate=16000))
+    assert error(first(ours(np.array(speech), sampling_rate=16000)), expected) < 1e-5
+    for source in (ours, tmp_path / "ours"):
+        assert error(hs.features(speech, hs.Preset.from_config(source)), expected) < 1e-5

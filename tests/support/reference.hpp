@@ -53,6 +53,8 @@ Table standardized(Table frames, const Standardization& how);
 
 Array analyze(const AnalysisOptions& options, const Array& signal,
               std::span<const std::int64_t> lengths = {}, std::optional<std::int64_t> pad_to = {});
+/// Those that `features` knows. The Python tests hold the others to their makers' own code.
+std::vector<std::string> stated_presets();
 /// From the table of presets, without `hopsize::preset`.
 Array features(const std::string& preset, const Samples& clip);
 Array band_levels(const BandOptions& options, const Array& signal);

@@ -137,6 +137,12 @@ Array clap(const Samples& clip) {
 
 }  // namespace
 
+std::vector<std::string> stated_presets() {
+  return {"whisper-80",      "whisper-128", "nemo-80",     "nemo-128",     "nemo-legacy-80",
+          "nemo-legacy-128", "lfm2-audio",  "kaldi-fbank", "sherpa-fbank", "ast",
+          "hifigan",         "bigvgan-24k", "vocos",       "clap"};
+}
+
 Array features(const std::string& preset, const Samples& clip) {
   const int n_mels = preset.ends_with("-80") ? 80 : 128;
   if (preset.starts_with("whisper-")) {

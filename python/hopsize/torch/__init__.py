@@ -1,24 +1,38 @@
-"""torchaudio's transforms, torch's STFT and spectral losses, as operators with fused gradients.
+"""Model front ends, torchaudio's transforms, torch's STFT and spectral losses, with fused gradients.
 
-They work under `torch.compile(fullgraph=True)`, autocast and CUDA graphs. 16-bit input is computed
-in float32, and float64 on the CPU alone. There are no second derivatives.
+They work under `torch.compile(fullgraph=True)`, `torch.export`, `torch.func`, autocast and CUDA
+graphs, and have derivatives of any order. 16-bit input is computed in float32, and float64 on the
+CPU alone.
 """
 
-from ._functions import col2im_1d, istft, stft
+from ._features import Features, features
+from ._functions import col2im_1d, istft, istft_polar, stft
 from ._losses import MultiResolutionMelLoss, MultiResolutionSTFTLoss
 from ._resample import Resample, resample
-from ._transforms import MFCC, InverseSpectrogram, MelSpectrogram, Spectrogram
+from ._transforms import (
+    MFCC,
+    AmplitudeToDB,
+    InverseSpectrogram,
+    MelScale,
+    MelSpectrogram,
+    Spectrogram,
+)
 
 __all__ = [
     "MFCC",
+    "AmplitudeToDB",
+    "Features",
     "InverseSpectrogram",
+    "MelScale",
     "MelSpectrogram",
     "MultiResolutionMelLoss",
     "MultiResolutionSTFTLoss",
     "Resample",
     "Spectrogram",
     "col2im_1d",
+    "features",
     "istft",
+    "istft_polar",
     "resample",
     "stft",
 ]

@@ -1,12 +1,15 @@
-"""The operators from samples to spectra, mels and cepstra, as [..., frames, values]."""
+"""The operators from samples to spectra, mels and their logarithms, as [..., frames, values]."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from .._plans import plan
+from .._transposed import refuse_transposed_shape
 from . import _kernels
-from ._registry import define
+from ._kernels import Call
+from ._registry import Operator, define_with, is_transformed
 
 _SETTINGS = (
     "Tensor window, Tensor? filters, int n_fft, int hop_length, str pad_mode, str normalized, "
@@ -35,33 +38,23 @@ def _describe(
     return x.new_empty(shape, dtype=dtype.to_complex() if power is None else dtype)
 
 
-def _backward(gradient: Tensor, x: Tensor, *settings: Any) -> Tensor:
-    return _kernels.analysis_gradient(x, gradient, _kernels.analysis_options(*settings)).to(x.dtype)
+def bind_options(x: Tensor, options: dict[str, Any]) -> Call:
+    refuse_transposed_shape(x.shape, "the input", options["n_fft"])
+    return Call(plan("analysis", _kernels.device_of(x), **options))
 
 
-analyze_backward = define(
-    f"analyze_backward(Tensor gradient, Tensor x, {_SETTINGS}) -> Tensor",
-    _backward,
-    lambda gradient, x, *settings: x.new_empty(x.shape),
-)
-
-analyze = define(
-    f"analyze(Tensor x, {_SETTINGS}) -> Tensor",
-    lambda x, *settings: _kernels.analyze(x, _kernels.analysis_options(*settings)),
+analyze = Operator(
+    "analyze",
+    _SETTINGS,
+    lambda x, *settings: bind_options(x, _kernels.analysis_options(*settings)),
     _describe,
-    analyze_backward,
 )
 
 
-def _product(left: Tensor, right: Tensor) -> Tensor:
-    with torch.autocast(left.device.type, enabled=False):
-        return left @ right.to(left)
-
-
-def _log_mel_options(top_db: float | None, log_mels: bool, *settings: Any) -> dict[str, Any]:
+def _bind_log_mels(x: Tensor, top_db: float | None, is_natural: bool, *settings: Any) -> Call:
     logarithm = (
         {"log_base": "e", "log_epsilon": _LOG_OFFSET}
-        if log_mels
+        if is_natural
         else {
             "log_base": "ten",
             "log_multiplier": 10,
@@ -69,31 +62,48 @@ def _log_mel_options(top_db: float | None, log_mels: bool, *settings: Any) -> di
             "log_top": top_db,
         }
     )
-    return _kernels.analysis_options(*settings) | logarithm
+    return bind_options(x, _kernels.analysis_options(*settings) | logarithm)
 
 
-def _cepstra(x: Tensor, dct: Tensor, *settings: Any) -> Tensor:
-    return _product(_kernels.analyze(x, _log_mel_options(*settings)), dct)
-
-
-def _describe_cepstra(
-    x: Tensor, dct: Tensor, top_db: float | None, log_mels: bool, *settings: Any
-) -> Tensor:
-    mels = _describe(x, *settings)
-    return mels.new_empty((*mels.shape[:-1], dct.shape[1]))
-
-
-def _cepstra_backward(gradient: Tensor, x: Tensor, dct: Tensor, *settings: Any) -> Tensor:
-    of_logs = _product(gradient, dct.T)
-    return _kernels.analysis_gradient(x, of_logs, _log_mel_options(*settings)).to(x.dtype)
-
-
-_CEPSTRA = f"Tensor x, Tensor dct, float? top_db, bool log_mels, {_SETTINGS}"
-
-cepstra_backward = define(
-    f"cepstra_backward(Tensor gradient, {_CEPSTRA}) -> Tensor",
-    _cepstra_backward,
-    lambda gradient, x, *settings: x.new_empty(x.shape),
+log_mels = Operator(
+    "log_mels",
+    f"float? top_db, bool is_natural, {_SETTINGS}",
+    _bind_log_mels,
+    lambda x, top_db, is_natural, *settings: _describe(x, *settings),
 )
 
-cepstra = define(f"cepstra({_CEPSTRA}) -> Tensor", _cepstra, _describe_cepstra, cepstra_backward)
+
+def _bind_decibels(x: Tensor, multiplier: float, amin: float, ref: float, top_db: Any) -> Call:
+    options = {"multiplier": multiplier, "amin": amin, "ref": ref, "top_db": top_db}
+    return Call(plan("decibels", _kernels.device_of(x), **options))
+
+
+decibels = Operator(
+    "decibels",
+    "float multiplier, float amin, float ref, float? top_db",
+    _bind_decibels,
+    lambda x, *settings: x.new_empty(x.shape, dtype=_kernels.real_dtype(x)),
+)
+"""Of contiguous rows, each with its own maximum."""
+
+
+def _product(left: Tensor, right: Tensor) -> Tensor:
+    with torch.autocast(left.device.type, enabled=False):
+        return left @ right
+
+
+_sealed_product: Any = define_with(
+    "product(Tensor left, Tensor right) -> Tensor",
+    1,
+    _product,
+    lambda left, right: left.new_empty((*left.shape[:-1], right.shape[1])),
+    lambda gradient, left, right: [_sealed_product(gradient, right.T)],
+    _product,
+)
+
+
+def product(left: Tensor, right: Tensor) -> Tensor:
+    """Autocast would narrow the backward pass of a plain product, even of one that it spared."""
+    is_plain = right.requires_grad or is_transformed()
+    is_plain = is_plain or not torch.is_autocast_enabled(left.device.type)
+    return (_product if is_plain else _sealed_product)(left, right.to(left.device, left.dtype))

@@ -1,13 +1,15 @@
 """torch's STFT and its inverse, and col2im, with gradients."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from .._checks import unsupported
+from .._checks import count, unsupported
 from .._synthesis import padding_sides
 from ._analysis_ops import analyze
-from ._synthesis_ops import col2im, synthesize
+from ._synthesis_ops import col2im, synthesize, synthesize_polar
 
 _PAD_MODES = {"constant": "constant", "reflect": "reflect", "replicate": "edge"}
 
@@ -81,6 +83,44 @@ def stft(
     return torch.view_as_real(spectra) if return_complex is False else spectra
 
 
+def _natural_length(frames: int, n_fft: int, hop_length: int, padding: str) -> int:
+    ends = {"center": n_fft % 2, "none": n_fft, "same": hop_length}
+    if padding not in ends:
+        unsupported("padding", padding, f"use one of {', '.join(ends)}")
+    return (frames - 1) * hop_length + ends[padding]
+
+
+def _with_length(
+    operator: Callable[..., Tensor],
+    spectra: Tensor,
+    length: int | None,
+    window: Tensor | str,
+    n_fft: int,
+    win_length: int,
+    hop_length: int,
+    padding: str,
+    normalized: str,
+) -> Tensor:
+    if spectra.ndim < 2 or spectra.shape[-2] != n_fft // 2 + 1 or spectra.shape[-1] == 0:
+        raise ValueError(
+            f"the input has shape {tuple(spectra.shape)}, but n_fft={n_fft} needs "
+            f"[..., {n_fft // 2 + 1}, frames] with at least one frame"
+        )
+    natural = _natural_length(spectra.shape[-1], n_fft, hop_length, padding)
+    length = (
+        natural if length is None else count("length", length) if type(length) is int else length
+    )
+    given = (None, window) if isinstance(window, str) else (window, "")
+    settings = *given, n_fft, win_length, hop_length
+    if not torch.jit.is_tracing():
+        return operator(length, *settings, padding, normalized)
+    # This tracer would record the operator's length as a constant.
+    whole = operator(None, *settings, "none", normalized)
+    inner = (n_fft - win_length) // 2 + (win_length - hop_length) // 2
+    start = {"center": n_fft // 2, "none": 0, "same": inner}[padding]
+    return pad(whole, (-start, start + length - whole.shape[-1]))
+
+
 def inverse(
     spectra: Tensor,
     length: int | None,
@@ -90,19 +130,52 @@ def inverse(
     center: bool,
     normalized: str,
 ) -> Tensor:
-    if not spectra.is_complex() or spectra.ndim < 2 or spectra.shape[-1] == 0:
+    if not spectra.is_complex():
+        raise ValueError(f"the input has dtype {spectra.dtype}, but must be complex")
+    framing = n_fft, int(window.shape[0]), hop_length, "center" if center else "none"
+    return _with_length(
+        lambda *given: synthesize(spectra.mT, *given), spectra, length, window, *framing, normalized
+    )
+
+
+def istft_polar(
+    magnitude: Tensor,
+    phase: Tensor,
+    *,
+    log_magnitude: bool = False,
+    padding: str = "center",
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    n_fft: int | None = None,
+    window: Tensor | str = "hann",
+    length: int | None = None,
+) -> Tensor:
+    """As `hopsize.istft_polar`: from two real [..., n_fft // 2 + 1, frames] to [..., samples].
+
+    Vocos's head is `padding="same"`. `window` is a tensor or a name.
+    """
+    if magnitude.ndim < 2 or phase.shape != magnitude.shape or phase.device != magnitude.device:
         raise ValueError(
-            f"the input has dtype {spectra.dtype} and shape {tuple(spectra.shape)}, but must be "
-            "complex [..., bins, frames] with at least one frame"
+            f"magnitude has shape {tuple(magnitude.shape)} on {magnitude.device} and phase "
+            f"{tuple(phase.shape)} on {phase.device}, but both must be [..., bins, frames], and alike"
         )
-    if length is None:
-        length = (spectra.shape[-1] - 1) * hop_length + (n_fft % 2 if center else n_fft)
-    if torch.jit.is_tracing():
-        # This tracer would record the operator's length as a constant.
-        whole = synthesize(spectra, None, window, n_fft, hop_length, False, normalized)
-        start = n_fft // 2 if center else 0
-        return pad(whole, (-start, start + length - whole.shape[-1]))
-    return synthesize(spectra, length, window, n_fft, hop_length, center, normalized)
+    # Autocast leaves an exponential in float32, and the phase beside it in 16 bits.
+    dtype = torch.promote_types(magnitude.dtype, phase.dtype)
+    parts = magnitude.to(dtype).mT, phase.to(dtype).mT
+    n_fft = 2 * (int(magnitude.shape[-2]) - 1) if n_fft is None else n_fft
+    win_length = n_fft if win_length is None else win_length
+    hop_length = max(win_length // 4, 1) if hop_length is None else hop_length
+    return _with_length(
+        lambda *given: synthesize_polar(*parts, log_magnitude, *given),
+        magnitude,
+        length,
+        window if isinstance(window, str) else window_of(window, n_fft, win_length),
+        n_fft,
+        win_length,
+        hop_length,
+        padding,
+        "none",
+    )
 
 
 def istft(

@@ -1,21 +1,33 @@
-"""Plans run on real tensors, from inside an operator. Results are [..., frames, values]."""
+"""Plans run on real tensors, from inside an operator. Items come before values in an input."""
 
 import math
 import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from .._core import Analysis, Gradient
+from .._arrays import Shape
+from .._core import Operation
 from .._frameworks import TorchArray
-from .._plans import Table, plan, table
+from .._plans import Table, result_shape, scratch_words, table
 from .._results import fresh
-from .._transposed import refuse_transposed
 
-# A gradient's scratch arrays. Larger ones cost memory, and smaller ones launches.
-_SCRATCH_BYTES = 64 << 20
+
+@dataclass(slots=True)
+class Call:
+    """An operation, and what else one call of it needs."""
+
+    operation: Operation
+    lengths: Sequence[int] = ()
+    pad_to: int | None = None
+    seed: int | None = None
+    samples: int | None = None
+    """Of an inverse transform's result."""
+    keeps_type: bool = False
 
 
 class _Known(NamedTuple):
@@ -92,46 +104,59 @@ def analysis_options(
     return options
 
 
-def threads() -> int:
-    """torch's own setting, which is one in a data loader's workers."""
-    count: int = torch.get_num_threads()
-    return count
-
-
-def analyze(x: Tensor, options: dict[str, Any]) -> Tensor:
-    signal = TorchArray(x, "the input")
-    refuse_transposed(signal, options["n_fft"])
-    analysis = plan(Analysis.of_options, signal.device, **options)
-    shape = signal.shape[:-1] + analysis.clip_shape(signal.shape[-1])
-    dtype = signal.complex_dtype if analysis.is_complex else signal.real_dtype
-    result, view = fresh(signal, shape, 2, dtype)
-    analysis.run(signal.view(1), view, (), None, (threads(), signal.stream()))
-    return result
-
-
-def backward(
-    rule: Gradient, gradient: Tensor, like: tuple[int, int], is_complex: bool, x: Tensor | None
-) -> Tensor:
-    """From the gradient of a result to that of the input `x`, whose last axes are `like`. Each is
-    [..., items, values]. A linear operation needs no `x`."""
-    given = TorchArray(gradient, "the gradient")
-    dtypes = given.real_dtype, given.complex_dtype
-    batch = given.shape[:-2]
-    result, view = fresh(given, (*batch, *like), 2, dtypes[is_complex])
-    rooms = rule.scratch(like[0])
-    largest = max((4 * (1 + both) * items * values for both, items, values in rooms), default=0)
-    clips = max(min(_SCRATCH_BYTES // max(largest, 1), math.prod(batch)), 1)
-    scratch = [fresh(given, (clips, *shape), 2, dtypes[both])[1] for both, *shape in rooms]
-    source = None if x is None else TorchArray(x, "the input").view(2)
-    rule.run(source, given.view(2), scratch, view, (threads(), given.stream()))
-    return result
-
-
-def analysis_gradient(x: Tensor, gradient: Tensor, options: dict[str, Any]) -> Tensor:
-    """From the gradient of `analyze(x, options)` to that of x, in the precision computed in."""
-    rule = plan(Gradient.of_analysis, str(x.device), **options)
-    return backward(rule, gradient, (x.shape[-1], 1), False, x.unsqueeze(-1)).squeeze(-1)
+def device_of(x: Tensor) -> str:
+    return f"cuda:{x.get_device()}" if x.is_cuda else "cpu"
 
 
 def real_dtype(x: Tensor) -> torch.dtype:
     return torch.float64 if x.dtype in (torch.float64, torch.complex128) else torch.float32
+
+
+def forward(call: Call, *inputs: Tensor) -> Tensor:
+    """Runs on torch's number of threads, which is one in a data loader's workers."""
+    operation = call.operation
+    axes = operation.input_axes
+    source, *others = (TorchArray(x, "the input") for x in inputs)
+    items = call.samples
+    if items is None:
+        items = operation.results(source.shape[-axes], call.pad_to)
+    dtype = source.complex_dtype if operation.is_complex else source.real_dtype
+    shape = source.shape[:-axes] + result_shape(operation, items)
+    result, view = fresh(
+        source, shape, operation.result_axes, source.dtype if call.keeps_type else dtype
+    )
+    how = torch.get_num_threads(), source.stream()
+    views = [each.view(axes) for each in (source, *others)]
+    operation.run(views, (view,), call.lengths, call.pad_to, call.seed, how)
+    return result
+
+
+def backward(call: Call, gradient: Tensor, clip_shape: Shape, x: Tensor | None = None) -> Tensor:
+    """From the gradient of a result to that of the input, in the precision computed in. A linear
+    operation needs no `x`."""
+    operation = call.operation
+    given = TorchArray(
+        gradient.to(real_dtype(gradient)) if call.keeps_type else gradient, "the gradient"
+    )
+    batch = given.shape[: -operation.result_axes]
+    dtype = given.complex_dtype if operation.takes_complex else given.real_dtype
+    result, view = fresh(given, batch + clip_shape, len(clip_shape), dtype)
+    words = scratch_words(
+        operation, math.prod(batch), clip_shape[0], bool(call.lengths), call.pad_to
+    )
+    scratch = fresh(given, (words,), 1, given.real_dtype)[1]
+    source = view if x is None else TorchArray(x, "the input").view(len(clip_shape))
+    operation.run_backward(
+        (source, given.view(operation.result_axes)),
+        (view, scratch),
+        call.lengths,
+        call.pad_to,
+        call.seed,
+        (torch.get_num_threads(), given.stream()),
+    )
+    return result
+
+
+def gradient_of(call: Call, gradient: Tensor, x: Tensor) -> Tensor:
+    slope = backward(call, gradient, tuple(x.shape[-call.operation.input_axes :]), x)
+    return slope if slope.dtype == x.dtype or slope.is_complex() else slope.to(x.dtype)

@@ -4,13 +4,19 @@ A loss is one number, so its gradient is computed along with it, a resolution at
 but that gradient then waits in memory for the backward pass.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from . import _kernels
-from ._registry import define_with_context
+from ._analysis_ops import bind_options
+from ._formulas import by_stages
+from ._kernels import Call
+from ._registry import gradients_by, is_transformed, register
+
+_compiled: set[tuple[Any, ...]] = set()
 
 
 def _distance(
@@ -56,7 +62,7 @@ def _distance(
 
 def _add_resolution(
     signals: tuple[Tensor, Tensor],
-    options: dict[str, Any],
+    call: Call,
     weights: list[float],
     floor: float,
     wanted: list[int],
@@ -65,37 +71,32 @@ def _add_resolution(
     """Returns its loss, and adds its gradients by the signals to `sums`."""
     x, target = signals
     loss, gradients = _distance(
-        _kernels.analyze(x, options), _kernels.analyze(target, options), weights, floor, wanted
+        _kernels.forward(call, x), _kernels.forward(call, target), weights, floor, wanted
     )
     for side, (gradient, earlier) in enumerate(zip(gradients, sums, strict=True)):
         if gradient is not None:
-            own = _kernels.analysis_gradient(signals[side], gradient, options)
+            own = _kernels.backward(call, gradient, (x.shape[-1],), signals[side])
             sums[side] = own if earlier is None else earlier.add_(own)
     return loss
 
 
-def _compute(
+def _resolutions(
     x: Tensor,
-    target: Tensor,
-    wanted: list[int],
     n_ffts: list[int],
     hop_lengths: list[int],
     win_lengths: list[int],
     n_mels: list[int],
     mel_hertz: list[float],
     mel_kind: str,
-    weights: list[float],
-    floor: float,
-) -> tuple[Tensor, Tensor, Tensor]:
+    power_floor: float,
+) -> list[Call]:
     """`mel_hertz` is the rate and the filters' range, and `mel_kind` their "scale,norm"."""
     if any(len(sizes) != len(n_ffts) for sizes in (hop_lengths, win_lengths, n_mels or n_ffts)):
         raise ValueError(
             f"hop_lengths={hop_lengths}, win_lengths={win_lengths} and any n_mels must have one "
             f"value for each of n_ffts={n_ffts}"
         )
-    shares = [weight / len(n_ffts) for weight in weights]
-    losses = []
-    sums: list[Tensor | None] = [None, None]
+    calls = []
     for index, n_fft in enumerate(n_ffts):
         options: dict[str, Any] = {
             "n_fft": n_fft,
@@ -104,15 +105,62 @@ def _compute(
             "pad_mode": "reflect",
             "spectrum": "power",
             "power": 1,
+            "power_floor": power_floor,
         }
         if n_mels:
             options |= zip(("sr", "fmin", "fmax"), mel_hertz, strict=True)
             options |= zip(("mel_scale", "mel_norm"), mel_kind.split(","), strict=True)
             options["n_mels"] = n_mels[index]
-        losses.append(_add_resolution((x, target), options, shares, floor, wanted, sums))
+        calls.append(bind_options(x, options))
+    return calls
+
+
+def _compile_together(calls: list[Call], x: Tensor, is_backward: bool) -> None:
+    """Runs each on a little silence, since one after another would take most of a first step."""
+
+    def rehearse(call: Call, is_backward: bool) -> None:
+        operation = call.operation
+        silence = x.new_zeros(2, 2 * operation.n_fft)
+        if not is_backward:
+            _kernels.forward(call, silence)
+            return
+        shape = 2, operation.results(silence.shape[-1]), operation.values
+        _kernels.gradient_of(call, x.new_zeros(shape, dtype=torch.float32), silence)
+
+    with ThreadPoolExecutor(2 * len(calls)) as pool:
+        sides = [True, False] if is_backward else [False]
+        for task in [pool.submit(rehearse, call, side) for side in sides for call in calls]:
+            task.result()
+
+
+def _compute(
+    x: Tensor, target: Tensor, wanted: list[int], weights: list[float], floor: float, *sizes: Any
+) -> tuple[Tensor, Tensor, Tensor]:
+    calls = _resolutions(x, *sizes)
+    if x.is_cuda and (key := (x.device, x.dtype, any(wanted), repr(sizes))) not in _compiled:
+        _compile_together(calls, x, any(wanted))
+        _compiled.add(key)
+    shares = [weight / len(calls) for weight in weights]
+    sums: list[Tensor | None] = [None, None]
+    losses = [_add_resolution((x, target), call, shares, floor, wanted, sums) for call in calls]
     total = torch.stack(losses).sum()
     of_x, of_target = (total.new_empty(0) if side is None else side for side in sums)
     return total, of_x, of_target
+
+
+def _formula(x: Tensor, target: Tensor, weights: list[float], floor: float, *sizes: Any) -> Tensor:
+    convergence, logarithmic, linear = weights
+    losses = []
+    for call in _resolutions(x, *sizes):
+        ours, theirs = by_stages(call, x), by_stages(call, target)
+        size, scale = (torch.linalg.vector_norm(each) for each in (ours - theirs, theirs))
+        gap = ours.clamp(floor).log() - theirs.clamp(floor).log()
+        losses.append(
+            convergence * size / scale.clamp(floor)
+            + logarithmic * gap.abs().mean()
+            + linear * (ours - theirs).abs().mean()
+        )
+    return torch.stack(losses).mean()
 
 
 def _describe(x: Tensor, target: Tensor, wanted: list[int], *settings: Any) -> tuple[Tensor, ...]:
@@ -121,29 +169,39 @@ def _describe(x: Tensor, target: Tensor, wanted: list[int], *settings: Any) -> t
 
 
 def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-    ctx.save_for_backward(*output[1:])
+    ctx.save_for_backward(*output[1:], *inputs[:2])
+    ctx.settings = inputs[3:]
     ctx.mark_non_differentiable(*output[1:])
     ctx.set_materialize_grads(False)
 
 
 def _backward(ctx: Any, gradient: Tensor | None, *unused: Any) -> tuple[Tensor | None, ...]:
-    if torch.is_grad_enabled():
-        raise RuntimeError("hopsize has no second derivatives")
-    pairs = list(zip(ctx.saved_tensors, ctx.needs_input_grad, strict=False))
+    saved, others = ctx.saved_tensors, [None] * (len(ctx.needs_input_grad) - 2)
+    if torch.is_grad_enabled() and gradient is not None:
+        return *gradients_by(
+            lambda *both: _formula(*both, *ctx.settings), saved[2:], gradient
+        ), *others
+    pairs = list(zip(saved[:2], ctx.needs_input_grad, strict=False))
     if any(needed and saved.numel() == 0 for saved, needed in pairs):
         raise RuntimeError("this loss was traced without a gradient: trace it with requires_grad")
     scaled = [
         saved * gradient if needed and gradient is not None else None for saved, needed in pairs
     ]
-    return *scaled, *[None] * (len(ctx.needs_input_grad) - 2)
+    return *scaled, *others
 
 
-spectral_loss = define_with_context(
-    "spectral_loss(Tensor x, Tensor target, int[] wanted, int[] n_ffts, int[] hop_lengths, "
-    "int[] win_lengths, int[] n_mels, float[] mel_hertz, str mel_kind, float[] weights, "
-    "float floor) -> (Tensor, Tensor, Tensor)",
+_spectral_loss = register(
+    "spectral_loss(Tensor x, Tensor target, int[] wanted, float[] weights, float floor, "
+    "int[] n_ffts, int[] hop_lengths, int[] win_lengths, int[] n_mels, float[] mel_hertz, "
+    "str mel_kind, float power_floor) -> (Tensor, Tensor, Tensor)",
     _compute,
     _describe,
-    _save,
     _backward,
+    _save,
 )
+
+
+def spectral_loss(x: Tensor, target: Tensor, wanted: list[int], *settings: Any) -> Tensor:
+    if is_transformed():
+        return _formula(x, target, *settings)
+    return _spectral_loss(x, target, wanted, *settings)[0]

@@ -1,11 +1,13 @@
 """Multi-resolution spectral losses."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from .._checks import count
+from .._checks import count, unsupported
 from ._functions import require_a_frame
 from ._kernels import real_dtype
 from ._loss_op import spectral_loss
@@ -29,16 +31,62 @@ def _may_need_gradient(signal: Tensor) -> int:
     return int(torch.jit.is_tracing() or (torch.is_grad_enabled() and signal.requires_grad))
 
 
+class _Recipe(NamedTuple):
+    """The defaults of a loss."""
+
+    n_ffts: Sequence[int]
+    hop_lengths: Sequence[int] | None
+    win_lengths: Sequence[int] | None
+    weights: tuple[float, float, float]
+    floor: float
+    n_mels: Sequence[int] = ()
+    power_floor: float = 0
+    sums: bool = False
+    """Whether resolutions are added up, and not averaged."""
+
+
+_WAVEGAN = _Recipe((1024, 2048, 512), (120, 240, 50), (600, 1200, 240), (1, 1, 0), 1e-4)
+_SEVEN_SIZES = _Recipe(
+    (32, 64, 128, 256, 512, 1024, 2048), None, None, (0, 1, 0), 1e-5, (5, 10, 20, 40, 80, 160, 320)
+)
+_STFT_RECIPES = {
+    None: _WAVEGAN,
+    "auraloss": _WAVEGAN._replace(floor=1e-20, power_floor=1e-8),
+    "descript": _Recipe((2048, 512), None, None, (0, 2 / math.log(10), 1), 1e-5, sums=True),
+}
+_MEL_RECIPES = {
+    None: _SEVEN_SIZES,
+    "auraloss": _Recipe((1024,), None, None, (1, 1, 0), 1e-20, (128,), power_floor=1e-8),
+    "descript": _SEVEN_SIZES._replace(weights=(0, 1 / math.log(10), 0), sums=True),
+}
+
+
+def _recipe(known: dict[str | None, _Recipe], like: str | None) -> _Recipe:
+    if like not in known:
+        unsupported("like", like, f"use one of {', '.join(map(repr, known))}")
+    return known[like]
+
+
 class _SpectralLoss(torch.nn.Module):
     def __init__(
         self,
-        n_ffts: Sequence[int],
+        recipe: _Recipe,
+        n_ffts: Sequence[int] | None,
         hop_lengths: Sequence[int] | None,
         win_lengths: Sequence[int] | None,
-        weights: tuple[float, float, float],
-        floor: float,
+        given: tuple[float | None, ...],
+        floor: float | None,
     ) -> None:
         super().__init__()
+        if n_ffts is None:
+            n_ffts = recipe.n_ffts
+            hop_lengths = hop_lengths or recipe.hop_lengths
+            win_lengths = win_lengths or recipe.win_lengths
+        pairs = zip(given, recipe.weights, strict=True)
+        times = len(n_ffts) if recipe.sums else 1
+        weights = [times * (default if weight is None else weight) for weight, default in pairs]
+        floor = recipe.floor if floor is None else floor
+        self._power_floor = float(recipe.power_floor)
         self.n_ffts = _sizes("n_ffts", n_ffts, len(n_ffts))
         self.win_lengths = _sizes("win_lengths", win_lengths or n_ffts, len(n_ffts))
         quarters = [max(length // 4, 1) for length in self.win_lengths]
@@ -67,15 +115,16 @@ class _SpectralLoss(torch.nn.Module):
             input,
             target,
             [_may_need_gradient(input), _may_need_gradient(target)],
+            self.weights,
+            self.floor,
             self.n_ffts,
             self.hop_lengths,
             self.win_lengths,
             self.n_mels,
             self._mel_hertz,
             self._mel_kind,
-            self.weights,
-            self.floor,
-        )[0]
+            self._power_floor,
+        )
 
 
 class MultiResolutionSTFTLoss(_SpectralLoss):
@@ -92,6 +141,8 @@ class MultiResolutionSTFTLoss(_SpectralLoss):
     ----------
     n_ffts, hop_lengths, win_lengths
         One value for each resolution. With None, windows fill their frames and hop by a quarter.
+    like
+        "auraloss" or "descript": takes every default from that package's loss, and gives its number.
     """
 
     def __init__(
@@ -100,18 +151,14 @@ class MultiResolutionSTFTLoss(_SpectralLoss):
         hop_lengths: Sequence[int] | None = None,
         win_lengths: Sequence[int] | None = None,
         *,
-        convergence: float = 1.0,
-        log: float = 1.0,
-        linear: float = 0.0,
-        floor: float = 1e-4,
+        like: str | None = None,
+        convergence: float | None = None,
+        log: float | None = None,
+        linear: float | None = None,
+        floor: float | None = None,
     ) -> None:
-        if n_ffts is None:
-            n_ffts = 1024, 2048, 512
-            hop_lengths, win_lengths = (
-                hop_lengths or (120, 240, 50),
-                win_lengths or (600, 1200, 240),
-            )
-        super().__init__(n_ffts, hop_lengths, win_lengths, (convergence, log, linear), floor)
+        sizes = n_ffts, hop_lengths, win_lengths
+        super().__init__(_recipe(_STFT_RECIPES, like), *sizes, (convergence, log, linear), floor)
 
 
 class MultiResolutionMelLoss(_SpectralLoss):
@@ -128,8 +175,8 @@ class MultiResolutionMelLoss(_SpectralLoss):
     def __init__(
         self,
         sample_rate: float,
-        n_ffts: Sequence[int] = (32, 64, 128, 256, 512, 1024, 2048),
-        n_mels: Sequence[int] = (5, 10, 20, 40, 80, 160, 320),
+        n_ffts: Sequence[int] | None = None,
+        n_mels: Sequence[int] | None = None,
         hop_lengths: Sequence[int] | None = None,
         win_lengths: Sequence[int] | None = None,
         *,
@@ -137,13 +184,17 @@ class MultiResolutionMelLoss(_SpectralLoss):
         f_max: float | None = None,
         mel_scale: str = "slaney",
         norm: str | None = "slaney",
-        convergence: float = 0.0,
-        log: float = 1.0,
-        linear: float = 0.0,
-        floor: float = 1e-5,
+        like: str | None = None,
+        convergence: float | None = None,
+        log: float | None = None,
+        linear: float | None = None,
+        floor: float | None = None,
     ) -> None:
-        super().__init__(n_ffts, hop_lengths, win_lengths, (convergence, log, linear), floor)
-        self.n_mels = _sizes("n_mels", n_mels, len(n_ffts))
+        recipe, sizes = _recipe(_MEL_RECIPES, like), (n_ffts, hop_lengths, win_lengths)
+        super().__init__(recipe, *sizes, (convergence, log, linear), floor)
+        self.n_mels = _sizes(
+            "n_mels", recipe.n_mels if n_mels is None else n_mels, len(self.n_ffts)
+        )
         highest = sample_rate / 2 if f_max is None else f_max
         self._mel_hertz = [float(sample_rate), float(f_min), float(highest)]
         self._mel_kind = f"{mel_scale},{norm or 'none'}"

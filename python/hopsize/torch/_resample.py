@@ -6,10 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .. import _core, _resample
 from .._plans import plan
+from .._resample import SHORTEST_CLIP
+from .._transposed import refuse_transposed_shape
 from . import _kernels
-from ._registry import define
+from ._registry import Operator
 
 _KAISER_BETA = 14.769656459379492
 _METHODS = "sinc_interp_hann", "sinc_interp_kaiser", "soxr_hq"
@@ -21,25 +22,20 @@ def _options(*settings: Any) -> dict[str, Any]:
     return dict(zip(_NAMES, settings, strict=True))
 
 
-def _backward(gradient: Tensor, samples: int, *settings: Any) -> Tensor:
-    rule = plan(_core.Gradient.of_resample, str(gradient.device), **_options(*settings))
-    return _kernels.backward(rule, gradient.unsqueeze(-1), (samples, 1), False, None).squeeze(-1)
+def _bind(x: Tensor, *settings: Any) -> _kernels.Call:
+    if x.ndim == 0:
+        raise ValueError("the input has shape (), but must be [..., samples]")
+    refuse_transposed_shape(x.shape, "the input", SHORTEST_CLIP)
+    return _kernels.Call(plan("resample", _kernels.device_of(x), **_options(*settings)))
 
 
-_resample_backward = define(
-    f"resample_backward(Tensor gradient, SymInt samples, {_SETTINGS}) -> Tensor",
-    _backward,
-    lambda gradient, samples, *settings: gradient.new_empty((*gradient.shape[:-1], samples)),
-    lambda x, gradient, samples, *settings: _operator(x, *settings),
-)
-
-_operator: Any = define(
-    f"resample(Tensor x, {_SETTINGS}) -> Tensor",
-    lambda x, *settings: _resample.resample(x, threads=_kernels.threads(), **_options(*settings)),
+_operator = Operator(
+    "resample",
+    _SETTINGS,
+    _bind,
     lambda x, orig, target, *settings: x.new_empty(
         (*x.shape[:-1], (x.shape[-1] * target + orig - 1) // orig), dtype=_kernels.real_dtype(x)
     ),
-    lambda gradient, x, *settings: _resample_backward(gradient, x.shape[-1], *settings).to(x.dtype),
 )
 
 
@@ -99,7 +95,7 @@ class Resample(torch.nn.Module):
         self.beta = beta
         rates = _whole("orig_freq", orig_freq), _whole("new_freq", new_freq)
         shape = lowpass_filter_width, rolloff, _KAISER_BETA if beta is None else beta
-        plan(_core.Resample.of_options, "cpu", **_options(*rates, resampling_method, *shape))
+        plan("resample", "cpu", **_options(*rates, resampling_method, *shape))
 
     def forward(self, waveform: Tensor) -> Tensor:
         return resample(

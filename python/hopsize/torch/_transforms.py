@@ -9,11 +9,11 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from .._checks import unsupported
-from .._core import Analysis
 from .._from_spectra import dct_over
 from .._plans import plan
-from ._analysis_ops import analyze, cepstra
+from ._analysis_ops import analyze, decibels, log_mels, product
 from ._functions import inverse, padding_of, require_a_frame, require_one_sided, window_of
+from ._kernels import real_dtype
 
 
 def _matrix(rows: bytes, columns: int) -> Tensor:
@@ -136,6 +136,74 @@ class InverseSpectrogram(_Framed):
         return waveform if length is None or self.pad == 0 else waveform[..., self.pad : -self.pad]
 
 
+class AmplitudeToDB(torch.nn.Module):
+    """As `torchaudio.transforms.AmplitudeToDB`. The last three axes share the range of `top_db`."""
+
+    def __init__(self, stype: str = "power", top_db: float | None = None) -> None:
+        super().__init__()
+        if top_db is not None and not top_db >= 0:
+            raise ValueError(f"top_db={top_db!r} must not be negative")
+        self.stype = stype
+        self.top_db = top_db
+        self.amin = 1e-10
+        self.ref_value = 1.0
+
+    def forward(self, x: Tensor) -> Tensor:
+        # Spectrograms lie frame by frame, and working in that order spares a copy.
+        is_swapped = x.ndim > 1 and x.stride(-1) != 1
+        ordered = (x.mT if is_swapped else x).contiguous()
+        rows = ordered.flatten(max(x.ndim - 3, 0)) if x.ndim else ordered[None]
+        multiplier = 10.0 if self.stype == "power" else 20.0
+        rows = rows if x.is_floating_point() else rows.float()
+        levels = decibels(rows, multiplier, self.amin, self.ref_value, self.top_db)
+        return levels.reshape(ordered.shape).mT if is_swapped else levels.reshape(x.shape)
+
+
+class MelScale(_Composed):
+    """As `torchaudio.transforms.MelScale`: from [..., n_stft, frames] to [..., n_mels, frames]."""
+
+    _made_into: ClassVar = dict.fromkeys(
+        ("n_mels", "sample_rate", "f_min", "f_max", "norm", "mel_scale"), "fb"
+    )
+
+    def __init__(
+        self,
+        n_mels: int = 128,
+        sample_rate: int = 16000,
+        f_min: float = 0.0,
+        f_max: float | None = None,
+        n_stft: int = 201,
+        norm: str | None = None,
+        mel_scale: str = "htk",
+    ) -> None:
+        super().__init__()
+        if mel_scale not in ("htk", "slaney"):
+            unsupported("mel_scale", mel_scale, "use 'htk' or 'slaney'")
+        self.n_mels = n_mels
+        self.sample_rate = sample_rate
+        self.f_min = f_min
+        self.f_max = float(sample_rate // 2) if f_max is None else f_max
+        self.norm = norm
+        self.mel_scale = mel_scale
+        mels = plan(
+            "analysis",
+            "cpu",
+            # torchaudio spreads the bins evenly up to a whole number of hertz.
+            sr=sample_rate // 2 * 2,
+            n_fft=2 * (n_stft - 1),
+            spectrum="power",
+            n_mels=n_mels,
+            fmin=f_min,
+            fmax=f_max,
+            mel_scale=mel_scale,
+            mel_norm=norm,
+        )
+        self.register_buffer("fb", _matrix(mels.filter_matrix(), n_stft))
+
+    def forward(self, specgram: Tensor) -> Tensor:
+        return product(specgram.mT.to(real_dtype(specgram)), self.fb).mT
+
+
 class MelSpectrogram(_Composed):
     """As `torchaudio.transforms.MelSpectrogram`: from [..., samples] to [..., n_mels, frames]."""
 
@@ -168,8 +236,8 @@ class MelSpectrogram(_Composed):
     ) -> None:
         super().__init__()
         require_one_sided(onesided)
-        if mel_scale not in ("htk", "slaney"):
-            unsupported("mel_scale", mel_scale, "use 'htk' or 'slaney'")
+        if power is None or not power > 0:
+            raise ValueError(f"power={power!r} must be a positive number")
         self.spectrogram = Spectrogram(
             n_fft,
             win_length,
@@ -192,22 +260,9 @@ class MelSpectrogram(_Composed):
         self.n_mels = n_mels
         self.power = power
         self.normalized = normalized
-        mels = plan(
-            Analysis.of_options,
-            "cpu",
-            # torchaudio spreads the bins evenly up to a whole number of hertz.
-            sr=sample_rate // 2 * 2,
-            n_fft=n_fft // 2 * 2,
-            spectrum="power",
-            power=power,
-            n_mels=n_mels,
-            fmin=f_min,
-            fmax=f_max,
-            mel_scale=mel_scale,
-            mel_norm=norm,
+        self.mel_scale = MelScale(
+            n_mels, sample_rate, f_min, f_max, n_fft // 2 + 1, norm, mel_scale
         )
-        self.mel_scale = torch.nn.Module()
-        self.mel_scale.register_buffer("fb", _matrix(mels.filter_matrix(), n_fft // 2 + 1))
 
     def _operands(self, waveform: Tensor) -> tuple[Any, ...]:
         return self.spectrogram._operands(waveform, self.mel_scale.fb)
@@ -255,4 +310,4 @@ class MFCC(_Composed):
 
     def forward(self, waveform: Tensor) -> Tensor:
         signal, *settings = self.MelSpectrogram._operands(waveform)
-        return cepstra(signal, self.dct_mat, self.top_db, self.log_mels, *settings).mT
+        return product(log_mels(signal, self.top_db, self.log_mels, *settings), self.dct_mat).mT

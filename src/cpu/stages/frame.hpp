@@ -45,6 +45,9 @@ void add(Pipeline<T>& pipeline, const stage::Unpad& unpad, const Values& input) 
     out.fill([&](std::int64_t item, std::int64_t value) {
       return item >= inside.begin && item < inside.end ? padded(item - unpad.first, value) : 0;
     });
+    if (unpad.pad_mode == PadMode::constant || out.items() == 0) {
+      return;
+    }
     for (const Range& padding : {Range{all.begin, inside.begin}, Range{inside.end, all.end}}) {
       for (std::int64_t position = padding.begin; position < padding.end; ++position) {
         const std::int64_t item = repeated_sample(position, out.items(), unpad.pad_mode);
@@ -54,6 +57,17 @@ void add(Pipeline<T>& pipeline, const stage::Unpad& unpad, const Values& input) 
       }
     }
   });
+}
+
+template <class T>
+void add(Pipeline<T>& pipeline, const stage::Unemphasize& stage, const Values& /*input*/) {
+  add_by_clip(pipeline,
+              [factor = static_cast<T>(stage.coefficient)](Cells<const T> x, auto, Cells<T> out) {
+                out.fill([&](std::int64_t item, std::int64_t /*value*/) {
+                  const T later = factor != 0 && item + 1 < x.items() ? factor * x(item + 1) : 0;
+                  return item < x.items() ? x(item) - later : 0;
+                });
+              });
 }
 
 }  // namespace hopsize::cpu

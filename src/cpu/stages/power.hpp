@@ -17,6 +17,11 @@ void add(Pipeline<T>& pipeline, const stage::Power& power, const Values& input) 
       work.values.count = bins;
     }});
   }
+  if (power.floor > power.epsilon) {
+    pipeline.then({[&simd, lowest = power.floor - power.epsilon](Work<T>& work) {
+      simd.clamp(work.values.data, work.values.count * simd.lanes, 0, static_cast<T>(lowest));
+    }});
+  }
   if (power.exponent != 2 || power.epsilon != 0) {
     pipeline.then({[&simd, &power, bins](Work<T>& work) {
       simd.raise(work.values.data, bins, static_cast<T>(power.epsilon), power.exponent / 2);
@@ -35,7 +40,7 @@ void add(Pipeline<T>& pipeline, const stage::PowerGradient& gradient, const Valu
     Scratch scratch;
     simd.weigh(TileReader<T>(simd, *work.job.second, scratch).read(work.tile).data,
                sources.bands.data(), count, sources.weights.data(), gains, {});
-    if (power.exponent == 2) {
+    if (power.exponent == 2 && power.floor == 0) {
       simd.scale_bins(bins, count, gains, nullptr, nullptr, 0);
       return;
     }
@@ -43,6 +48,10 @@ void add(Pipeline<T>& pipeline, const stage::PowerGradient& gradient, const Valu
     T* squares = scratch.take<T>(count * lanes);
     T* raised = scratch.take<T>(count * lanes);
     simd.squared_magnitude({bins, bins + lanes, 2 * lanes}, count, squares);
+    const auto lowest = static_cast<T>(power.floor - power.epsilon);
+    for (int cell = 0; lowest > 0 && cell < count * lanes; ++cell) {
+      gains[cell] = squares[cell] < lowest ? 0 : gains[cell];
+    }
     std::copy_n(squares, count * lanes, raised);
     simd.raise(raised, count, epsilon, power.exponent / 2);
     simd.scale_bins(bins, count, gains, raised, squares, epsilon);

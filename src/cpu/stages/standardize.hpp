@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
+#include "cpu/cells.hpp"
 #include "cpu/two_sweeps.hpp"
 
 namespace hopsize::cpu {
@@ -21,6 +23,19 @@ struct Moments {
       squares += other.squares + gap * gap * count * share;
       count += other.count;
     }
+  }
+
+  [[nodiscard]] double root(const Standardization& options) const {
+    return std::sqrt(squares / (count - options.ddof) + options.variance_epsilon);
+  }
+
+  /// What each deviation is multiplied by.
+  [[nodiscard]] double gain(const Standardization& options) const {
+    if (!options.divides || count <= options.ddof) {
+      return options.divides ? 0 : 1;
+    }
+    const double divisor = root(options) + options.deviation_epsilon;
+    return divisor == 0 ? 0 : 1 / divisor;
   }
 
   /// Of a run of frames, from those of its lanes.
@@ -69,12 +84,8 @@ struct StandardizeStatistic {
 
   void conclude(const Moments* moments, T* terms) const {
     for (int value = 0; value < width; ++value) {
-      const double freedom = moments[value].count - options.ddof;
-      const double variance = freedom > 0 ? moments[value].squares / freedom : 0;
-      const double divisor =
-          std::sqrt(variance + options.variance_epsilon) + options.deviation_epsilon;
       terms[value] = static_cast<T>(moments[value].mean);
-      terms[width + value] = static_cast<T>(freedom <= 0 || divisor == 0 ? 0 : 1 / divisor);
+      terms[width + value] = static_cast<T>(moments[value].gain(options));
     }
   }
 
@@ -86,6 +97,42 @@ struct StandardizeStatistic {
 template <class T>
 void add(Pipeline<T>& pipeline, const stage::Standardize& standardize, const Values& input) {
   add_statistic(pipeline, StandardizeStatistic<T>{pipeline.simd, standardize, input.count});
+}
+
+template <class T>
+void add(Pipeline<T>& pipeline, const stage::StandardizeGradient& options, const Values& input) {
+  using std::int64_t;
+  add_by_clip(pipeline, [&options, input](Cells<const T> x, Cells<const T> gradient, Cells<T> out) {
+    struct Row : Moments {
+      double mean_gradient = 0;
+      double products = 0;
+      double factor = 0;
+    };
+    const auto count = static_cast<double>(x.items());
+    std::vector<Row> rows(input.count, {{count}});
+    // About the first value, so that a constant row has no variance at all.
+    const auto deviation = [&](int64_t item, int64_t value) {
+      return (double{x(item, value)} - x(0, value)) - rows[value].mean;
+    };
+    x.for_each([&](int64_t item, int64_t value) {
+      rows[value].mean += (double{x(item, value)} - x(0, value)) / count;
+      rows[value].mean_gradient += gradient(item, value) / count;
+    });
+    x.for_each([&](int64_t item, int64_t value) {
+      rows[value].squares += deviation(item, value) * deviation(item, value);
+      rows[value].products += deviation(item, value) * gradient(item, value);
+    });
+    for (Row& row : rows) {
+      row.factor = row.gain(options);
+      const bool varies = options.divides && row.squares > 0;
+      row.products *= varies ? row.factor / row.root(options) / (count - options.ddof) : 0;
+    }
+    out.fill([&](int64_t item, int64_t value) {
+      const Row& row = rows[value];
+      return row.factor *
+             (gradient(item, value) - row.mean_gradient - row.products * deviation(item, value));
+    });
+  });
 }
 
 }  // namespace hopsize::cpu

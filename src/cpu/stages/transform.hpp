@@ -51,7 +51,7 @@ template <class T>
 void add(Pipeline<T>& pipeline, const stage::Transform& transform, const Values& /*input*/) {
   const detail::Pass& pass = pipeline.planned();
   const auto* power = pass.find<stage::Power>();
-  const bool ends_pass = pass.stages.size() == (power ? 2U : 1U);
+  const bool ends_pass = pass.stages.size() == (power && power->floor == 0 ? 2U : 1U);
   const bool needs_tile = !ends_pass || pipeline.plan.template find<stage::Mean>() != nullptr;
   const BinForm form = power ? BinForm::power : BinForm::complex;
   pipeline.frame_size = transform.n_fft;

@@ -81,7 +81,8 @@ ir::Kernel clamp_gradient_kernel(const Fusion& fusion, int phase, const Limits& 
   Flow flow(builder, limits, fusion, place.clip);
   flow.read_input("values");
   const Flow::Cell gradient = flow.second();
-  const Int cells = builder.parameter("frames") * fusion.values.count;
+  const Int cells = declare_clip(builder, place.clip).frames * fusion.values.count;
+  const Int out_cells = builder.parameter("out_frames") * fusion.values.count;
   const auto for_each = [&](const std::function<void(Int frame, Int value, Float x)>& body) {
     builder.loop("cell", place.part * threads + builder.thread_id(), cells,
                  kClampGradientGroups * threads, [&](Int cell) {
@@ -128,6 +129,10 @@ ir::Kernel clamp_gradient_kernel(const Fusion& fusion, int phase, const Limits& 
     const Float kept = gradient(frame, value).re + select(equal(x, largest), share, 0);
     out.store(out.index(place.clip, frame, value), select(x < lowest, Float(0), kept));
   });
+  const int count = fusion.values.count;
+  builder.loop("filled", cells + place.part * threads + builder.thread_id(), out_cells,
+               kClampGradientGroups * threads,
+               [&](Int cell) { out.store(out.index(place.clip, cell / count, cell % count), 0); });
   return builder.finish();
 }
 

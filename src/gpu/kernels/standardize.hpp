@@ -15,4 +15,7 @@ inline constexpr int kMomentWords = 4;
 /// the tensor `features`.
 ir::Kernel standardize_kernel(const Fusion& fusion, bool in_place, const Limits& limits);
 
+/// From the tensors `values` and `second_part` to `out`, for whole clips.
+ir::Kernel standardize_gradient_kernel(const Fusion& fusion, const Limits& limits);
+
 }  // namespace hopsize::gpu

@@ -83,6 +83,7 @@ class Piece {
   std::optional<Array> second;
   std::optional<Array> second_out;
   PeakOptions peak_options;
+  std::optional<int> seed;
   /// Of the result's items, where a job decides that.
   std::int64_t out_values = 0;
 

@@ -116,6 +116,9 @@ Staging& Call::staging(std::string_view name, int number) {
 }
 
 void Call::launch(Launch& launch, const Formula& groups, std::int64_t most_at_once) {
+  if (only_compiles) {
+    return;
+  }
   const LoadedKernel& kernel = launch.kernel;
   std::array<Binding, 8> bindings;
   std::ranges::transform(

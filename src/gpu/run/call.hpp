@@ -54,6 +54,7 @@ class Call final : public Launcher {
   void copy(const ConstView& source, const View& target);
 
   const std::unique_ptr<Queue> queue;
+  bool only_compiles = false;
 
  private:
   Staging& staging(std::string_view name, int number);

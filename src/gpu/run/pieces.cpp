@@ -40,6 +40,7 @@ class Cutter {
         results_{job.first, job.first + (job.out ? job.out->shape[1] : 1)} {
     piece_.form = job.form;
     piece_.peak_options = job.peak_options;
+    piece_.seed = job.seed;
     piece_.out_values = job.out ? job.out->shape[2] : 0;
     choose_sizes();
   }
@@ -114,7 +115,9 @@ class Cutter {
     piece_.most_measured = piece_measured_;
 
     const auto open_input = [&](std::optional<Input>& input, const ConstView& array) {
-      const bool is_written = job_.out && share_buffer(array, *job_.out);
+      const bool is_written = job_.out && share_buffer(array, *job_.out) &&
+                              (!call_.context.driver->buffers_are_addresses() ||
+                               array.byte_offset == job_.out->byte_offset);
       input.emplace(call_, array, input_axis(array),
                     Shape{1, std::min(items, array.shape[1]), array.shape[2]}, is_written);
     };
@@ -294,6 +297,7 @@ int64_t channels_in_piece(const Context& context, const Pass& pass, const Job& j
 
 void run_in_pieces(const Context& context, const Plan& plan, PassKernels& kernels, const Job& job) {
   Call call(context, job.how);
+  call.only_compiles = job.only_compiles;
   if (const Pass& pass = plan.passes()[0]; !pass.has_channels) {
     Cutter(call, plan, kernels, job).run();
   } else {

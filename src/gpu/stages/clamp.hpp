@@ -86,11 +86,12 @@ inline void launch(Piece& piece, Section& own, const stage::ClampGradient& /*cla
   const Storage maxima = piece.launcher.zeros("maxima", piece.clips);
   const Storage sums = piece.launcher.scratch("sums", piece.clips * 2 * kClampGradientGroups, 0);
   for (int phase = 0; phase < 3; ++phase) {
-    Launch launch(piece.launcher, piece.kernel(own, phase, [&](const Context& fitted) {
+    const LoadedKernel& kernel = piece.kernel(own, phase, [&](const Context& fitted) {
       return clamp_gradient_kernel(piece.fusion(own, own), phase, fitted.limits);
-    }));
+    });
+    Launch launch = piece.launch_over_clips(kernel, own);
     piece.bind_input(launch, "values", own);
-    launch.bind("maxima", maxima).set("maxima_stride", 1).set("frames", own.results);
+    launch.bind("maxima", maxima).set("maxima_stride", 1);
     if (phase > 0) {
       launch.bind("sums", sums);
     }

@@ -42,6 +42,9 @@ inline void fuse(Flow& flow, const stage::Unpad& unpad) {
     // A plain load, which need not wait, serves all but the items near the ends.
     const Mutable<float> sum =
         builder.variable("sum", padded(max(min(item, end - 1), first) - first, value).re);
+    if (unpad.pad_mode == PadMode::constant) {
+      return Complex{select(item >= first && item < first + flow.extent.stored, sum.get(), 0), 0};
+    }
     const auto add_every = [&](Int step, Int from, Int to) {
       builder.loop("position", from, min(to, end), step,
                    [&](Int position) { sum.set(sum.get() + padded(position - first, value).re); });
@@ -71,6 +74,16 @@ inline void fuse(Flow& flow, const stage::Unpad& unpad) {
                    add_reflections);
     });
     return Complex{sum.get(), 0};
+  };
+}
+
+inline void fuse(Flow& flow, const stage::Unemphasize& stage) {
+  flow.at = [&flow, &stage, samples = flow.at](Int item, Int /*value*/) {
+    const auto at = [&](Int index) {
+      return select(index < flow.extent.stored, samples(min(index, flow.extent.length - 1), 0).re,
+                    0);
+    };
+    return Complex{fma(at(item + 1), literal(-stage.coefficient), at(item)), 0};
   };
 }
 

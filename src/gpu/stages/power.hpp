@@ -9,7 +9,10 @@
 namespace hopsize::gpu {
 
 inline Complex raised(const Complex& z, const stage::Power& power) {
-  return {power_of(squared_magnitude(z, literal(power.epsilon)), power.exponent / 2), 0};
+  const Float base = squared_magnitude(z, literal(power.epsilon));
+  return {
+      power_of(power.floor > 0 ? at_least(base, literal(power.floor)) : base, power.exponent / 2),
+      0};
 }
 
 inline void fuse(Flow& flow, const stage::Power& power) {
@@ -54,11 +57,12 @@ inline void fuse(Flow& flow, const stage::PowerGradient& gradient) {
   flow.map([&power = gradient.power, gain = gains_of(flow, gradient.sources)](const Complex& z,
                                                                               Int frame, Int bin) {
     Float factor = gain(frame, bin).re;
-    if (power.exponent != 2) {
+    if (power.exponent != 2 || power.floor > 0) {
       const Float base = squared_magnitude(z, literal(power.epsilon)).named("base");
       const Float slope =
           power.exponent == 1 ? Float(1) / sqrt(base) : power_of(base, power.exponent / 2) / base;
-      factor = select(base < std::numeric_limits<float>::min(), Float(0), factor * slope);
+      const double least = std::max<double>(power.floor, std::numeric_limits<float>::min());
+      factor = select(base < literal(least), Float(0), factor * slope);
     }
     factor = factor.named("factor");
     return Complex{z.re * factor, z.im * factor};

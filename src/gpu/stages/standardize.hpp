@@ -42,4 +42,13 @@ inline void launch(Piece& piece, Section& own, const stage::Standardize& /*stage
   launch.run(piece.clips, detail::ceil_div(rows, standardize_rows(own.out.type)));
 }
 
+inline void launch(Piece& piece, Section& own, const stage::StandardizeGradient& /*stage*/) {
+  const LoadedKernel& kernel = piece.kernel(own, 0, [&](const Context& fitted) {
+    return standardize_gradient_kernel(piece.fusion(own, own), fitted.limits);
+  });
+  Launch launch = piece.launch_over_clips(kernel, own);
+  piece.bind_input(launch.bind("out", own.out), "values", own);
+  launch.run(piece.clips, detail::ceil_div(own.pass.input.count, standardize_rows(own.out.type)));
+}
+
 }  // namespace hopsize::gpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/message.hpp"
 #include "hopsize/analysis.hpp"
 #include "plan/facts.hpp"
 
@@ -20,6 +21,19 @@ struct Filterbank {
     return {{.count = static_cast<int>(filters.size()),
              .name = name,
              .may_be_negative = input.may_be_negative || std::ranges::any_of(filters, subtracts)}};
+  }
+
+  /// Row-major [filters][bins].
+  [[nodiscard]] std::vector<double> matrix(int bins) const {
+    detail::require(std::ssize(filters) * bins <= detail::kMaxWeights, "n_mels=", filters.size(),
+                    " times the ", bins, " bins of n_fft must be at most ", detail::kMaxWeights,
+                    " in a matrix of filters");
+    std::vector<double> weights(filters.size() * bins);
+    for (int row = 0; row < std::ssize(filters); ++row) {
+      std::ranges::copy(filters[row].weights,
+                        weights.begin() + row * bins + filters[row].first_bin);
+    }
+    return weights;
   }
 
   void add_adjoint(auto& adjoint, const Values& input) const {

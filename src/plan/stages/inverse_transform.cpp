@@ -11,7 +11,7 @@ void InverseTransform::add_adjoint(Adjoint& adjoint, const Values& /*input*/) co
   for (double& value : forward.window) {
     value *= 2.0 / n_fft;
   }
-  adjoint.add(DivideByEnvelope{*this});
+  adjoint.add(DivideByEnvelope{*this}, Items::covered);
   adjoint.add(std::move(forward));
   adjoint.add(ScaleEnds{n_fft, 0.5});
 }

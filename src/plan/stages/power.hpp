@@ -9,10 +9,11 @@ namespace hopsize::stage {
 
 struct PowerGradient;
 
-/// (|X|^2 + epsilon)^(exponent / 2).
+/// max(|X|^2 + epsilon, floor)^(exponent / 2).
 struct Power {
   double exponent = 2;
   double epsilon = 0;
+  double floor = 0;
 
   [[nodiscard]] static Facts facts(const Values& input) {
     return {{.count = input.count, .name = input.name, .may_be_negative = false}};
@@ -21,8 +22,8 @@ struct Power {
   void add_adjoint(auto& adjoint, const Values& input) const;
 };
 
-/// Multiplies X[k] by (|X[k]|^2 + epsilon)^(exponent / 2 - 1), or by zero where that base is, and
-/// by the sum that sources[k] takes over the job's second array.
+/// Multiplies X[k] by (|X[k]|^2 + epsilon)^(exponent / 2 - 1), or by zero where that base is zero
+/// or below the floor, and by the sum that sources[k] takes over the job's second array.
 struct PowerGradient {
   Power power;
   std::vector<Filter> sources;

@@ -31,7 +31,7 @@ struct Stack {
   [[nodiscard]] Facts facts(const Values& input) const { return {{input.count * frames}, reach()}; }
 
   void add_adjoint(auto& adjoint, const Values& /*input*/) const {
-    adjoint.add(Unstack{frames, stride});
+    adjoint.add(Unstack{frames, stride}, Items::covered);
     adjoint.add(Unpad{reach().first, PadMode::edge});
   }
 };

@@ -1,0 +1,52 @@
+"""Each of transformers' extractors beside itself after `fuse`, on a ragged batch."""
+
+import statistics
+import warnings
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from . import audio
+from .rig import Rig
+
+_SECONDS = 3.1, 14.2, 7.7, 9.5, 5.3, 11.8, 6.4, 8.9
+
+# These pad nothing unless asked.
+_PADDING = "Speech2TextFeatureExtractor", "SpeechT5FeatureExtractor"
+
+
+def call(extractor: Any, clips: Any, **options: Any) -> Any:
+    """What a processor asks of the extractor."""
+    name = type(extractor).__name__
+    if name == "GraniteSpeechFeatureExtractor":
+        return extractor(clips, **options)
+    options = {"sampling_rate": extractor.sampling_rate, "return_tensors": "pt"} | options
+    if name in _PADDING:
+        options.setdefault("padding", True)
+    if name == "SpeechT5FeatureExtractor":
+        return extractor(audio_target=clips, **options)
+    return extractor(clips, **options)
+
+
+def speed_ups(rig: Rig) -> dict[str, Any]:
+    if rig.settings.backend != "cpu":
+        return {}
+    import transformers
+
+    from hopsize._extractors import FAMILIES
+    from hopsize.transformers import fuse
+
+    record = {}
+    warnings.filterwarnings("ignore", ".*mel filter")
+    recordings = audio.clips(rig.settings.audio, len(_SECONDS))
+    for name in FAMILIES:
+        theirs, ours = getattr(transformers, name)(), fuse(getattr(transformers, name)())
+        sizes = (round(seconds * theirs.sampling_rate) for seconds in _SECONDS)
+        clips = [np.resize(row, size) for row, size in zip(recordings, sizes, strict=True)]
+        seconds = [rig.time(partial(call, each, clips)) for each in (ours, theirs)]
+        record[name] = {"seconds": seconds, "ratio": seconds[1] / seconds[0]}
+        print(f"{name:<40} {seconds[0] * 1e3:7.1f} ms  {record[name]['ratio']:5.1f}x (target 3)")
+    median = statistics.median(row["ratio"] for row in record.values())
+    print(f"The median extractor is {median:.1f}x as fast (target 8)")
+    return record
