@@ -15,6 +15,7 @@ from . import audio
 from .back_ends import back_ends, transfers
 from .commands import commands
 from .corpus import corpus
+from .extractors import speed_ups
 from .growth import growth
 from .losses import training_step
 from .random_sizes import random_sizes
@@ -23,6 +24,7 @@ from .rig import Rig, isolated
 from .settings import Settings
 from .streaming import push_times
 from .sweep import sweep
+from .training import steps, vocoder
 
 _PRESET = "whisper-128"
 
@@ -109,4 +111,7 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "transfers": transfers,
     "back-ends": back_ends,
     "loss": training_step,
+    "training": steps,
+    "vocoder": vocoder,
+    "extractors": speed_ups,
 }

@@ -84,9 +84,9 @@ def features(
 
     Returns
     -------
-    [..., mels, frames] or [..., frames, mels]. With `lengths`, `return_counts` or a list of clips of
-    different lengths, that and each clip's count of frames, [...], without those that `pad_to` or
-    `min_length` adds.
+    [..., mels, frames] or [..., frames, mels]. With `lengths`, `return_counts` or a list of clips
+    of different lengths, that and each clip's count of frames, [...], without those that `pad_to`
+    or `min_length` adds.
     """
     if y is None:
         raise ValueError("y must be given")

@@ -42,7 +42,7 @@ def seamless(stride: int, value: float, compute: Compute, y: Tensor) -> Tensor:
 
 
 def granite5(hop: int, compute: Compute, y: Tensor) -> Tensor:
-    """Keeps the last frame only if that makes their number even, and then extends the clip to it."""
+    """Keeps the last frame only if that makes their number even, and extends the clip to it."""
     hops = y.shape[-1] // hop
     if hops % 2 == 0:
         return compute(y, last_frame="drop")

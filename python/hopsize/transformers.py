@@ -14,12 +14,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import transformers
 
+from . import _extractor_batches as batches
 from ._config_files import PROCESSORS_PARTS, Config
+from ._extractor_padding import pad
 from ._extractors import FAMILIES, require_known
 from ._features import features
 from ._host_values import is_a, numpy_of
 from ._plans import Table, open_device, table
-from ._preset import Preset
+from ._preset import Preset, preset_plan
 
 __all__ = ["fuse"]
 
@@ -159,7 +161,23 @@ def _with_kaldi(call: Callable[..., Any], self: Any, *arguments: Any, **keywords
     kaldi = SimpleNamespace(compliance=SimpleNamespace(kaldi=SimpleNamespace(fbank=fbank)))
     names = own.__globals__ | {"torchaudio": kaldi}
     twin = FunctionType(own.__code__, names, own.__name__, own.__defaults__, own.__closure__)
+    self = copy.copy(self)
+    self.acoustic_encoder_padder = SimpleNamespace(pad=partial(pad, self.acoustic_encoder_padder))
     return twin(self, *arguments, **keywords)
+
+
+def _at_once(batch: batches.Batch, self: Any, clips: list[Any], keywords: dict[str, Any]) -> Any:
+    import torch
+
+    device = getattr(self, _STAYS, keywords.get("device", "cpu"))
+    rows = [_on_card(torch.as_tensor(clip).detach(), device) for clip in clips]
+    preset = Preset.from_config(self)
+    where = None if rows[0].is_cuda else getattr(self, _DEVICE, "cpu")
+    values, counts = features(rows, preset, return_counts=True, device=where)
+    frames = values.shape[-1 if preset_plan(preset, "cpu", {}).frames_last else -2]
+    mask = torch.arange(frames, device=values.device) < counts[:, None]
+    made = batch.result(self, clips, values, mask)
+    return transformers.BatchFeature(made, keywords.get("return_tensors"))
 
 
 class _Changes(NamedTuple):
@@ -169,6 +187,7 @@ class _Changes(NamedTuple):
     may_stay: bool = False
     """Whether the class can go on with features on a card, where it expects them on the host."""
     around: Callable[..., Any] | None = None
+    at_once: batches.Batch | None = None
 
 
 _BATCH = "_torch_extract_fbank_features"
@@ -176,6 +195,8 @@ _CLIP = "_extract_fbank_features"
 _NUMPY = "_np_extract_fbank_features"
 _WHISPER = _Changes({_BATCH: _to_host, _NUMPY: _to_host}, may_stay=True)
 _ON_DEVICE = _Changes({_BATCH: _to_device}, follows_device=True)
+_NEMO = _Changes({_BATCH: _nemo}, may_stay=True, at_once=batches.NEMO)
+_CODEC = _Changes({}, around=_with_kaldi, at_once=batches.CODEC)
 _UNPADDED = {"pad_left": 0, "pad_right": 0}
 
 _CHANGES = {
@@ -200,11 +221,13 @@ _CHANGES = {
         True,
     ),
     "LasrFeatureExtractor": _ON_DEVICE,
-    "LiquidCodecFeatureExtractor": _Changes({_BATCH: partial(_to_device, **_UNPADDED)}, True),
+    "LiquidCodecFeatureExtractor": _Changes(
+        {_BATCH: partial(_to_device, **_UNPADDED)}, True, at_once=batches.LIQUID
+    ),
     "MossTranscribeDiarizeFeatureExtractor": _WHISPER,
-    "NemotronAsrStreamingFeatureExtractor": _Changes({_BATCH: _nemo}),
-    "NeuCodecFeatureExtractor": _Changes({}, around=_with_kaldi),
-    "ParakeetFeatureExtractor": _Changes({_BATCH: _nemo}),
+    "NemotronAsrStreamingFeatureExtractor": _NEMO,
+    "NeuCodecFeatureExtractor": _CODEC,
+    "ParakeetFeatureExtractor": _NEMO,
     "Phi4MultimodalFeatureExtractor": _Changes({_BATCH: _phi4}, True),
     "Qwen3ASRFeatureExtractor": _Changes({_BATCH: _to_host}),
     "SeamlessM4TFeatureExtractor": _Changes({_CLIP: _seamless}),
@@ -217,7 +240,7 @@ _CHANGES = {
     ),
     "VoxtralRealtimeFeatureExtractor": _Changes({_BATCH: _voxtral}, may_stay=True),
     "WhisperFeatureExtractor": _WHISPER,
-    "Xcodec2FeatureExtractor": _Changes({}, around=_with_kaldi),
+    "Xcodec2FeatureExtractor": _CODEC,
 }
 
 
@@ -227,24 +250,29 @@ def _method(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _call_of(original: Any, changes: _Changes) -> Callable[..., Any]:
-    call = partial(changes.around, original.__call__) if changes.around else original.__call__
+    own = partial(changes.around, original.__call__) if changes.around else original.__call__
     signature = inspect.signature(original.__call__)
+
+    def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        batch = changes.at_once
+        if batch and batch.suits(self) and (clips := batches.usual_clips(self, arguments, keywords)):
+            return _at_once(batch, self, clips, keywords)
+        return own(self, *arguments, **keywords)
 
     @wraps(original.__call__)
     def fused(self: Any, *arguments: Any, **keywords: Any) -> Any:
         card = getattr(self, _DEVICE, "cpu")
         if not card.startswith("cuda"):
             return call(self, *arguments, **keywords)
-        given = signature.bind(self, *arguments, **keywords)
-        given.apply_defaults()
-        if given.arguments.get("return_tensors", "pt") == "pt":
-            if changes.follows_device:
-                given.arguments["device"] = card
-            elif changes.may_stay:
-                given.arguments["self"] = twin = copy.copy(self)
-                setattr(twin, _STAYS, card)
-            return call(*given.args, **given.kwargs).to(card)
-        return call(self, *arguments, **keywords)
+        given = signature.bind(self, *arguments, **keywords).arguments
+        tensors = signature.parameters.get("return_tensors")
+        if tensors is not None and given.get("return_tensors", tensors.default) != "pt":
+            return call(self, *arguments, **keywords)
+        if changes.follows_device and "device" not in given:
+            keywords["device"] = card
+        elif changes.may_stay:
+            setattr(self := copy.copy(self), _STAYS, card)
+        return call(self, *arguments, **keywords).to(card)
 
     return fused
 
@@ -262,6 +290,8 @@ def _fused_class(name: str) -> Any:
 
     members = {method: _method(function) for method, function in changes.methods.items()}
     members |= {"__call__": _call_of(original, changes), "to_dict": to_dict}
+    if getattr(original, "pad", None) is transformers.SequenceFeatureExtractor.pad:
+        members["pad"] = pad
     return type(name, (original,), members | {"__module__": __name__, "__doc__": original.__doc__})
 
 
@@ -274,8 +304,8 @@ def __getattr__(name: str) -> Any:
 def fuse(extractor: _Target, device: Any = None) -> _Target:
     """Makes a feature extractor, or a processor's, compute its spectra by hopsize, and returns it.
 
-    Its calls, results and saved files stay as they are. `device` is one of `hopsize.devices()`. With
-    a CUDA card, results that are torch tensors are on that card.
+    Its calls, results and saved files stay as they are. `device` is one of `hopsize.devices()`.
+    With a CUDA card, results that are torch tensors are on that card.
     """
     parts = (getattr(extractor, name, None) for name in PROCESSORS_PARTS)
     target = next((part for part in parts if part is not None), extractor)

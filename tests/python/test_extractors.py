@@ -16,7 +16,7 @@ import transformers
 import hopsize as hs
 import hopsize.torch
 from accuracy import assert_same, error
-from bench.extractors import call
+from bench.extractors import call, features_in
 from hopsize._extractors import FAMILIES, LEFT_OUT
 from hopsize.transformers import fuse
 
@@ -42,6 +42,7 @@ VARIANTS = [
     ("GraniteSpeech", {"n_mels": 40, "n_fft": 400}),
     ("GraniteSpeech5", {"delta_win_length": 5, "logmel_floor_db": 6.0}),
     ("Inkling", {"n_fft": 2048, "audio_token_duration_s": 0.04}),
+    ("LiquidCodec", {"padding_value": -3.0}),
     ("LiquidCodec", {"n_fft": 512, "win_length": 400, "hop_length": 125}),
     ("NemotronAsrStreaming", {"mel_filters_dtype": "bfloat16"}),
     ("Parakeet", {"n_fft": 511, "win_length": 301, "preemphasis": None}),
@@ -69,13 +70,7 @@ def clips(speech):
     return [np.array(speech[4000 : 4000 + size]) for size in (32_000, 20_345, 16_160, 9001)]
 
 
-def features_in(result):
-    names = "input_features", "audio_input_features", "input_values"
-    return np.asarray(result[next(name for name in names if name in result)])
-
-
 def seeded(extractor, clips, **options):
-    np.random.seed(0)
     if type(extractor).__name__ == "UnivNet" + SUFFIX:
         options["generator"] = np.random.default_rng(0)
     return call(extractor, clips, **options)
@@ -232,9 +227,12 @@ def test_a_fused_extractor_runs_on_any_device(device, clips):
 
 
 def test_a_dither_is_new_in_each_call():
+    def of_silence(extractor):
+        return features_in(extractor(np.zeros(900), sampling_rate=16000))
+
     extractor = transformers.WhisperFeatureExtractor(chunk_length=2, dither=0.01)
-    theirs = features_in(call(extractor, [np.zeros(900)]))
-    first, second = (features_in(call(fuse(extractor), [np.zeros(900)])) for _ in range(2))
+    theirs = of_silence(extractor)
+    first, second = (of_silence(fuse(extractor)) for _ in range(2))
     assert first.mean() == pytest.approx(theirs.mean(), abs=0.005)
     assert abs(first - second).mean() == pytest.approx(abs(first - theirs).mean(), rel=0.1)
 
@@ -252,3 +250,20 @@ def test_what_cannot_be_fused_is_refused_by_name():
             fuse(extractor)
     with pytest.raises(ValueError, match="tpu"):
         fuse(transformers.WhisperFeatureExtractor(), "tpu")
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("kind", [np.float32, np.float64, torch.tensor, np.ndarray.tolist])
+def test_a_fused_extractor_pads_as_a_collator_asks(kind, side):
+    theirs = transformers.Speech2TextFeatureExtractor(3, padding_value=-2, padding_side=side)
+    ours = fuse(copy.copy(theirs))
+    rows = [kind(np.ones((size, 3), np.float32).cumsum(0)) for size in (4, 9, 6)]
+    for options in [
+        {},
+        {"pad_to_multiple_of": 4, "return_attention_mask": False, "return_tensors": "pt"},
+        {"max_length": 5, "truncation": True, "pad_to_multiple_of": 2},
+        {"padding": "max_length", "max_length": 12},
+        {"padding": "max_length", "max_length": 7, "truncation": True},
+    ]:
+        batches = [{"input_features": list(rows), "ids": [7, 8, 9]} for _ in range(2)]
+        assert_alike(ours.pad(batches[0], **options), theirs.pad(batches[1], **options), 1e-30)

@@ -1,4 +1,4 @@
-"""Model front ends, torchaudio's transforms, torch's STFT and spectral losses, with fused gradients.
+"""Model front ends, torchaudio's transforms, torch's STFT and spectral losses, with gradients.
 
 They work under `torch.compile(fullgraph=True)`, `torch.export`, `torch.func`, autocast and CUDA
 graphs, and have derivatives of any order. 16-bit input is computed in float32, and float64 on the

@@ -156,7 +156,7 @@ def features(
 
 
 class Features(torch.nn.Module):
-    """`features` as a module. `sr` is the input's rate. In `eval` mode, a dither's seed is fixed."""
+    """`features` as a module. `sr` is the input's rate. `eval` fixes a dither's seed."""
 
     def __init__(
         self,

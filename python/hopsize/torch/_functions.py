@@ -157,7 +157,7 @@ def istft_polar(
     if magnitude.ndim < 2 or phase.shape != magnitude.shape or phase.device != magnitude.device:
         raise ValueError(
             f"magnitude has shape {tuple(magnitude.shape)} on {magnitude.device} and phase "
-            f"{tuple(phase.shape)} on {phase.device}, but both must be [..., bins, frames], and alike"
+            f"{tuple(phase.shape)} on {phase.device}, but both must be one [..., bins, frames]"
         )
     # Autocast leaves an exponential in float32, and the phase beside it in 16 bits.
     dtype = torch.promote_types(magnitude.dtype, phase.dtype)

@@ -142,7 +142,7 @@ class MultiResolutionSTFTLoss(_SpectralLoss):
     n_ffts, hop_lengths, win_lengths
         One value for each resolution. With None, windows fill their frames and hop by a quarter.
     like
-        "auraloss" or "descript": takes every default from that package's loss, and gives its number.
+        "auraloss" or "descript": the defaults, and so the number, of that package's loss.
     """
 
     def __init__(
