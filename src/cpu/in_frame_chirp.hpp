@@ -2,7 +2,8 @@
 
 // Bluestein's convolution with one frame across the lanes, for sizes with a large prime factor.
 // Each lane holds every lanes-th value. An FFT runs along the vectors, and the step across the
-// lanes is undone at once, so no bin is ever put in order.
+// lanes is undone at once, so no bin is ever put in order. An even size takes its samples as
+// complex pairs, which shortens the convolution by a third.
 
 #include <vector>
 
@@ -31,10 +32,12 @@ class InFrameChirp final : public InFrameFft<T> {
 
  private:
   [[nodiscard]] int vectors(int values) const { return detail::ceil_div(values, simd_.lanes); }
+  [[nodiscard]] bool in_pairs() const { return size_ % 2 == 0; }
+  void plan_pairs(std::span<const std::complex<double>> chirp, std::span<const double> window,
+                  bool forward);
   void make_ends_real(T* pairs) const;
-  /// Leaves the result in workspace.rows, before the last chirp.
-  void convolve(const Split<T>& input, int values, Workspace& workspace,
-                Prefetcher& upcoming) const;
+  /// In workspace.rows, between the two chirps.
+  void convolve(int values, Workspace& workspace, Prefetcher& upcoming) const;
 
   const Simd<T>& simd_;
   int size_;
@@ -43,8 +46,8 @@ class InFrameChirp final : public InFrameFft<T> {
   int window_length_;
   BinForm form_;
   RowFft<T> row_fft_;
-  std::shared_ptr<T[]> chirp_in_;
-  std::shared_ptr<T[]> chirp_out_;
+  std::shared_ptr<T[]> sample_chirp_;
+  std::shared_ptr<T[]> bin_chirp_;
   std::shared_ptr<T[]> squares_;
 };
 

@@ -32,6 +32,8 @@ InFrameRows<T>::InFrameRows(const Simd<T>& simd, int size, std::span<const doubl
       window_offset_(offset),
       window_length_(static_cast<int>(window.size())),
       parts_(form == BinForm::complex ? 2 : 1),
+      block_steps_(
+          size < 2048 ? 0 : steps_in_block(simd.lanes) * detail::ceil_div(columns_, simd.lanes)),
       factors_(hwy::AllocateAligned<T>(2 * radix_ * detail::round_up(columns_, simd.lanes))),
       row_fft_(simd, columns_),
       first_row_fft_(simd, columns_, std::vector<double>(columns_, 1), 0, direction, form) {
@@ -101,18 +103,18 @@ void InFrameRows<T>::forward(std::span<const T* const> sources, Workspace& works
   const int lanes = simd_.lanes;
   const Split<T> folded{workspace.folded.re, parts_ == 2 ? workspace.folded.im : nullptr};
   const bool roots = exponent == 0.5;
-  upcoming.spread_over(3 * static_cast<int>(sources.size()));
+  upcoming.spread_over((3 + block_steps_) * static_cast<int>(sources.size()));
   for (std::size_t frame = 0; frame < sources.size(); ++frame) {
     upcoming.step();
     const T* samples = whole_frame(sources[frame], workspace);
+    const BlockPass<T> pass = blocks(workspace, frame, upcoming);
     if (roots && frame > 0) {
-      steps_.forward_blocks_beside_roots(samples, blocks(workspace, frame),
-                                         {folded.re, epsilon, targets[frame - 1]});
+      steps_.forward_blocks_beside_roots(samples, pass, {folded.re, epsilon, targets[frame - 1]});
     } else if (parts_ == 2 && size_ * lanes >= 1 << 17) {
       // Such a tile's bins are more than the Prefetcher takes.
-      steps_.forward_blocks_beside_prefetches(samples, blocks(workspace, frame), targets[frame]);
+      steps_.forward_blocks_beside_prefetches(samples, pass, targets[frame]);
     } else {
-      steps_.forward_blocks(samples, blocks(workspace, frame));
+      steps_.forward_blocks(samples, pass);
     }
     upcoming.step();
     row_fft_.run(workspace.rows, folded);
@@ -147,10 +149,11 @@ void InFrameRows<T>::forward(std::span<const T* const> sources, Workspace& works
                              Prefetcher& upcoming, T* tile) const {
   const int lanes = simd_.lanes;
   const int frames = static_cast<int>(sources.size());
-  upcoming.spread_over(2 * frames);
+  upcoming.spread_over((2 + block_steps_) * frames);
   for (int frame = 0; frame < frames; ++frame) {
     upcoming.step();
-    steps_.forward_blocks(whole_frame(sources[frame], workspace), blocks(workspace, frame));
+    steps_.forward_blocks(whole_frame(sources[frame], workspace),
+                          blocks(workspace, frame, upcoming));
     upcoming.step();
     row_fft_.run(workspace.rows, Destination<T>{tile + frame * lanes, nullptr, squares_.data()});
   }
@@ -182,7 +185,7 @@ void InFrameRows<T>::inverse(std::span<const T* const> spectra, Workspace& works
   }
   first_row_fft_.inverse(workspace.first_bins, workspace.first, workspace.first_samples);
   simd_.scatter(workspace.first_samples, columns_, workspace.first_rows.data());
-  upcoming.spread_over(3 * static_cast<int>(spectra.size()));
+  upcoming.spread_over((3 + block_steps_) * static_cast<int>(spectra.size()));
   for (std::size_t frame = 0; frame < spectra.size(); ++frame, sums += hop) {
     upcoming.step();
     steps_.fold(spectra[frame], columns_, workspace.folded);
@@ -190,12 +193,12 @@ void InFrameRows<T>::inverse(std::span<const T* const> spectra, Workspace& works
     row_fft_.run(workspace.folded.swapped(), workspace.rows.swapped());
     upcoming.step();
     if (workspace.padded == nullptr) {
-      steps_.inverse_blocks(blocks(workspace, frame), sums);
+      steps_.inverse_blocks(blocks(workspace, frame, upcoming), sums);
       continue;
     }
     T* window = workspace.padded + window_offset_;
     std::copy_n(sums, window_length_, window);
-    steps_.inverse_blocks(blocks(workspace, frame), workspace.padded);
+    steps_.inverse_blocks(blocks(workspace, frame, upcoming), workspace.padded);
     std::copy_n(window, window_length_, sums);
   }
   upcoming.clear();

@@ -31,8 +31,10 @@ class InFrameRows final : public InFrameFft<T> {
                int hop, T* sums) const override;
 
  private:
-  [[nodiscard]] BlockPass<T> blocks(const Workspace& workspace, std::size_t frame) const {
-    return {workspace.rows, workspace.first_rows[frame], factors_.get(), columns_};
+  [[nodiscard]] BlockPass<T> blocks(const Workspace& workspace, std::size_t frame,
+                                    Prefetcher& upcoming) const {
+    return {workspace.rows, workspace.first_rows[frame], factors_.get(), columns_,
+            block_steps_ > 0 ? &upcoming : nullptr};
   }
   const T* whole_frame(const T* source, Workspace& workspace) const;
   void transform_first_rows(std::size_t frames, Workspace& workspace) const;
@@ -45,6 +47,8 @@ class InFrameRows final : public InFrameFft<T> {
   int window_offset_;
   int window_length_;
   int parts_;
+  /// Of the Prefetcher. A short frame needs none: its lines come quickly enough between the calls.
+  int block_steps_;
   std::shared_ptr<T[]> factors_;
   RowFft<T> row_fft_;
   FrameFft<T> first_row_fft_;

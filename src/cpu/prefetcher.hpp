@@ -42,7 +42,7 @@ class Prefetcher {
       const char* next = region.next;
       HOPSIZE_UNROLL_4
       for (std::int64_t line = 0; line < lines; ++line, next += region.stride) {
-        HOPSIZE_PREFETCH(next);
+        HOPSIZE_PREFETCH_TO_L2(next);
       }
       region.next = next;
       region.lines -= lines;

@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "cpu/prefetcher.hpp"
 #include "hopsize/view.hpp"
 
 namespace hopsize::cpu {
@@ -91,7 +92,12 @@ struct BlockPass {
   /// last block ends with the last column.
   const T* factors = nullptr;
   int columns = 0;
+  /// Takes its steps among each block's arithmetic, which hides their waits.
+  Prefetcher* upcoming = nullptr;
 };
+
+/// One for every eight cache lines of its bins.
+constexpr int steps_in_block(int lanes) { return lanes * lanes / 64; }
 
 /// A frame's powers as the rows leave them, and where its bins go.
 template <class T>
@@ -215,6 +221,12 @@ struct Simd {
   void (*modulate)(const Split<T>& from, const T* factors, int count, const Split<T>& to);
   /// The same with a factor for each lane: a vector of real parts, then one of imaginary parts.
   void (*modulate_lanes)(const Split<T>& from, const T* factors, int count, const Split<T>& to);
+  /// These take two factors for each lane, and read pairs of parts if there is no `from.im`.
+  /// to[i] = from[i].re * first + from[i].im * second.
+  void (*modulate_parts)(const Split<T>& from, const T* factors, int count, const Split<T>& to);
+  /// Value k of `to` is that of `from` * first + the conjugate of value `last` - k * second.
+  void (*modulate_mirrored)(const Split<T>& from, int last, const T* factors, int count,
+                            const Split<T>& to);
   /// For each square of `lanes` vectors: a DFT across the lanes between twiddles, a response, and
   /// the way back. It takes `lanes` factors of each kind, laid out as for `modulate_lanes`.
   void (*filter_squares)(const Split<T>& row, const T* factors, int count);

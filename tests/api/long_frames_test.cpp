@@ -23,8 +23,9 @@ class LongFramesTest : public BackendTest {
 };
 HOPSIZE_SUITE_ON_EVERY_BACKEND(LongFramesTest);
 
-/// 800 leaves a last block of columns that overlaps the one before, and 3001 is a convolution.
-constexpr std::array kSizes = {800, 1024, 1536, 3001};
+/// 800 leaves a last block of columns that overlaps the one before, and 3001 is a convolution,
+/// as is 2026, on pairs of samples.
+constexpr std::array kSizes = {800, 1024, 1536, 2026, 3001};
 constexpr int kHop = 203;
 
 std::vector<AnalysisOptions> pipelines(const Framing& framing) {

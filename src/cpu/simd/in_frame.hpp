@@ -4,6 +4,7 @@
 
 #include "base/system.hpp"
 #include "cpu/simd/butterfly.hpp"
+#include "cpu/simd/math.hpp"
 #include "cpu/simd/transpose.hpp"
 
 HOPSIZE_SIMD_BEGIN
@@ -31,6 +32,14 @@ HWY_INLINE Complex<T> twiddles_of(const T* factors, int k) {
   return load_complex(factors, kLanes<T> + k - 1);
 }
 
+/// A butterfly's first rows each start one of its parts, and so lie evenly apart in it.
+template <class T>
+HWY_INLINE void step_among(int row, Prefetcher* upcoming) {
+  if (row < steps_in_block(kLanes<T>) && upcoming != nullptr) {
+    upcoming->step();
+  }
+}
+
 /// Calls aside(pair) for each pair of columns, spread among the butterflies' steps.
 template <class T, class Aside>
 HWY_INLINE void transform_blocks(const T* samples, const BlockPass<T>& blocks, const Aside& aside) {
@@ -42,6 +51,7 @@ HWY_INLINE void transform_blocks(const T* samples, const BlockPass<T>& blocks, c
     HWY_ALIGN T im[kSide * kSide];
     butterfly<T, 2 * kSide, ButterflyKind::real_forward>(
         [&](int j) HOPSIZE_LAMBDA {
+          step_among<T>(j, pass.upcoming);
           if (j < kSide / 2) {
             aside(first / 2 + j);
           }
@@ -82,6 +92,7 @@ void inverse_blocks(const BlockPass<T>& blocks, T* sums) {
           return times(bin, twiddles_of(pass.factors, k));
         },
         [&](int j, const Complex<T>& sample) HOPSIZE_LAMBDA {
+          step_among<T>(j, pass.upcoming);
           T* sum = sums + first + j * pass.columns;
           store(hn::MulAdd(sample.re, load(pass.factors + j * kSide), load(sum)), sum);
         });
@@ -124,7 +135,7 @@ HWY_INLINE void unfold_run(const FoldedPowers<T>& frame, int columns, std::ptrdi
                            bool roots) {
   visit_fold<T>(columns, run, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
     Vector<T> values = hn::Add(load(frame.powers + place), splat(frame.epsilon));
-    values = roots ? hn::Sqrt(values) : values;
+    values = roots ? square_root(values) : values;
     store(mirrored ? hn::Reverse(Tag<T>(), values) : values, frame.bins + bin);
   });
 }
@@ -188,6 +199,45 @@ void unfold_squares(T* tile, int columns) {
     for (int index = 0; index < kSide - 1; ++index) {
       store(bins[index], tile + (2 * kSide - 1 - index) * kSide);
     }
+  }
+}
+
+template <class T>
+HWY_INLINE Complex<T> load_values(const Split<T>& from, std::ptrdiff_t first) {
+  if (from.im != nullptr) {
+    return {load(from.re + first), load(from.im + first)};
+  }
+  Complex<T> values;
+  hn::LoadInterleaved2(Tag<T>(), from.re + 2 * first, values.re, values.im);
+  return values;
+}
+
+template <class T>
+void modulate_parts(const Split<T>& source, const T* factors, int count, const Split<T>& target) {
+  const Split<T> from = source;
+  const Split<T> to = target;
+  for (std::ptrdiff_t index = 0; index < count; ++index) {
+    const Complex<T> x = load_values(from, index * kLanes<T>);
+    const Complex<T> first = load_complex(factors, 2 * index);
+    const Complex<T> second = load_complex(factors, 2 * index + 1);
+    store(hn::MulAdd(x.re, first.re, hn::Mul(x.im, second.re)), to.re + index * to.stride);
+    store(hn::MulAdd(x.re, first.im, hn::Mul(x.im, second.im)), to.im + index * to.stride);
+  }
+}
+
+template <class T>
+void modulate_mirrored(const Split<T>& source, int last, const T* factors, int count,
+                       const Split<T>& target) {
+  const Split<T> from = source;
+  const Split<T> to = target;
+  for (std::ptrdiff_t index = 0; index < count; ++index) {
+    const Complex<T> own =
+        times(load_values(from, index * kLanes<T>), load_complex(factors, 2 * index));
+    const Complex<T> other =
+        times(mirror_image(load_values(from, last + 1 - (index + 1) * kLanes<T>)),
+              load_complex(factors, 2 * index + 1));
+    store(hn::Add(own.re, other.re), to.re + index * to.stride);
+    store(hn::Add(own.im, other.im), to.im + index * to.stride);
   }
 }
 

@@ -21,6 +21,21 @@ HWY_INLINE Vector<T> polynomial(Vector<T> x, const std::array<T, kTerms>& rising
   return sum;
 }
 
+/// For x >= 0 or NaN. With 16 floats, Intel's instruction takes four times as long as refining an
+/// estimate, which is then within 0.51 ulp.
+template <class V>
+HWY_INLINE V square_root(V x) {
+  if constexpr (sizeof(V) == 64 && sizeof(hn::TFromV<V>) == 4) {
+    const V estimate = at_most(hn::ApproximateReciprocalSqrt(x), splat(0x1p100F));
+    const V root = hn::Mul(x, estimate);
+    const V refined =
+        hn::MulAdd(hn::NegMulAdd(root, root, x), hn::Mul(estimate, splat(0.5F)), root);
+    return hn::IfThenElse(hn::Lt(x, splat(std::numeric_limits<float>::infinity())), refined, x);
+  } else {
+    return hn::Sqrt(x);
+  }
+}
+
 /// log2((1 + s) / (1 - s)) / s, in powers of s^2.
 template <class T>
 inline constexpr auto kLog2Series = [] {

@@ -119,7 +119,7 @@ void raise(T* tile, int count, T epsilon, double exponent) {
   if (exponent == 1) {
     apply([](Vector<T> x) HOPSIZE_LAMBDA { return x; });
   } else if (exponent == 0.5) {
-    apply([](Vector<T> x) HOPSIZE_LAMBDA { return hn::Sqrt(x); });
+    apply([](Vector<T> x) HOPSIZE_LAMBDA { return square_root(x); });
   } else if constexpr (std::is_same_v<T, float>) {
     apply([split = SplitConstant(exponent)](Vector<T> x) HOPSIZE_LAMBDA { return pow(x, split); });
   } else {

@@ -28,6 +28,8 @@ Simd<T> make_simd() {
       .convolve_tile = convolve_tile<T>,
       .modulate = modulate<T, false>,
       .modulate_lanes = modulate<T, true>,
+      .modulate_parts = modulate_parts<T>,
+      .modulate_mirrored = modulate_mirrored<T>,
       .filter_squares = filter_squares<T>,
       .interleave = interleave<T>,
       .collect = collect<T>,
