@@ -46,6 +46,8 @@ struct Limits {
   bool shared_views = false;
   /// A 16-bit element can be stored without touching its neighbour.
   bool narrow_stores = false;
+  /// A kernel can ask for memory that it will soon read.
+  bool prefetches = false;
   /// 10 * major + minor for an NVIDIA card, else 0. Picks the tuned launch shapes.
   int nvidia_architecture = 0;
   /// The compiler can be held to the registers that let a number of groups run at once.

@@ -149,6 +149,18 @@ TEST_P(FamiliesTest, EachRowAsAConvolution) {
   }
 }
 
+TEST_P(FamiliesTest, AConvolutionInPartsOfEightLines) {
+  shared_bytes = 17 << 10;
+  expect_analysis({.framing = {.n_fft = 2729, .hop_length = 2729}}, 2729, kSingle);
+}
+
+TEST_P(FamiliesTest, SumsPastTheLastFrame) {
+  for (const int hop : {1, 20}) {
+    expect_synthesis(
+        {.n_fft = 64, .hop_length = hop, .window = hamming(), .padding = Padding::none}, 2);
+  }
+}
+
 TEST_P(FamiliesTest, SumsThatOutgrowSharedMemory) {
   shared_bytes = 3 << 10;
   expect_synthesis({512, 128}, 9);

@@ -101,6 +101,21 @@ TEST_P(ShapesTest, OnlyTheRadicesDecideTheBits) {
   EXPECT_TRUE(same_bits(run_with("3 32 1 1 bins"), unrolled));
 }
 
+TEST_P(ShapesTest, FiltersOfSeveralSegmentsKeepTheirBits) {
+  const AnalysisOptions options = {
+      .framing = {.n_fft = 128}, .spectrum = Spectrum::power, .mel = MelFilters{.n_mels = 7}};
+  const Array signal = speech_clips(1, 1200);
+  const auto run_with = [&](const std::string& text) {
+    const gpu::TileShape shape = parse_tuned_shape("filterbank 128 bins 16x8j " + text).shape;
+    const Device forced(
+        gpu::make_engine(driver(), limits(), [&](auto&) { return std::vector{shape}; }));
+    return run(Analysis(options, forced), signal);
+  };
+  const Array immediate = run_with("16 64 1 1 frames");
+  EXPECT_TRUE(near(immediate, reference::analyze(options, signal)));
+  EXPECT_TRUE(same_bits(run_with("8 32 1 1 frames"), immediate));
+}
+
 TEST_P(ShapesTest, AConvolutionSavedForAPrimeFactorStillRuns) {
   const Array signal = noise({1, 1, 200});
   for (const auto& [n_fft, radices] : {std::pair{17, "1x32"}, std::pair{34, "1x8x8"}}) {
@@ -117,7 +132,8 @@ TEST_P(ShapesTest, AConvolutionSavedForAPrimeFactorStillRuns) {
 
 TEST_P(ShapesTest, JoinedEndsGiveEveryBin) {
   const Array signal = noise({1, 2, 1000});
-  for (const auto& [n_fft, radices] : {std::pair{64, "8x8j"}, std::pair{30, "6x5j"}}) {
+  for (const auto& [n_fft, radices] :
+       {std::pair{64, "8x8j"}, std::pair{30, "6x5j"}, std::pair{144, "4x36j"}}) {
     const std::string text =
         "spectra " + std::to_string(n_fft) + " bins " + radices + " 6 64 2 1 frames";
     const gpu::TunedShape tuned = parse_tuned_shape(text);

@@ -51,6 +51,7 @@ class PaperCard final : public gpu::Driver {
             .binding_alignment = 16,
             .wide_access = true,
             .narrow_stores = true,
+            .prefetches = true,
             .nvidia_architecture = architecture,
             .bounds_registers = true,
             .honors_nans = true,

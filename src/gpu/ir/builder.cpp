@@ -128,6 +128,11 @@ Operand Builder::define(Op op, Type type, std::span<const Operand> operands) {
 std::vector<Operand> Builder::read(Action action, int target, const Operand* index, Type type,
                                    int count) {
   Statement statement{action, target, index != nullptr ? id_of(*index) : kNoValue};
+  if (prefetches_ && action == Action::load) {
+    statement.action = Action::prefetch;
+    append(std::move(statement));
+    return std::vector(count, Operand{.type = type});
+  }
   std::vector<Operand> results;
   for (int word = 0; word < count; ++word) {
     results.push_back(add_node({.op = Op::result, .type = type}));
@@ -180,6 +185,12 @@ void Builder::loop(std::string_view name, Int begin, Int end, Int step,
           .operand = id_of(begin.operand()),
           .values = {counter.operand().id, id_of(end.operand()), id_of(step.operand())},
           .body = record([&] { body(counter); })});
+}
+
+void Builder::prefetch(const Block& loads) {
+  prefetches_ = true;
+  loads();
+  prefetches_ = false;
 }
 
 Kernel Builder::finish() {

@@ -90,6 +90,8 @@ class Builder {
   void exit_loop() { append({.action = Action::exit_loop}); }
   void shared_barrier() { append({.action = Action::shared_barrier}); }
   void memory_barrier() { append({.action = Action::memory_barrier}); }
+  /// Records each load of the block as a prefetch, which gives zeros.
+  void prefetch(const Block& loads);
   void comment(std::string text);
   void atomic_max(const Memory<std::uint32_t>& memory, Int index, UInt value);
 
@@ -130,6 +132,7 @@ class Builder {
   std::vector<Scope> scopes_;
   int float_table_ = -1;
   int int_table_ = -1;
+  bool prefetches_ = false;
 };
 
 template <class T>

@@ -119,6 +119,7 @@ enum class Action : std::uint8_t {
   exit_loop,       // leaves the innermost loop
   shared_barrier,  // in uniform control flow; orders the group's accesses to shared arrays
   memory_barrier,  // the same, for its accesses to output arrays too
+  prefetch,        // asks the cache for arrays[target][operand]; only with Limits::prefetches
   comment,         // `text` is one line, written by a builder and never by a user
 };
 

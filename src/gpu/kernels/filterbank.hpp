@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "gpu/kernels/sheet.hpp"
 #include "hopsize/analysis.hpp"
@@ -10,24 +11,39 @@ namespace hopsize::gpu {
 
 using BandSink = std::function<void(Int frame_in_tile, Int band, Float value)>;
 
-/// Applies sparse filters to the first `frames` frames of a sheet of bins.
+/// Applies sparse filters to the first `frames` frames of a sheet of bins. A band is the sum of its
+/// segments' sums in either way, so the bits do not depend on the tile's shape.
 class Filterbank {
  public:
   Filterbank(Group& group, std::span<const Filter> filters);
 
-  /// Consecutive threads hand on consecutive frames. The bits do not depend on the tile's shape.
-  void apply(const Sheet& bins, Int frames, const BandSink& sink) const;
+  /// Weights as immediates cost no loads, but pay only if a warp's threads share their filters.
+  [[nodiscard]] bool suits_immediates() const;
+  /// Consecutive threads hand on consecutive frames.
+  void apply_immediates(const Sheet& bins, Int frames, const BandSink& sink) const;
+  /// Ends in a barrier. The result reads a band's sum for a frame of the tile.
+  [[nodiscard]] std::function<Float(Int frame, Int band)> apply_tables(const Sheet& bins,
+                                                                       Int frames) const;
+
+  /// A stretch of one filter's weights.
+  struct Segment {
+    int first_bin = 0;
+    std::span<const double> weights;
+    int number = 0;
+  };
 
  private:
-  void apply_unrolled(const Sheet& bins, Int frames, const BandSink& sink) const;
-  void apply_in_segments(const Sheet& bins, Int frames, const BandSink& sink) const;
+  /// Where each worker's bands begin, for equal work, and where the last one's end.
+  [[nodiscard]] std::vector<int> shares(int workers) const;
 
   Group& group_;
-  std::span<const Filter> filters_;
-  /// The most weights that are summed in one run.
-  int longest_segment_;
+  int bands_;
   int weights_ = 0;
-  bool unrolled_ = false;
+  int widest_ = 0;
+  std::vector<Segment> segments_;
+  /// Where each band's segments begin, and where the last one's end.
+  std::vector<int> bounds_ = {0};
+  int most_in_a_band_ = 0;
 };
 
 }  // namespace hopsize::gpu

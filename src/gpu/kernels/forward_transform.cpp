@@ -1,6 +1,8 @@
 #include "gpu/kernels/forward_transform.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "base/message.hpp"
 #include "gpu/kernels/convolution.hpp"
@@ -14,7 +16,8 @@
 namespace hopsize::gpu {
 namespace {
 
-/// One thread's results of the last pass, held in variables across a branch or a barrier.
+/// One thread's results of the last pass, held in variables across a branch or a barrier. Joined
+/// ends give the lower half of row 0 and the upper half of row R/2, and then the Nyquist bin.
 class LastPass {
  public:
   LastPass(Group& group, const Lines& lines, int n_fft, Int item)
@@ -23,140 +26,132 @@ class LastPass {
         radix_(butterfly_.radix()),
         n_fft_(n_fft) {}
 
+  static int results(const TileShape& shape) {
+    return shape.row_radices.back() + (shape.joins_ends ? 1 : 0);
+  }
+
   [[nodiscard]] const RowButterfly& butterfly() const { return butterfly_; }
   [[nodiscard]] Int slot() const { return butterfly_.slot(); }
 
-  void compute(Bool is_live, const Measure& measure, int parts) {
-    Builder& builder = group_.builder;
-    const Complex silence = measure({});
-    for (int t = 0; t < radix_ + (group_.shape.joins_ends ? 1 : 0); ++t) {
-      real_.push_back(builder.variable("bin", silence.re));
-      if (parts == 2) {
-        imaginary_.push_back(builder.variable("bin_im", silence.im));
-      }
+  /// Of the two-sided spectrum.
+  [[nodiscard]] std::vector<Complex> bins() const {
+    std::vector<Complex> bins = butterfly_.forward(butterfly_.load());
+    if (!group_.shape.joins_ends) {
+      return bins;
     }
-    const auto keep = [&](const std::vector<Complex>& bins) {
-      for (std::size_t t = 0; t < bins.size(); ++t) {
-        const Complex kept = measure(bins[t]);
-        real_[t].set(kept.re);
-        if (parts == 2) {
-          imaginary_[t].set(kept.im);
-        }
+    bins.emplace_back();
+    change_when(has_joined_ends(), bins, 2, [&] {
+      const std::vector<Complex> ends = untangle(std::span(bins).first(radix_));
+      for (int t = 0; t < radix_; ++t) {
+        bins[t] = 2 * t < radix_ ? ends[2 * t] : conjugate(ends[2 * (radix_ - t) - 1]);
       }
-    };
-    builder.when(is_live, [&] {
-      const std::vector<Complex> values = butterfly_.load();
-      builder.when(
-          has_joined_ends(), [&] { keep(end_bins(values)); },
-          [&] { keep(row_bins(values, parts)); });
+      bins.back() = ends.back();
+    });
+    return bins;
+  }
+
+  void compute(Bool is_live, const Measure& measure, int parts) {
+    kept.assign(results(group_.shape), measure({}));
+    change_when(is_live, kept, parts, [&] {
+      std::vector<Complex> values = bins();
+      for (int t = 0; t < radix_ && parts == 2; ++t) {
+        const FoldedBin folded = place_of(t);
+        Float& im = values[t].im;
+        im = select(folded.is_real, Float(0), select(folded.is_mirrored, -im, im));
+      }
+      std::ranges::transform(values, kept.begin(), measure);
     });
   }
 
   /// The compiler drops the arithmetic of outputs that lie past `bins` in every thread.
   void hand_on(const BinSink& sink, int bins) const {
     Builder& builder = group_.builder;
-    const TileShape& shape = group_.shape;
-    const Int frame = frame_in_slot(shape, slot());
-    const auto kept = [&](int t) {
-      return Complex{real_[t].get(), imaginary_.empty() ? 0 : imaginary_[t].get()};
-    };
-    // The first row, and the last of an even radix, hold the mirror images of their own bins.
-    const Int row = butterfly_.row();
-    const Bool mirrors_are_new =
-        shape.joins_ends ? Bool(true) : row > 0 && row < (shape.column_radix + 1) / 2;
-    builder.when(
-        has_joined_ends(),
-        [&] {
-          for (int t = 0; t <= radix_; ++t) {
-            sink(frame, t * shape.rows(), kept(t));
-          }
-        },
-        [&] {
-          for (int t = 0; t < radix_; ++t) {
-            if (std::min(t, radix_ - 1 - t) * (n_fft_ / radix_) >= bins) {
-              continue;
-            }
-            const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
-            builder.when(!folded.is_mirrored || mirrors_are_new,
-                         [&] { sink(frame, folded.bin, kept(t)); });
-          }
-        });
+    const Int frame = frame_in_slot(group_.shape, slot());
+    for (int t = 0; t < radix_; ++t) {
+      if (std::min(t, radix_ - 1 - t) * (n_fft_ / radix_) < bins) {
+        const FoldedBin folded = place_of(t);
+        builder.when(!folded.is_mirrored || !mirrors_itself(),
+                     [&] { sink(frame, folded.bin, kept[t]); });
+      }
+    }
+    builder.when(n_fft_ / 2 < bins && has_joined_ends(),
+                 [&] { sink(frame, n_fft_ / 2, kept.back()); });
   }
 
-  /// Hands on its share of each filter's sum over the real values.
-  void weigh(std::span<const Filter> filters,
-             const std::function<void(int band, Float)>& sink) const {
+  /// Its share of a filter's sum over the real values.
+  [[nodiscard]] Float weigh(const Filter& filter) const {
     const TileShape& shape = group_.shape;
-    const Int row = butterfly_.row();
-    const auto weigh_ends = [&] {
-      for (int band = 0; band < std::ssize(filters); ++band) {
-        Float sum = 0;
-        for (int t = 0; t <= radix_; ++t) {
-          sum = fma(real_[t].get(), literal(weight_at(filters[band], t * shape.rows())), sum);
-        }
-        sink(band, sum);
-      }
+    const auto weight_at = [&](int bin) {
+      const int tap = std::min(bin, n_fft_ - bin) - filter.first_bin;
+      return tap >= 0 && tap < std::ssize(filter.weights) ? filter.weights[tap] : 0;
     };
-    group_.builder.when(has_joined_ends(), weigh_ends, [&] {
-      // A row that mirrors itself holds each bin twice, but for DC and Nyquist.
-      const Float share =
-          shape.joins_ends ? Float(1)
-                           : select(row > 0 && row < (shape.column_radix + 1) / 2, Float(1), 0.5F);
-      for (int band = 0; band < std::ssize(filters); ++band) {
-        Float sum = 0;
-        for (int t = 0; t < radix_; ++t) {
-          const Float weight =
-              group_.look_up(butterfly_.kind(), butterfly_.kinds(), 1, [&](int kind, int) {
-                const int bin = butterfly_.first_bin_of(shape.joins_ends
-                                                            ? std::max(kind, 1) % butterfly_.kinds()
-                                                            : kind) +
-                                t * (n_fft_ / radix_);
-                return weight_at(filters[band], std::min(bin, n_fft_ - bin)) *
-                       (2 * bin % n_fft_ == 0 ? 2 : 1);
-              })[0];
-          sum = fma(real_[t].get(), weight, sum);
-        }
-        sink(band, sum * share);
-      }
-    });
+    Float sum = select(has_joined_ends(), kept.back().re * literal(weight_at(n_fft_ / 2)), 0);
+    for (int t = 0; t < radix_; ++t) {
+      const auto weight = [&](int kind, int) {
+        const bool is_last_row = shape.joins_ends && kind == 0 && 2 * t >= radix_;
+        const int bin =
+            (is_last_row ? shape.rows() : butterfly_.first_bin_of(kind)) + t * (n_fft_ / radix_);
+        // A row that mirrors itself holds each bin twice, but for DC and Nyquist.
+        return weight_at(bin) * (!shape.joins_ends && 2 * bin % n_fft_ == 0 ? 2 : 1);
+      };
+      sum =
+          fma(kept[t].re, group_.look_up(butterfly_.kind(), butterfly_.kinds(), 1, weight)[0], sum);
+    }
+    return sum * select(mirrors_itself(), Float(0.5F), 1);
   }
+
+  std::vector<Complex> kept;
 
  private:
-  static double weight_at(const Filter& filter, int bin) {
-    const int tap = bin - filter.first_bin;
-    return tap >= 0 && tap < std::ssize(filter.weights) ? filter.weights[tap] : 0;
-  }
-
   [[nodiscard]] Bool has_joined_ends() const {
-    return group_.shape.joins_ends && equal(butterfly_.row(), 0);
+    return group_.shape.joins_ends ? equal(butterfly_.row(), 0) : false;
   }
 
-  /// The bins at the multiples of R/2.
-  static std::vector<Complex> end_bins(const std::vector<Complex>& values) {
-    std::vector<Float> folded(2 * values.size());
-    for (std::size_t column = 0; column < values.size(); ++column) {
-      folded[column] = values[column].re;
-      folded[values.size() + column] = values[column].im;
-    }
-    return real_dft(folded, std::vector<Float>(folded.size(), 1));
+  /// The first row, and the last of an even radix, hold the mirror images of their own bins.
+  [[nodiscard]] Bool mirrors_itself() const {
+    const Int row = butterfly_.row();
+    return group_.shape.joins_ends ? false : row < 1 || row >= (group_.shape.column_radix + 1) / 2;
   }
 
-  [[nodiscard]] std::vector<Complex> row_bins(const std::vector<Complex>& values, int parts) const {
-    std::vector<Complex> bins = butterfly_.forward(values);
-    for (int t = 0; t < radix_ && parts == 2; ++t) {
-      const FoldedBin folded = fold_bin(butterfly_, t, radix_, n_fft_);
-      Float& im = bins[t].im;
-      im = select(folded.is_real, Float(0), select(folded.is_mirrored, -im, im));
+  [[nodiscard]] FoldedBin place_of(int t) const {
+    const TileShape& shape = group_.shape;
+    if (!shape.joins_ends) {
+      return fold_bin(butterfly_, t, radix_, n_fft_);
     }
-    return bins;
+    const Int row = butterfly_.row();
+    if (2 * t < radix_) {
+      return {row + t * shape.column_radix, false, false};
+    }
+    return {-select(has_joined_ends(), Int(shape.rows()), row) + (n_fft_ - t * shape.column_radix),
+            true, false};
+  }
+
+  /// Carries the first `parts` of the values, which `change` alters in place, out of a branch.
+  void change_when(Bool condition, std::span<Complex> values, int parts,
+                   const Builder::Block& change) const {
+    Builder& builder = group_.builder;
+    std::vector<std::pair<Float*, Mutable<float>>> variables;
+    for (Complex& z : values) {
+      variables.emplace_back(&z.re, builder.variable("bin", z.re));
+      if (parts == 2) {
+        variables.emplace_back(&z.im, builder.variable("bin_im", z.im));
+      }
+    }
+    builder.when(condition, [&] {
+      change();
+      for (const auto& [value, variable] : variables) {
+        variable.set(*value);
+      }
+    });
+    for (const auto& [value, variable] : variables) {
+      *value = variable.get();
+    }
   }
 
   Group& group_;
   RowButterfly butterfly_;
   int radix_;
   int n_fft_;
-  std::vector<Mutable<float>> real_;
-  std::vector<Mutable<float>> imaginary_;
 };
 
 }  // namespace
@@ -199,12 +194,15 @@ void ForwardTransform::transform_columns(const PaddedSignal& signal) {
       [&](Int slot, Int column, auto x, auto window) {
         group_.builder.comment(detail::message("A real DFT of size ", x.size()));
         std::vector<Complex> rows = real_dft(x, window);
-        if (group_.shape.joins_ends) {
-          // The sums of the even and of the odd samples.
-          const Float half = rows.front().re * 0.5F;
-          rows.front() = {fma(rows.back().re, 0.5F, half), fma(rows.back().re, -0.5F, half)};
+        const TileShape& shape = group_.shape;
+        if (shape.joins_ends) {
+          // Half the sums of the even and of the odd samples.
+          const Float quarter = rows.front().re * 0.25F;
+          group_.sample_cell(slot, 0, column).store(0, fma(rows.back().re, 0.25F, quarter));
+          group_.sample_cell(slot, shape.rows(), column)
+              .store(0, fma(rows.back().re, -0.25F, quarter));
         }
-        for (int row = 0; row < group_.shape.rows(); ++row) {
+        for (int row = shape.joins_ends ? 1 : 0; row < shape.rows(); ++row) {
           group_.store(group_.line(slot, row), column, rows[row]);
         }
       });
@@ -311,14 +309,57 @@ std::function<Float(Int, Int)> ForwardTransform::weigh(const Measure& measure,
     LastPass pass(group_, group_.rows(), plan_.n_fft, item);
     pass.compute(is_live(pass.slot()), measure, 1);
     const Int first = frame_in_slot(shape, pass.slot()) * stride + pass.butterfly().kind();
-    pass.weigh(filters,
-               [&](int band, Float sum) { sums.store(first + band * shape.frames * stride, sum); });
+    for (int band = 0; band < bands; ++band) {
+      sums.store(first + band * shape.frames * stride, pass.weigh(filters[band]));
+    }
   });
   group_.barrier();
   sum_rows(group_.builder, sums, bands * shape.frames, shares, stride, [&] { group_.barrier(); });
   return [sums, stride, frames = shape.frames](Int frame, Int band) {
     return sums[(band * frames + frame) * stride];
   };
+}
+
+BinSums::BinSums(Group& group, int n_fft) : group_(group), n_fft_(n_fft) {
+  const int rounds = detail::ceil_div(items(group.shape), group.shape.threads);
+  std::generate_n(std::back_inserter(sums_), rounds * LastPass::results(group.shape),
+                  [&] { return group.builder.variable<float>("sum", 0); });
+}
+
+void BinSums::for_each_round(const std::function<void(Int, const Mutable<float>*)>& body) const {
+  Builder& builder = group_.builder;
+  const Mutable<float>* sums = sums_.data();
+  for_each_step(builder, builder.thread_id(), items(group_.shape), builder.threads(),
+                static_cast<int>(sums_.size()), [&](Int item) {
+                  body(item, std::exchange(sums, sums + LastPass::results(group_.shape)));
+                });
+}
+
+void BinSums::add(const ForwardTransform& transform) const {
+  for_each_round([&](Int item, const Mutable<float>* sum) {
+    const LastPass pass(group_, group_.rows(), n_fft_, item);
+    group_.builder.when(transform.is_live(pass.slot()), [&] {
+      for (const Complex& z : pass.bins()) {
+        sum->set(squared_magnitude(z, sum->get()));
+        ++sum;
+      }
+    });
+  });
+}
+
+Sheet BinSums::gather() const {
+  Sheet sheet(group_.shape.frames, n_fft_ / 2 + 1, 1, group_.limits);
+  sheet.memory = group_.recycle(sheet.words());
+  for_each_round([&](Int item, const Mutable<float>* sums) {
+    LastPass pass(group_, group_.rows(), n_fft_, item);
+    for (int t = 0; t < LastPass::results(group_.shape); ++t) {
+      pass.kept.push_back({sums[t].get(), 0});
+    }
+    pass.hand_on([&](Int frame, Int bin, const Complex& z) { sheet.store(frame, bin, z); },
+                 sheet.values);
+  });
+  group_.barrier();
+  return sheet;
 }
 
 Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, int spared) {

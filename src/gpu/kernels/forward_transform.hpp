@@ -34,8 +34,9 @@ class ForwardTransform {
   std::function<Float(Int frame, Int band)> weigh(const Measure& measure,
                                                   std::span<const Filter> filters);
 
- private:
   [[nodiscard]] Bool is_live(Int slot) const;
+
+ private:
   [[nodiscard]] int last_items(const Lines& lines) const;
   void transform_columns(const PaddedSignal& signal);
   void convolve(const PaddedSignal& signal);
@@ -49,6 +50,25 @@ class ForwardTransform {
   Int live_frames_;
   int bins_;
   detail::Bluestein bluestein_;
+};
+
+/// Sums of powers over tiles, in the registers of the threads whose last pass gives the bins.
+class BinSums {
+ public:
+  BinSums(Group& group, int n_fft);
+
+  /// Finishes the transform.
+  void add(const ForwardTransform& transform) const;
+  /// A sum for each bin of each of a tile's frames, in the place of the rows. Ends in a barrier.
+  [[nodiscard]] Sheet gather() const;
+
+ private:
+  static int items(const TileShape& shape) { return shape.frames * last_pass_items(shape); }
+  void for_each_round(const std::function<void(Int item, const Mutable<float>*)>& body) const;
+
+  Group& group_;
+  int n_fft_;
+  std::vector<Mutable<float>> sums_;
 };
 
 }  // namespace hopsize::gpu

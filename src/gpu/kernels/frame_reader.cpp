@@ -165,15 +165,15 @@ class ColumnReader {
         const Int cell = cells % batch == 0 ? first + step : min(first + step, cells - 1);
         const Int own = cell / used_rows;
         const Int row = cell % used_rows + first_row_;
-        loaded.emplace_back(group_.sample_row(slot(own), row),
+        loaded.emplace_back(group_.sample_cell(slot(own), row, column_),
                             signal_.sample(origin + offset(own, row)));
       }
-      for (const auto& [row, value] : loaded) {
-        row.store(column_, value);
+      for (const auto& [cell, value] : loaded) {
+        cell.store(0, value);
       }
     });
     for (const auto& [distance, sample] : samples) {
-      sample.value.set(group_.sample_row(slot(sample.own), sample.row)[column_]);
+      sample.value.set(group_.sample_cell(slot(sample.own), sample.row, column_)[0]);
     }
   }
 

@@ -18,7 +18,8 @@ Group::Group(const char* kernel_name, const TileShape& shape, const Limits& limi
       row_words_(std::max(shape.words(limits), row_words)) {
   const bool in_scratch = shape.room == Room::scratch;
   memory_ = in_scratch ? scratch() : shared();
-  (in_scratch ? scratch_words_ : shared_words_) = std::max(round_up(row_words_, 4), 4);
+  (in_scratch ? scratch_words_ : shared_words_) =
+      round_up(std::max(row_words_, 1), in_scratch ? kLineWords : 4);
   // Its first use may lie in a branch, which others cannot see into.
   if (shape.room == Room::rows_shared) {
     scratch();
@@ -36,7 +37,7 @@ Floats Group::scratch() {
   if (!scratch_) {
     const Floats all = builder.binding<float>("workspace", ir::Space::output);
     scratch_ = all + builder.group_id() * builder.parameter("workspace_words");
-    scratch_words_ = 4;
+    scratch_words_ = kLineWords;
   }
   return *scratch_;
 }
@@ -58,7 +59,8 @@ Floats Group::allocate(int words) {
   const bool fits = 4 * (shared_words_ + round_up(words, 4)) <= limits.max_shared_bytes;
   const bool is_shared = shape.room == Room::shared || (shape.room == Room::rows_shared && fits);
   int& used = is_shared ? shared_words_ : scratch_words_;
-  return (is_shared ? shared() : scratch()) + std::exchange(used, used + round_up(words, 4));
+  return (is_shared ? shared() : scratch()) +
+         std::exchange(used, used + round_up(words, is_shared ? 4 : kLineWords));
 }
 
 Floats Group::staging(int words) {
@@ -94,6 +96,16 @@ Floats Group::sample_row(Int slot, Int row) const {
   const int gap = shape.bins_fastest ? shape.lines() - shape.rows() : 0;
   return rows().real_part(line(slot, row) +
                           (gap == 0 ? Int(0) : select(row < shape.rows(), Int(0), gap)));
+}
+
+Floats Group::sample_cell(Int slot, Int row, Int column) const {
+  Floats cell = sample_row(slot, row) + column;
+  if (shape.joins_ends) {
+    const Int sum = row / shape.rows() * shape.columns() + column;
+    const Floats joined = rows().real_part(line(slot, 0) + sum % 2 * shape.lines()) + sum / 2;
+    cell.offset = select(equal(row % shape.rows(), 0), joined.offset, cell.offset);
+  }
+  return cell;
 }
 
 Complex Group::load(Int line, Int position) const {

@@ -28,6 +28,8 @@ struct Lines {
   int stride = 0;
   int first_pass = 0;
   Int first = 0;
+  /// Whether `first_pass` itself moves them from or to scratch memory.
+  bool passes_copy = false;
 
   [[nodiscard]] Floats real_part(Int line) const { return memory + line * stride; }
   [[nodiscard]] Floats imaginary_part(Int line) const { return real_part(line + count); }
@@ -61,6 +63,8 @@ class Group {
   [[nodiscard]] Lines rows() const { return {memory_, shape.lines(), line_stride_}; }
   /// Where a frame's row of real samples lies before the column pass, or after its inverse.
   [[nodiscard]] Floats sample_row(Int slot, Int row) const;
+  /// One column's cell there. In joined ends, it is the cell that the column's sum goes to.
+  [[nodiscard]] Floats sample_cell(Int slot, Int row, Int column) const;
   /// How far a slot's samples lie from the first slot's.
   [[nodiscard]] Int slot_offset(Int slot) const { return line(slot, 0) * line_stride_; }
 

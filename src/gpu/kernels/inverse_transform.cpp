@@ -86,7 +86,7 @@ void transform_columns(Group& group, const stage::InverseTransform& plan,
 
 /// The real part of the forward DFT of the conjugate bins, each mirrored one counting twice.
 void convolve(Group& group, const stage::InverseTransform& plan, const SlotFilter& is_live,
-              const BinSource& source) {
+              const BinSource& source, const Builder::Block& after_reading) {
   Builder& builder = group.builder;
   const int n_fft = plan.n_fft;
   const detail::Bluestein bluestein =
@@ -111,6 +111,7 @@ void convolve(Group& group, const stage::InverseTransform& plan, const SlotFilte
     });
   });
   group.barrier();
+  after_reading();
   convolve_rows(group, bluestein, is_live);
   end_convolution(
       group, [](Int) { return Bool(true); },
@@ -124,9 +125,9 @@ void convolve(Group& group, const stage::InverseTransform& plan, const SlotFilte
 }  // namespace
 
 void inverse_transform(Group& group, const stage::InverseTransform& plan, const SlotFilter& is_live,
-                       const BinSource& source) {
+                       const BinSource& source, const Builder::Block& after_reading) {
   if (group.shape.is_convolution()) {
-    convolve(group, plan, is_live, source);
+    convolve(group, plan, is_live, source, after_reading);
     return;
   }
   for_each_part(group, {.out = true}, is_live(0), [&](const Lines& lines) {
@@ -136,6 +137,7 @@ void inverse_transform(Group& group, const stage::InverseTransform& plan, const 
       return;
     }
     transform_bins(group, lines, plan.n_fft, is_live, source);
+    after_reading();
     inverse_row_passes(group, lines, group.shape.last_pass(), is_live);
   });
   inverse_row_passes(group, group.rows(), first_shared_pass(group.shape, group.limits), is_live);

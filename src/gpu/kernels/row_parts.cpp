@@ -78,19 +78,22 @@ void for_each_part(Group& group, PartCopies moves, Bool is_live,
   const int pass = first_shared_pass(shape, group.limits);
   const int length = shape.row_length() / shape.blocks_before(pass);
   const int total = shape.lines() * shape.blocks_before(pass);
-  const int parts =
-      detail::ceil_div(total, std::max(lines_that_fit(shape, length, group.limits), 1));
-  const int count = detail::ceil_div(total, parts);
+  const int fit = std::max(lines_that_fit(shape, length, group.limits), 1);
+  const int count = shape.is_convolution() && total % kLinesOverBanks == 0 && fit >= kLinesOverBanks
+                        ? std::min(fit, total) / kLinesOverBanks * kLinesOverBanks
+                        : detail::ceil_div(total, detail::ceil_div(total, fit));
   const int stride = shape.stride_for(length, group.limits);
+  const bool passes_copy = !shape.convolves_rows() && pass < shape.last_pass();
   builder.comment("A part of the rows at a time, in shared memory");
   builder.repeat("part", detail::ceil_div(total, count), [&](Int number) {
-    const Lines part = {group.staging(2 * count * stride), count, stride, pass, number * count};
-    if (moves.in) {
+    const Lines part = {
+        group.staging(2 * count * stride), count, stride, pass, number * count, passes_copy};
+    if (moves.in && !passes_copy) {
       builder.when(is_live, [&] { copy_part(group, part, total, true); });
       group.barrier();
     }
     body(part);
-    if (moves.out) {
+    if (moves.out && !passes_copy) {
       builder.when(is_live, [&] { copy_part(group, part, total, false); });
     }
     group.barrier();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "base/message.hpp"
@@ -28,14 +29,12 @@ int first_plain_pass(const TileShape& shape, const Lines& lines) {
 }
 
 void in_place_pass(Group& group, const Lines& lines, int pass, const SlotFilter& is_live,
-                   const char* direction,
-                   const std::function<std::vector<Complex>(const RowButterfly&)>& compute) {
+                   const char* direction, const std::function<void(const RowButterfly&)>& run) {
   group.builder.comment(detail::message(direction, " DFTs of size ", group.shape.row_radices[pass],
                                         " along the rows"));
   for_each_item(group.builder, RowButterfly::count(group.shape, lines, pass), [&](Int item) {
     const RowButterfly butterfly(group, lines, pass, item);
-    group.builder.when(butterfly.exists() && is_live(butterfly.slot()),
-                       [&] { butterfly.store(compute(butterfly)); });
+    group.builder.when(butterfly.exists() && is_live(butterfly.slot()), [&] { run(butterfly); });
   });
   group.barrier();
 }
@@ -58,7 +57,8 @@ RowButterfly::RowButterfly(Group& group, const Lines& lines, int pass, Int item)
       width_(stride_ == 1 ? group.shape.access_width(group.limits) : 1) {
   // Threads first fill the banks that one line's access would, and then step from line to line.
   // With few lines, or in scratch memory, they run along the row instead.
-  const bool along = lines.count < 8 || pass < first_shared_pass(group.shape, group.limits);
+  const bool along =
+      has_few_lines() || crosses() || pass < first_shared_pass(group.shape, group.limits);
   const int run = along ? stride_ : std::gcd(stride_, group.shape.access_width(group.limits));
   const Int rest = blocks_ * stride_ == run ? Int(0) : item / (run * lines.count);
   line_ = (rest.is_literal() ? item / run : item / run % lines.count).named("line");
@@ -85,21 +85,36 @@ Int RowButterfly::first_bin() const {
 }
 
 Int RowButterfly::kind() const {
-  return (block_ * outer_blocks_ + outer_block_) * twiddled_rows() +
-         (twiddled_rows() == 1 ? Int(0) : row());
+  // In the order of the threads, so that a warp's entries of a table lie together.
+  const Int block =
+      has_few_lines() ? outer_block_ * blocks_ + block_ : block_ * outer_blocks_ + outer_block_;
+  return block * twiddled_rows() + (twiddled_rows() == 1 ? Int(0) : row());
 }
 
 int RowButterfly::first_bin_of(int kind) const {
-  const int rows = twiddled_rows();
-  return frequency(kind % rows, kind / rows % outer_blocks_, kind / rows / outer_blocks_);
+  const int row = kind % twiddled_rows();
+  const int block = kind / twiddled_rows();
+  return has_few_lines() ? frequency(row, block / blocks_, block % blocks_)
+                         : frequency(row, block % outer_blocks_, block / outer_blocks_);
 }
 
-std::vector<Complex> RowButterfly::load() const {
+bool RowButterfly::crosses() const { return lines_.passes_copy && pass_ == lines_.first_pass; }
+
+std::array<Floats, 2> RowButterfly::parts(bool is_outer) const {
+  if (!is_outer) {
+    return {lines_.real_part(line_), lines_.imaginary_part(line_)};
+  }
+  const Int first = outer_block_ * (group_.shape.row_length() / outer_blocks_);
+  return {group_.rows().real_part(line_of_tile_) + first,
+          group_.rows().imaginary_part(line_of_tile_) + first};
+}
+
+std::vector<Complex> RowButterfly::load(bool may_cross) const {
+  const auto [real, imaginary] = parts(may_cross && crosses());
   std::vector<Complex> values;
   for (int t = 0; t < radix_; t += width_) {
-    const std::vector<Float> re = lines_.real_part(line_).load(position_ + t * stride_, width_);
-    const std::vector<Float> im =
-        lines_.imaginary_part(line_).load(position_ + t * stride_, width_);
+    const std::vector<Float> re = real.load(position_ + t * stride_, width_);
+    const std::vector<Float> im = imaginary.load(position_ + t * stride_, width_);
     for (int word = 0; word < width_; ++word) {
       values.push_back({re[word].named("re"), im[word].named("im")});
     }
@@ -107,7 +122,8 @@ std::vector<Complex> RowButterfly::load() const {
   return values;
 }
 
-void RowButterfly::store(const std::vector<Complex>& values) const {
+void RowButterfly::store(const std::vector<Complex>& values, bool may_cross) const {
+  const auto [real, imaginary] = parts(may_cross && crosses());
   for (int t = 0; t < radix_; t += width_) {
     std::vector<Float> re;
     std::vector<Float> im;
@@ -115,8 +131,8 @@ void RowButterfly::store(const std::vector<Complex>& values) const {
       re.push_back(values[t + word].re);
       im.push_back(values[t + word].im);
     }
-    lines_.real_part(line_).store(position_ + t * stride_, re);
-    lines_.imaginary_part(line_).store(position_ + t * stride_, im);
+    real.store(position_ + t * stride_, re);
+    imaginary.store(position_ + t * stride_, im);
   }
 }
 
@@ -127,10 +143,24 @@ std::vector<Complex> RowButterfly::look_up(
 }
 
 std::vector<Complex> RowButterfly::twiddles() const {
-  std::vector<Complex> roots = look_up(radix_ - 1, [&](std::int64_t bin, int index) {
-    return detail::twiddle(bin * (index + 1) * stride_, size());
-  });
-  roots.insert(roots.begin(), {1, 0});
+  // Loads are scarcer than products, so most powers of the root follow from two that are loaded.
+  const int step = kinds() > 1 && radix_ >= 10 ? static_cast<int>(std::sqrt(radix_)) : 1;
+  const auto is_loaded = [&](int power) { return power < step || power % step == 0; };
+  std::vector<int> powers;
+  for (int power = 1; power < radix_; ++power) {
+    if (is_loaded(power)) {
+      powers.push_back(power);
+    }
+  }
+  const std::vector<Complex> loaded =
+      look_up(static_cast<int>(powers.size()), [&](std::int64_t bin, int index) {
+        return detail::twiddle(bin * powers[index] * stride_, size());
+      });
+  std::vector<Complex> roots = {{1, 0}};
+  auto next = loaded.begin();
+  for (int power = 1; power < radix_; ++power) {
+    roots.push_back(is_loaded(power) ? *next++ : roots[power - power % step] * roots[power % step]);
+  }
   return roots;
 }
 
@@ -163,7 +193,7 @@ std::vector<Complex> RowButterfly::inverse(const std::vector<Complex>& values) c
 void forward_row_passes(Group& group, const Lines& lines, int end, const SlotFilter& is_live) {
   for (int pass = first_plain_pass(group.shape, lines); pass < end; ++pass) {
     in_place_pass(group, lines, pass, is_live, "Complex", [](const RowButterfly& butterfly) {
-      return butterfly.forward(butterfly.load());
+      butterfly.store(butterfly.forward(butterfly.load(true)));
     });
   }
 }
@@ -171,7 +201,7 @@ void forward_row_passes(Group& group, const Lines& lines, int end, const SlotFil
 void inverse_row_passes(Group& group, const Lines& lines, int end, const SlotFilter& is_live) {
   for (int pass = end - 1; pass >= first_plain_pass(group.shape, lines); --pass) {
     in_place_pass(group, lines, pass, is_live, "Inverse", [](const RowButterfly& butterfly) {
-      return butterfly.inverse(butterfly.load());
+      butterfly.store(butterfly.inverse(butterfly.load()), true);
     });
   }
 }
@@ -185,7 +215,7 @@ void filter_lines(Group& group, const Lines& lines, const detail::Bluestein& blu
     const std::vector<Complex> response = butterfly.look_up(
         butterfly.radix(), [&](int bin, int t) { return bluestein.response[bin + t * spacing]; });
     std::ranges::transform(bins, response, bins.begin(), std::multiplies{});
-    return butterfly.inverse(bins);
+    butterfly.store(butterfly.inverse(bins));
   };
   forward_row_passes(group, lines, last, is_live);
   in_place_pass(group, lines, last, is_live, "The response between two", filter);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -29,8 +30,9 @@ class RowButterfly {
   /// What first_bin() is for a kind.
   [[nodiscard]] int first_bin_of(int kind) const;
 
-  [[nodiscard]] std::vector<Complex> load() const;
-  void store(const std::vector<Complex>& values) const;
+  /// `may_cross` marks the side on which a part's first pass reaches the rows in scratch memory.
+  [[nodiscard]] std::vector<Complex> load(bool may_cross = false) const;
+  void store(const std::vector<Complex>& values, bool may_cross = false) const;
   [[nodiscard]] std::vector<Complex> forward(std::vector<Complex> values) const;
   [[nodiscard]] std::vector<Complex> inverse(const std::vector<Complex>& values) const;
   /// Its own `count` entries of a table that is made of each first_bin().
@@ -45,12 +47,16 @@ class RowButterfly {
   [[nodiscard]] int twiddled_rows() const {
     return group_.shape.convolves_rows() ? 1 : group_.shape.rows();
   }
+  [[nodiscard]] bool has_few_lines() const { return lines_.count < kLinesOverBanks; }
   [[nodiscard]] int bins_apart() const {
     return group_.shape.convolves_rows() ? 1 : group_.shape.column_radix;
   }
   [[nodiscard]] std::int64_t size() const {
     return std::int64_t{bins_apart()} * group_.shape.row_length();
   }
+  [[nodiscard]] bool crosses() const;
+  /// Real and imaginary, of its line or of that line's place in the rows.
+  [[nodiscard]] std::array<Floats, 2> parts(bool is_outer) const;
   [[nodiscard]] std::vector<Complex> twiddles() const;
 
   Group& group_;

@@ -1,6 +1,7 @@
 #include "gpu/kernels/shape_cost.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -20,7 +21,7 @@ constexpr double kWaitForMemory = 1330;
 constexpr double kWaitForShared = 67;
 constexpr double kBytesInCycle = 21;
 constexpr double kShortRuns = 23;
-constexpr double kTransactionsOfBin = 0.26;
+constexpr double kTransactionsOfBin = 0.16;
 constexpr double kScatteredTransactions = 3.1;
 constexpr double kSpareRegisters = 24;
 constexpr double kLossOfSpill = 0.011;
@@ -61,7 +62,7 @@ struct Tally {
 
 bool has_sheet(const TileRequest& request, const TileShape& shape) {
   return request.use == TileUse::filterbank ||
-         (request.use == TileUse::average && shape.frames > 1) ||
+         (request.use == TileUse::average && shape.frames > 1 && sums_in_registers(shape) == 0) ||
          (request.use == TileUse::spectra && shape.bins_fastest == request.frames_contiguous);
 }
 
@@ -133,7 +134,7 @@ void add_row_pass(Tally& tally, const TileRequest& request, const TileShape& sha
   if (shape.joins_ends) {
     const int warps = shape.bins_fastest ? std::min(shape.frames, ceil_div(items, kLanes))
                                          : ceil_div(shape.frames, kLanes);
-    const double branch = radix * (steps_per_value(2 * radix) + 3);
+    const double branch = radix * 6.0;
     tally.steps += warps * branch;
     tally.cycles += branch;
   }
@@ -155,9 +156,13 @@ double add_end(Tally& tally, const TileRequest& request, const TileShape& shape)
                 kWaitForShared);
     }
   } else if (request.use == TileUse::filterbank) {
-    const double share = kLanes * (1 + 1.0 / shape.frames);
+    // Other counts of frames cannot share the banks evenly.
+    const double conflicts = std::has_single_bit(unsigned(shape.frames)) ? 1 : 2;
+    const double share = kLanes * (1 + 1.0 / shape.frames) * conflicts;
     tally.add(cells, 0.5, kTransactionsOfBin * share, 0);
     return 400;
+  } else if (request.use == TileUse::average && sums_in_registers(shape) > 0) {
+    return 0;
   } else if (request.use != TileUse::spectra) {
     tally.add(request.use == TileUse::average ? cells : shape.frames, 3, 1 + 2.0 / shape.frames, 0);
     return 0;
@@ -171,7 +176,8 @@ double wanted_registers(const TileRequest& request, const TileShape& shape) {
   const double second = shape.column_radix * (shape.frames_per_thread - 1) * 0.83;
   const int row = 2 * std::ranges::max(shape.row_radices);
   if (request.use != TileUse::synthesis) {
-    return kSpareRegisters + std::max<double>(column_loads(request, shape) + second, row);
+    const int sums = request.use == TileUse::average ? sums_in_registers(shape) : 0;
+    return kSpareRegisters + sums + std::max<double>(column_loads(request, shape) + second, row);
   }
   // A thread with a single column keeps its window from one tile to the next.
   const bool keeps_window =
@@ -193,7 +199,7 @@ int likely_shared_words(const TileRequest& request, const TileShape& shape, cons
       (shape.is_convolution() || shape.frames * last_pass_items(shape) > shape.threads)) {
     words += shape.frames * bins * (request.use == TileUse::spectra ? 2 : 1);
   }
-  return words + (request.use == TileUse::average ? bins : 0);
+  return words + (request.use == TileUse::average && sums_in_registers(shape) == 0 ? bins : 0);
 }
 
 double shape_cost(const TileRequest& request, const TileShape& shape, const Limits& limits) {

@@ -1,6 +1,7 @@
 #include "gpu/kernels/shape_rule.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -84,6 +85,14 @@ TileShape bare(const TileRequest& request, const TileShape& radices) {
           .convolved_columns = radices.convolved_columns};
 }
 
+/// Whether shared memory holds enough of the blocks that a convolution's first pass leaves for all
+/// other passes to keep clear of each other's banks.
+bool has_wide_parts(const TileShape& shape, const Limits& limits) {
+  const int stride = shape.stride_for(shape.columns(), limits);
+  return shape.is_convolution() && shape.column_height() % kLinesOverBanks == 0 &&
+         8 * kLinesOverBanks * stride <= limits.max_shared_bytes;
+}
+
 /// Each of these is meant to run where the one before has turned out too large.
 std::vector<TileShape> last_resorts(const TileRequest& request, const TileShape& radices,
                                     const Limits& limits) {
@@ -95,9 +104,11 @@ std::vector<TileShape> last_resorts(const TileRequest& request, const TileShape&
       shape.bins_fastest = !request.frames_contiguous;
       // One group keeps the most in the caches. The longest convolutions outgrow those anyway,
       // but in an inverse more groups would repeat more frames.
-      const bool in_pairs =
-          shape.is_convolution() && shape.last_pass() >= 3 && request.use != TileUse::synthesis;
+      const bool is_wide = has_wide_parts(shape, limits);
+      const bool in_pairs = shape.is_convolution() && shape.last_pass() >= 3 && !is_wide &&
+                            request.use != TileUse::synthesis;
       shape.threads = std::min(limits.short_code ? shape.threads
+                               : is_wide         ? 768
                                : in_pairs        ? 384
                                                  : 512,
                                limits.max_threads);
@@ -132,6 +143,25 @@ std::optional<TileShape> convolved_rows(int n_fft, const Limits& limits) {
   return best;
 }
 
+/// The shortest convolution of the whole frame that has wide parts, if there is one.
+std::optional<TileShape> wide_convolution(int n_fft, const Limits& limits) {
+  constexpr std::array kRadices = {4, 5, 6, 8, 9, 10, 12, 14, 15, 16};
+  const int least = n_fft + n_fft / 2;
+  std::optional<TileShape> best;
+  for (const int height : {16, 24, 32}) {
+    for (const int second : kRadices) {
+      for (const int third : kRadices) {
+        const TileShape shape = {.row_radices = {height, second, third, 16}};
+        if (shape.row_length() >= least && has_wide_parts(shape, limits) &&
+            shape.row_length() < (best ? best->row_length() : least + least / 4)) {
+          best = shape;
+        }
+      }
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 std::vector<TileShape> radix_choices(int n_fft, const Limits& limits) {
@@ -158,6 +188,8 @@ std::vector<TileShape> radix_choices(int n_fft, const Limits& limits) {
 std::vector<TileShape> radix_variants(const TileRequest& request, const Limits& limits) {
   const std::vector<TileShape> choices = radix_choices(request.n_fft, limits);
   const std::size_t usual_passes = choices.front().row_radices.size();
+  // Stores of whole spectra need more threads at once than a long row leaves.
+  const bool sums_bins = request.use != TileUse::spectra && request.use != TileUse::synthesis;
   std::vector<TileShape> shapes;
   for (TileShape shape : choices) {
     if (shape.row_radices.size() > usual_passes + 1) {
@@ -170,6 +202,11 @@ std::vector<TileShape> radix_variants(const TileRequest& request, const Limits& 
     if (shape.row_radices.front() != shape.row_radices.back()) {
       std::ranges::reverse(shape.row_radices);
       shapes.push_back(shape);
+    }
+    if (const int row = shape.row_length();
+        is_long_row(row) && shape.column_radix % 2 == 0 && sums_bins) {
+      shapes.push_back(
+          {.column_radix = shape.column_radix, .row_radices = {row}, .joins_ends = true});
     }
   }
   return shapes;
@@ -199,7 +236,8 @@ TileShape radices_by_rule(TileRequest request, const Limits& limits) {
     }
   }
   return std::isinf(least) && best.is_convolution()
-             ? convolved_rows(request.n_fft, limits).value_or(best)
+             ? convolved_rows(request.n_fft, limits)
+                   .value_or(wide_convolution(request.n_fft, limits).value_or(best))
              : best;
 }
 
@@ -221,7 +259,7 @@ std::vector<TileShape> shape_candidates(const TileRequest& request, const TileSh
     shape.bins_fastest = bins_fastest;
     const bool fits = 4 * likely_shared_words(request, shape, limits) <= limits.max_shared_bytes;
     shape.room = fits ? Room::shared : Room::rows_shared;
-    for (const int spare : {16, 32, 56}) {
+    for (const int spare : {16, 32, 56, request.use == TileUse::average ? 88 : 56}) {
       set_registers(shape, spare, limits);
       if ((fits || shape.frames == 1) && (shapes.empty() || shapes.back() != shape)) {
         shapes.push_back(shape);

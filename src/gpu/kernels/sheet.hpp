@@ -28,12 +28,12 @@ struct Sheet {
         values(values),
         parts(parts),
         wide(limits.wide_access),
-        run(std::clamp(kLanes / parts / static_cast<int>(std::bit_ceil(unsigned(frames))), 1, 4)),
+        run(std::max(kLanes / parts / static_cast<int>(std::bit_ceil(unsigned(frames))), 1)),
         stride((detail::ceil_div(values, run) | 1) * run) {}
 
   [[nodiscard]] int words() const { return frames * stride * parts; }
   /// Real values in one load.
-  [[nodiscard]] int load_width() const { return wide ? run : 1; }
+  [[nodiscard]] int load_width() const { return wide ? std::min(run, 4) : 1; }
 
   [[nodiscard]] Complex load(Int frame, Int value) const {
     const Int word = frame * (stride * parts) + value * parts;
@@ -56,10 +56,10 @@ struct Sheet {
     }
   }
 
-  /// Zeroes the rest of each frame's last run, which wide loads read.
+  /// Zeroes the rest of each frame's last wide load.
   void clear_margin(Builder& builder) const {
     for_each_item(builder, frames, [&](Int frame) {
-      for (int value = values; value % run != 0; ++value) {
+      for (int value = values; value % load_width() != 0; ++value) {
         store(frame, value, {});
       }
     });

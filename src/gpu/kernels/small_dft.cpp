@@ -7,6 +7,7 @@
 
 #include "gpu/kernels/prime_dft.hpp"
 #include "plan/butterfly.hpp"
+#include "plan/factorization.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -62,6 +63,10 @@ std::vector<Complex> swap_parts(std::span<const Complex> values) {
   return swapped;
 }
 
+Complex multiply_add(const Complex& a, const Complex& b, const Complex& c) {
+  return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
+}
+
 }  // namespace
 
 std::vector<Complex> dft(std::span<const Complex> x) {
@@ -88,9 +93,26 @@ std::vector<Complex> twiddled_dft(std::span<const Complex> x, std::span<const Co
     const Complex& root = roots[size / 4 + k % quarter];
     const Complex b = k < quarter ? odd[k] : Complex{odd[k].im, -odd[k].re};
     const Complex& a = even[k];
-    bins[k] = {fma(b.re, root.re, fma(-b.im, root.im, a.re)),
-               fma(b.re, root.im, fma(b.im, root.re, a.im))};
+    bins[k] = multiply_add(b, root, a);
     bins[k + size / 2] = {fma(a.re, 2.0F, -bins[k].re), fma(a.im, 2.0F, -bins[k].im)};
+  }
+  return bins;
+}
+
+std::vector<Complex> untangle(std::span<const Complex> pairs) {
+  const int size = static_cast<int>(pairs.size());
+  std::vector<Complex> bins(size + 1);
+  bins.front() = {(pairs[0].re + pairs[0].im) * 2, 0};
+  bins.back() = {(pairs[0].re - pairs[0].im) * 2, 0};
+  for (int k = 1; 2 * k <= size; ++k) {
+    const Complex& a = pairs[k];
+    const Complex& b = pairs[size - k];
+    const Complex even = {a.re + b.re, a.im - b.im};
+    const Complex odd = {a.im + b.im, b.re - a.re};
+    const std::complex root = detail::twiddle(k, 2 * size);
+    const Complex sum = multiply_add(odd, {literal(root.real()), literal(root.imag())}, even);
+    bins[size - k] = {fma(even.re, 2.0F, -sum.re), fma(even.im, -2.0F, sum.im)};
+    bins[k] = sum;
   }
   return bins;
 }

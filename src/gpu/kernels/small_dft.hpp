@@ -17,4 +17,7 @@ std::vector<Complex> inverse_dft(std::span<const Complex> bins);
 std::vector<Complex> real_dft(std::span<const Float> x, std::span<const Float> window);
 std::vector<Float> inverse_real_dft(std::span<const Complex> bins, int size);
 
+/// The bins of 2M real values, from the DFT of their halves taken as M complex pairs.
+std::vector<Complex> untangle(std::span<const Complex> pairs);
+
 }  // namespace hopsize::gpu

@@ -140,6 +140,22 @@ class OverlapAdd {
     group_.barrier();
   }
 
+  /// Stores the `hops` that follow the clip's last frame, after this many tiles.
+  void flush(Int tiles, Int first_hop, Int hops) const {
+    Builder& builder = group_.builder;
+    const int hop = plan_.hop;
+    builder.loop("position", builder.thread_id(), hops * hop, builder.threads(), [&](Int position) {
+      const Mutable<float> sum = builder.variable<float>("sum", 0);
+      const int length = by_phase_ ? hop : overlap_ * hop;
+      const Int half = by_phase_ ? 0 : (tiles & 1) * length;
+      for (int part = 0; part < std::ssize(carry_); ++part) {
+        const Int place = position + -part * length;
+        builder.when(place >= 0 && place < length, [&] { sum.set(carry_[part][half + place]); });
+      }
+      out_.store(first_hop + position / hop, position % hop, sum.get());
+    });
+  }
+
  private:
   [[nodiscard]] Float windowed_sample(Int slot, Int index, int later = 0) const {
     return windowed_cell(group_, plan_, index, later)[group_.slot_offset(slot)];
@@ -240,6 +256,23 @@ class OverlapAdd {
   std::vector<Floats> carry_;
 };
 
+/// A group waits for its bins with nothing else to do, unless they are in the cache. Short runs of
+/// frames, or rows in scratch memory, would only push out what it still needs.
+void prefetch_tile(Group& group, const Fusion& fusion, const Flow::Cell& bins, Int first_frame) {
+  if (!group.limits.prefetches || fusion.input.unit_axis != 2 ||
+      group.shape.room == Room::scratch) {
+    return;
+  }
+  Builder& builder = group.builder;
+  const int in_line = 4 * kLineWords / size_of(fusion.input.type);
+  const int lines = detail::ceil_div(fusion.values.count, in_line);
+  for_each_step(
+      builder, builder.thread_id(), lines * group.shape.frames, builder.threads(), kLoadsInFlight,
+      [&](Int line) {
+        builder.prefetch([&] { bins(first_frame + line / lines, line % lines * in_line); });
+      });
+}
+
 }  // namespace
 
 TileKernel synthesis_kernel(const Fusion& fusion, const TileShape& shape, const Limits& limits) {
@@ -249,6 +282,7 @@ TileKernel synthesis_kernel(const Fusion& fusion, const TileShape& shape, const 
   const GroupPlace place(builder);
   Flow bins(builder, limits, fusion, place.clip);
   bins.read_input("spectra");
+  const Flow::Cell stored_bins = bins.at;
   bins.fuse(fusion.stages.first(fusion.stages.size() - 1));
   const Int frames = builder.parameter("frames");
   const Int tiles = builder.parameter("tiles");
@@ -258,15 +292,26 @@ TileKernel synthesis_kernel(const Fusion& fusion, const TileShape& shape, const 
   const SampleStore out(builder, plan, limits, place.clip, frames, first_hop);
   const OverlapAdd overlap_add(group, plan, out);
 
-  const Int tiles_left = (out.hops_left(first_hop) + (overlap + shape.frames - 1)) / shape.frames;
-  builder.repeat("tile_number", min(tiles, tiles_left), [&](Int tile_number) {
-    const Int first_frame = (first_hop + tile_number * shape.frames - overlap).named("first_frame");
+  // Tiles before the clip's first frame add nothing, and those after its last only pass sums on.
+  const Int skipped = min(max(overlap - first_hop, 0), overlap) / shape.frames;
+  const Int start = (first_hop + skipped * shape.frames - overlap).named("start");
+  const Int end = first_hop + min(out.hops_left(first_hop), tiles * shape.frames - overlap);
+  const Int count = (max(min(end, frames) - start, 1) + (shape.frames - 1)) / shape.frames;
+  builder.repeat("tile_number", count, [&](Int tile_number) {
+    const Int first_frame = (start + tile_number * shape.frames).named("first_frame");
+    const Int later = first_frame + shape.frames;
     inverse_transform(
         group, plan,
         [&](Int slot) { return first_frame + slot >= 0 && first_frame + slot < frames; },
-        [&](Int slot, Int bin) { return bins.at(first_frame + slot, bin); });
+        [&](Int slot, Int bin) { return bins.at(first_frame + slot, bin); },
+        [&] {
+          builder.when(tile_number + 1 < count && later >= 0 && later + shape.frames <= frames,
+                       [&] { prefetch_tile(group, fusion, stored_bins, later); });
+        });
     overlap_add.add_tile(tile_number, first_frame);
   });
+  const Int next = start + count * shape.frames;
+  overlap_add.flush(count, next, end - next);
   return group.finish();
 }
 

@@ -20,12 +20,25 @@ int TileShape::stride_for(int length, const Limits& limits) const {
   return row_radices.empty() ? 0 : (length / access_width(limits) | 1) * access_width(limits);
 }
 
+int TileShape::line_stride(const Limits& limits) const {
+  return room == Room::scratch && !row_radices.empty() ? detail::round_up(row_length(), kLineWords)
+                                                       : stride_for(row_length(), limits);
+}
+
 int TileShape::values_in_registers() const {
   return std::max(column_radix, 2 * std::ranges::max(row_radices));
 }
 
 int last_pass_items(const TileShape& shape) {
   return shape.rows() * shape.row_length() / shape.row_radices.back();
+}
+
+int sums_in_registers(const TileShape& shape) {
+  const int sums = detail::ceil_div(shape.frames * last_pass_items(shape), shape.threads) *
+                   shape.row_radices.back();
+  const bool has_plain_rows =
+      !shape.is_convolution() && !shape.convolves_rows() && shape.room != Room::scratch;
+  return has_plain_rows && sums <= 2 * kMaxRowRadix ? sums : 0;
 }
 
 int registers_of_thread(int warps, const Limits& limits) {

@@ -11,6 +11,14 @@ namespace hopsize::gpu {
 /// be twice as large.
 inline constexpr int kMaxColumnRadix = 64;
 inline constexpr int kMaxRowRadix = 32;
+/// Where it saves a pass, a whole row may be a DFT of up to twice that.
+constexpr bool is_long_row(int radix) {
+  return radix == 36 || radix == 40 || radix == 48 || radix == 60 || radix == 64;
+}
+/// With this many lines, or a multiple, threads of a row pass never meet in a bank.
+inline constexpr int kLinesOverBanks = 8;
+/// Of a cache line.
+inline constexpr int kLineWords = 32;
 /// In a shapes file.
 inline constexpr int kMaxSavedThreads = 1024;
 
@@ -51,7 +59,8 @@ struct TileShape {
   [[nodiscard]] bool convolves_rows() const { return convolved_columns > 0; }
   [[nodiscard]] int rows() const { return column_radix / 2 + (joins_ends ? 0 : 1); }
   [[nodiscard]] bool can_join_ends() const {
-    return column_radix % 2 == 0 && row_radices.size() == 1 && row_radices[0] <= kMaxRowRadix;
+    return column_radix % 2 == 0 && row_radices.size() == 1 &&
+           (row_radices[0] <= kMaxRowRadix || is_long_row(row_radices[0]));
   }
   [[nodiscard]] int last_pass() const { return static_cast<int>(row_radices.size()) - 1; }
   /// The independent blocks that the earlier passes have made of a row.
@@ -75,9 +84,8 @@ struct TileShape {
   [[nodiscard]] int access_width(const Limits& limits) const;
   /// An odd number of accesses, so that consecutive lines start in different banks.
   [[nodiscard]] int stride_for(int length, const Limits& limits) const;
-  [[nodiscard]] int line_stride(const Limits& limits) const {
-    return stride_for(row_length(), limits);
-  }
+  /// In scratch memory, whole cache lines instead.
+  [[nodiscard]] int line_stride(const Limits& limits) const;
   /// Cut off far above what fits anywhere, so that a count of bytes cannot overflow.
   [[nodiscard]] int words(const Limits& limits) const {
     return std::min<std::int64_t>(std::int64_t{2} * lines() * line_stride(limits), 1 << 28);
@@ -100,6 +108,9 @@ struct TileRequest {
 
 /// Threads that the last pass keeps busy for each frame.
 int last_pass_items(const TileShape& shape);
+
+/// The sums of powers that a thread keeps from tile to tile, or 0 if they lie in the workspace.
+int sums_in_registers(const TileShape& shape);
 
 /// Whether in overlap-add a thread takes one phase of every hop, in straight code.
 inline bool adds_by_phase(const TileShape& shape, int hop, int frames_over_sample) {

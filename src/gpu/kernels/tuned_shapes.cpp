@@ -22,20 +22,21 @@ constexpr auto kAxes = detail::name_list("bins", "frames");
 
 /// Found by `hopsize tune` through CUDA. The rule stands in for one that does not fit.
 constexpr std::array kHopperShapes = {
-    "average 256 bins 16x16j 32 256 2 4 frames",
-    "average 4096 bins 32x16x8 1 160 1 6 bins",
+    "average 256 bins 16x16j 16 128 2 7 frames",
+    "average 4096 bins 32x16x8 1 160 1 5 bins",
     "bands 1024 frames 32x32j 8 128 2 5 frames",
-    "filterbank 400 frames 20x20 32 352 2 3 frames",
+    "filterbank 400 frames 20x20j 16 160 2 6 frames",
     "filterbank 512 bins 16x32j 16 128 2 5 frames",
-    "filterbank 512 frames 16x32j 32 256 2 3 frames",
+    "filterbank 512 frames 16x32j 16 128 2 5 frames",
     "filterbank 1024 frames 32x32j 8 128 2 5 frames",
+    "filterbank 1920 frames 60x32j 4 128 1 5 frames",
     "filterbank 2048 frames 64x32j 4 128 1 5 frames",
-    "filterbank 4096 frames 32x16x8 2 128 2 6 bins",
+    "filterbank 4096 frames 64x64j 4 128 1 3 frames",
     "spectra 1024 bins 32x32j 4 64 2 10 frames",
     "spectra 4096 bins 32x8x16 1 160 1 7 frames",
     "synthesis 20 bins 5x4 32 96 2 12 frames",
     "synthesis 510 bins 30x17 12 192 1 4 bins",
-    "synthesis 1024 bins 32x32 15 256 1 2 bins",
+    "synthesis 1024 bins 32x32 7 128 1 4 bins",
     "synthesis 1024 frames 32x32 16 288 2 2 frames",
     "synthesis 1280 bins 40x32 6 128 2 4 bins",
     "synthesis 4096 bins 32x16x8 2 288 1 3 bins",
@@ -46,17 +47,16 @@ constexpr std::array kHopperShapes = {
 
 /// These come first where the compiler takes what registers it likes. Found through Vulkan.
 constexpr std::array kUnboundedHopperShapes = {
-    "average 256 bins 16x16j 16 128 2 9 frames",
-    "bands 1024 frames 32x32 4 96 2 8 frames",
-    "filterbank 400 frames 20x20 8 96 2 14 frames",
+    "bands 1024 frames 32x32j 2 32 2 16 bins",
     "filterbank 2048 frames 64x32j 2 64 1 13 frames",
-    "spectra 1024 bins 16x8x8 2 160 1 8 frames",
+    "spectra 1024 bins 32x32j 2 32 2 16 bins",
 };
 
 /// And before those where shared memory has no wide accesses. Found through WebGPU.
 constexpr std::array kNarrowHopperShapes = {
-    "average 256 bins 16x16j 8 64 2 16 frames",  "bands 1024 frames 32x32 3 96 1 6 bins",
-    "filterbank 400 frames 20x20 8 96 2 9 bins", "filterbank 2048 frames 64x32 5 192 1 3 frames",
+    "average 256 bins 16x16j 8 64 2 16 frames",
+    "filterbank 400 frames 20x20 8 96 2 12 frames",
+    "filterbank 2048 frames 32x8x8 2 288 1 4 frames",
     "synthesis 1024 bins 64x16 8 288 1 2 bins",
 };
 
@@ -78,7 +78,9 @@ void check(const TunedShape& tuned) {
   require_radix("the column radix", shape.column_radix, 1, kMaxColumnRadix);
   double length = shape.column_radix;
   for (const int radix : shape.row_radices) {
-    require_radix("a row radix", radix, shape.row_radices.size() == 1 ? 1 : 2, kMaxRowRadix);
+    const bool is_row = shape.row_radices.size() == 1;
+    require_radix("a row radix", radix, is_row ? 1 : 2,
+                  is_row && is_long_row(radix) ? radix : kMaxRowRadix);
     length *= radix;
   }
   // A real transform needs only half of one side.

@@ -13,6 +13,20 @@ Floats own_slot(Builder& builder, int bins, const GroupPlace& place) {
          (place.clip * builder.parameter("slots_per_clip") + place.part) * bins;
 }
 
+bool takes_plain_powers(const Fusion& fusion) {
+  const auto* power = std::get_if<stage::Power>(&fusion.stages.back());
+  return fusion.stages.size() == 2 && power != nullptr && power->exponent == 2 &&
+         power->epsilon == 0;
+}
+
+Float sum_of_frames(const Sheet& powers, Int bin) {
+  std::vector<Float> terms(powers.frames);
+  for (int frame = 0; frame < powers.frames; ++frame) {
+    terms[frame] = powers.load(frame, bin).re;
+  }
+  return sum_of(terms);
+}
+
 }  // namespace
 
 int frames_in_run(const TileShape& shape, int hop) {
@@ -31,35 +45,39 @@ TileKernel welch_kernel(const Fusion& fusion, const TileShape& shape, const Limi
   const PaddedSignal signal(builder, frame, fusion.input.type, limits, place.clip,
                             {stored, stored, frames, frames});
   const Floats slot = own_slot(builder, bins, place);
-  const Floats sums = group.allocate(bins);
-  for_each_item(builder, bins, [&](Int bin) { sums.store(bin, 0); });
-
   const Int begin = place.part * frames_in_run(shape, frame.hop);
   const Int end = min(begin + frames_in_run(shape, frame.hop), frames);
-  builder.repeat(
-      "tile_number", (end - begin + (shape.frames - 1)) / shape.frames, [&](Int tile_number) {
-        const Int first_frame = (begin + tile_number * shape.frames).named("first_frame");
-        ForwardTransform transform(group, frame, signal, first_frame, frames);
-        Flow flow(group, fusion, place.clip, first_frame, shape.frames);
-        flow_from(transform, flow);
-        if (shape.frames == 1) {
-          flow.for_each(
-              shape.bins_fastest ? Flow::Order::values_fastest : Flow::Order::frames_fastest,
-              [&](Int, Int bin, const Complex& z) { sums.store(bin, sums[bin] + z.re); });
-          group.barrier();
-          return;
-        }
-        const Sheet powers = flow.gather();
-        builder.comment("Each bin's sum over the tile");
-        for_each_item(builder, bins, [&](Int bin) {
-          std::vector<Float> terms(shape.frames);
-          for (int own = 0; own < shape.frames; ++own) {
-            terms[own] = powers.load(own, bin).re;
-          }
-          sums.store(bin, sums[bin] + sum_of(terms));
-        });
-        group.barrier();
-      });
+  const auto for_each_tile = [&](const std::function<void(ForwardTransform&, Int)>& add) {
+    builder.repeat("tile_number", (end - begin + (shape.frames - 1)) / shape.frames, [&](Int tile) {
+      const Int first_frame = (begin + tile * shape.frames).named("first_frame");
+      ForwardTransform transform(group, frame, signal, first_frame, frames);
+      add(transform, first_frame);
+      group.barrier();
+    });
+  };
+  if (sums_in_registers(shape) > 0 && takes_plain_powers(fusion)) {
+    const BinSums sums(group, frame.n_fft);
+    for_each_tile([&](const ForwardTransform& transform, Int) { sums.add(transform); });
+    const Sheet powers = sums.gather();
+    for_each_item(builder, bins, [&](Int bin) { slot.store(bin, sum_of_frames(powers, bin)); });
+    return group.finish();
+  }
+
+  const Floats sums = group.allocate(bins);
+  for_each_item(builder, bins, [&](Int bin) { sums.store(bin, 0); });
+  for_each_tile([&](ForwardTransform& transform, Int first_frame) {
+    Flow flow(group, fusion, place.clip, first_frame, shape.frames);
+    flow_from(transform, flow);
+    if (shape.frames == 1) {
+      flow.for_each(shape.bins_fastest ? Flow::Order::values_fastest : Flow::Order::frames_fastest,
+                    [&](Int, Int bin, const Complex& z) { sums.store(bin, sums[bin] + z.re); });
+      return;
+    }
+    const Sheet powers = flow.gather();
+    builder.comment("Each bin's sum over the tile");
+    for_each_item(builder, bins,
+                  [&](Int bin) { sums.store(bin, sums[bin] + sum_of_frames(powers, bin)); });
+  });
   for_each_item(builder, bins, [&](Int bin) { slot.store(bin, sums[bin]); });
   return group.finish();
 }

@@ -43,6 +43,9 @@ void Launch::run(const Formula& groups) {
   std::int64_t at_once = launcher_.context.limits.max_groups;
   if (const int words = kernel.workspace_words; words > 0) {
     at_once = std::clamp<std::int64_t>(launcher_.context.piece_bytes() / 4 / words, 1, at_once);
+    // A launch of whole waves leaves none of the device idle at its end.
+    const int wave = launcher_.context.limits.multiprocessor.count * kernel.shape.resident_groups;
+    at_once -= wave > 0 && at_once > wave ? at_once % wave : 0;
     bind("workspace", launcher_.scratch("workspace", min(groups, at_once) * words, 0));
     set("workspace_words", words);
   }

@@ -60,6 +60,7 @@ Words cuda_words() {
           .memory_barrier = "__syncthreads();",
           .atomic_max = "atomicMax(&{}, {});",
           .atomic_load = "*(volatile uint*)&{}",
+          .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"(&{}));)",
           .vector_maker = "make_{}",
           .keep_rolled = "#pragma unroll 1"};
 }

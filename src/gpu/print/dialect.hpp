@@ -48,6 +48,8 @@ struct Words {
   /// Of an element and a value.
   std::string_view atomic_max;
   std::string_view atomic_load;
+  /// Of an element.
+  std::string_view prefetch = {};
   /// What is called to make a vector of a type.
   std::string_view vector_maker = "{}";
   /// A line before a loop. Builders unroll what pays; a compiler would bloat the rare paths too.

@@ -101,6 +101,8 @@ class Printer {
       case Action::atomic_max:
         return line({fill(dialect_->words.atomic_max,
                           {element(statement, 0), value(statement.values[0]).text})});
+      case Action::prefetch:
+        return line({fill(dialect_->words.prefetch, {element(statement, 0)})});
       case Action::declare: {
         const auto& [wish, type] = kernel_.variables[statement.target];
         const std::string& name = variables_[statement.target] = names_.claim(wish);

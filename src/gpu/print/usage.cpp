@@ -82,6 +82,7 @@ class UsageFinder {
         // Work stays under its comment, and its operands need not live through a barrier.
         ++section_;
         break;
+      case Action::prefetch:
       case Action::declare:
       case Action::exit_loop:
         break;

@@ -9,19 +9,29 @@
 
 namespace hopsize::gpu {
 
-/// Each group transforms again the frames that reach into its run, so long runs waste less. Short
-/// ones fill a device with little work, and leave less of it idle at the end.
-inline Formula groups_for_clip(const Formula& clips, const Formula& hops, std::int64_t overlap,
-                               const TileShape& shape, const Limits& limits) {
+/// The tiles in a group's run. It transforms again the frames that reach into the run, so long runs
+/// waste less. Short ones fill a device with little work, and leave less of it idle at the end.
+inline Formula tiles_in_run(Launcher& launcher, const Formula& clips, const Formula& hops,
+                            std::int64_t overlap, const TileShape& shape) {
   const std::int64_t frames = shape.frames;
-  const std::int64_t at_once = std::max(limits.multiprocessor.count * shape.resident_groups, 1);
-  const auto tiles_for = [&](std::int64_t overlaps) {
-    return detail::ceil_div(std::max<std::int64_t>(overlaps * overlap, 1), frames);
+  const std::int64_t at_once =
+      std::max(launcher.context.limits.multiprocessor.count * shape.resident_groups, 1);
+  const std::int64_t usual_run = std::max<std::int64_t>(48 * overlap, frames);
+  const std::int64_t fewest = detail::ceil_div(std::max<std::int64_t>(2 * overlap, 1), frames);
+  const Formula waves = launcher.named("waves", max(clips * hops / (usual_run * at_once), 1));
+  const auto tiles_for = [&](const Formula& factor) {
+    const Formula groups = max(factor * waves * at_once / max(clips, 1), 1);
+    return max(ceil_div(ceil_div(hops, groups) + overlap, frames), fewest);
   };
-  const Formula one_wave = clips * hops / (frames * at_once);
-  const Formula wanted = max(min(one_wave, tiles_for(32)), one_wave / 4);
-  const Formula tiles = min(max(wanted, tiles_for(2)), tiles_for(64));
-  return ceil_div(hops, tiles * frames - overlap);
+  // A wave that is partly empty takes as long as a full one. A formula cannot choose, so each time
+  // carries its factor in its lowest bits.
+  const auto time_for = [&](int factor) {
+    const Formula tiles = tiles_for(factor);
+    return ceil_div(clips * ceil_div(hops, tiles * frames - overlap), at_once) * tiles * 8 + factor;
+  };
+  const Formula least =
+      launcher.named("least_time", min(time_for(1), min(time_for(2), time_for(4))));
+  return tiles_for(least - least / 8 * 8);
 }
 
 inline void launch(Piece& piece, Section& own, const stage::InverseTransform& inverse) {
@@ -35,15 +45,14 @@ inline void launch(Piece& piece, Section& own, const stage::InverseTransform& in
   const std::int64_t first_hop = detail::floor_div(own.first, inverse.hop);
   const Formula hops = piece.launcher.named(
       "hops", ceil_div(own.results + (own.first - first_hop * inverse.hop), inverse.hop));
-  const Formula groups = piece.launcher.named(
-      "groups_per_clip",
-      groups_for_clip(piece.clips, hops, overlap, kernel.shape, piece.launcher.context.limits));
+  const Formula tiles = piece.launcher.named(
+      "tiles", tiles_in_run(piece.launcher, piece.clips, hops, overlap, kernel.shape));
   Launch launch(piece.launcher, kernel);
   piece.bind_input(launch, "spectra", own);
   launch.bind("out", own.out.swapped()).set("frames", own.clip.stored).set("length", own.results);
   launch.set("first_position", own.first).set("first_hop", first_hop);
-  launch.set("tiles", ceil_div(ceil_div(hops, groups) + overlap, kernel.shape.frames));
-  launch.run(piece.clips, groups);
+  launch.set("tiles", tiles)
+      .run(piece.clips, ceil_div(hops, tiles * kernel.shape.frames - overlap));
 }
 
 inline void fuse(Flow& flow, const stage::DivideByEnvelope& stage) {

@@ -35,6 +35,7 @@ Limits read_limits(int device) {
           .binding_alignment = 16,
           .wide_access = true,
           .narrow_stores = true,
+          .prefetches = true,
           .nvidia_architecture = architecture(device),
           .bounds_registers = true,
           .honors_nans = true,
