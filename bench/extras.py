@@ -17,6 +17,7 @@ from .commands import commands
 from .corpus import corpus
 from .growth import growth
 from .losses import training_step
+from .music import music
 from .random_sizes import random_sizes
 from .resampling import resampling
 from .rig import Rig, isolated
@@ -104,6 +105,7 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "growth": growth,
     "push": push_times,
     "resampling": resampling,
+    "music": music,
     "commands": commands,
     "corpus": corpus,
     "transfers": transfers,

@@ -4,6 +4,7 @@ add_executable(hopsize_cli
   files/search.cpp files/tasks.cpp
   command.cpp main.cpp options.cpp picture_options.cpp signal.cpp values.cpp
   analyses.cpp export.cpp invert.cpp listings.cpp resample.cpp tune.cpp welch.cpp)
+target_sources(hopsize_cli PRIVATE music.cpp)
 target_include_directories(hopsize_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(hopsize_cli SYSTEM PRIVATE ${HOPSIZE_XXHASH_INCLUDE_DIR})
 # Exporting and tuning reach inside the core, so the program has its own copy.

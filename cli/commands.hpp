@@ -6,6 +6,7 @@ namespace hopsize::cli {
 
 // Each adds commands, with their options and their actions.
 void add_analyses(Command& program);
+void add_music(Command& program);
 void add_welch(Command& program);
 void add_resample(Command& program);
 void add_invert(Command& program);

@@ -225,6 +225,20 @@ void add_analysis_exports(Command& parent) {
   Operation bands = add_analysis(parent, "bands", "Band levels", "--sr 44100 --language opencl");
   add_band_options(bands.command, bands.arguments.bands.emplace());
   add_flags(bands.command, bands.arguments.bands.value(), "sr");
+
+  Operation chroma = add_analysis(parent, "chroma", "Pitch classes", "--sr 44100 --language wgsl");
+  chroma.arguments.analysis = {
+      .spectrum = Spectrum::power, .layout = Layout::frames_last, .chroma = Chroma{}};
+  add_stft_options(chroma.command, chroma.arguments.analysis);
+  add_flags(chroma.command, chroma.arguments.analysis,
+            "sr tuning n_chroma chroma_norm=--norm base_c ctroct octwidth");
+
+  Operation cqt = add_analysis(parent, "cqt", "Complex constant-Q bins",
+                               "--sr 44100 --language cuda", Types::samples_in);
+  cqt.arguments.analysis = {.framing = {.hop_length = 512}, .constant_q = ConstantQ{}};
+  add_flags(cqt.command, cqt.arguments.analysis,
+            "sr hop_length window pad_mode tuning n_bins bins_per_octave cqt_fmin=--fmin "
+            "filter_scale filter_norm=--norm sparsity cqt_scale=--scale");
 }
 
 void add_transform(Command& parent, const std::string& name, const std::string& summary,

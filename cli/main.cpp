@@ -20,6 +20,7 @@ Status fail(Status status, std::string_view cause) {
 
 void add_commands(Command& program) {
   add_analyses(program);
+  add_music(program);
   add_welch(program);
   add_resample(program);
   add_invert(program);

@@ -139,4 +139,11 @@ ConstView Signal::next(int64_t count) {
           .strides = {0, 1, channels()}};
 }
 
+ConstView Signal::peek(int64_t count) {
+  const ConstView samples = next(count);
+  position_ -= samples.shape[2];
+  start_ -= samples.shape[2];
+  return samples;
+}
+
 }  // namespace hopsize::cli

@@ -57,6 +57,8 @@ class Signal {
   std::optional<std::int64_t> left_within(std::int64_t limit);
   /// {1, channels, up to `count`}, valid until the next call. It is empty only at the end.
   ConstView next(std::int64_t count);
+  /// The same, but they are given again.
+  ConstView peek(std::int64_t count);
 
  private:
   template <class T>

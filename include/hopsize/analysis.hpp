@@ -10,6 +10,7 @@
 
 #include "hopsize/device.hpp"
 #include "hopsize/export.hpp"
+#include "hopsize/music.hpp"
 #include "hopsize/options.hpp"
 #include "hopsize/view.hpp"
 
@@ -140,6 +141,11 @@ struct AnalysisOptions {
   /// or one for each: of a frame before deltas and stacking, or of the result.
   std::vector<double> mean = {};
   std::vector<double> scale = {};
+  std::optional<ConstantQ> constant_q = {};
+  /// In place of `mel` and `filters`.
+  std::optional<Chroma> chroma = {};
+  /// How far the notes of those two lie above A440's, in bins or else in classes.
+  double tuning = 0;
 };
 
 /// The names that `preset` accepts.

@@ -210,6 +210,20 @@ hopsize_status hopsize_to_decibels(const hopsize_options* options, const hopsize
                                    const hopsize_array* values, const hopsize_array* out,
                                    const hopsize_run_options* how);
 
+/* The tuning of music, for an analysis with "n_chroma" or "n_bins" */
+
+typedef struct hopsize_tuning hopsize_tuning;
+
+hopsize_status hopsize_tuning_create(const hopsize_options* options, const hopsize_device* device,
+                                     hopsize_tuning** plan);
+void hopsize_tuning_destroy(hopsize_tuning* plan);
+/** One estimate for all of {1, clips, samples}, or 0 if they have no peak. Waits for the device. */
+hopsize_status hopsize_tuning_run(const hopsize_tuning* plan, const hopsize_array* signal,
+                                  double* tuning, const hopsize_run_options* how);
+/** The same from real or complex {clips, frames, bins}. */
+hopsize_status hopsize_tuning_run_spectra(const hopsize_tuning* plan, const hopsize_array* spectra,
+                                          double* tuning, const hopsize_run_options* how);
+
 /* Resampling */
 
 typedef struct hopsize_resample hopsize_resample;

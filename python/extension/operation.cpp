@@ -1,8 +1,10 @@
 #include "operation.hpp"
 
+#include <limits>
 #include <stdexcept>
 
 #include "plan/checks.hpp"
+#include "plan/music_plans.hpp"
 #include "plan/recipes.hpp"
 
 namespace hopsize::python {
@@ -52,6 +54,10 @@ Operation::Operation(std::string_view kind, KeywordValues keywords, Device devic
     const Plan whole = make_plan(from_keywords<AnalysisOptions>(keywords));
     run_stages(whole.find<stage::Filterbank>() != nullptr ? whole.from<stage::Filterbank>()
                                                           : whole.from<stage::Dct>());
+  } else if (kind == "chroma_of_bins") {
+    run_stages(detail::make_chroma_plan(from_keywords<AnalysisOptions>(keywords)));
+  } else if (kind == "tuning" || kind == "tuning_of_spectra") {
+    estimate_tuning(keywords, kind == "tuning" ? Form::samples : Form::frames);
   } else if (kind == "resample") {
     resample(keywords);
   } else if (kind == "istft" || kind == "log_polar") {
@@ -157,6 +163,19 @@ void Operation::estimate(KeywordValues keywords, bool gives_peaks) {
     } else {
       welch.run_split(call.inputs[0], call.inputs[1], call.results[0], call.how);
     }
+  };
+}
+
+/// The result is one double on the host, which is NaN if there is no peak.
+void Operation::estimate_tuning(const KeywordValues& keywords, Form form) {
+  const auto options = from_keywords<TuningOptions>(keywords);
+  plan_ = std::make_shared<Plan>(make_plan(options));
+  input_form = form;
+  run_ = [estimator = TuningEstimator(options, device_), form](const Call& call) {
+    *static_cast<double*>(call.results[0].data) =
+        (form == Form::samples ? estimator.run(call.inputs[0], call.how)
+                               : estimator.run_spectra(call.inputs[0], call.how))
+            .value_or(std::numeric_limits<double>::quiet_NaN());
   };
 }
 

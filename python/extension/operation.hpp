@@ -60,6 +60,7 @@ class Operation {
   void synthesize(const detail::KeywordValues& keywords, MagnitudeScale scale);
   void transform(const detail::KeywordValues& keywords, bool is_inverse);
   void estimate(detail::KeywordValues keywords, bool gives_peaks);
+  void estimate_tuning(const detail::KeywordValues& keywords, Form form);
   void add_columns(detail::KeywordValues keywords);
   void convert(const detail::KeywordValues& keywords);
 

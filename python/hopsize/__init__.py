@@ -18,17 +18,27 @@ Bad arguments raise `ValueError`, and a device that is absent or fails raises `R
 `hopsize.torch`, `hopsize.transformers` and `hopsize.ray` each import their framework.
 """
 
-from . import _core, feature
+from . import _core, feature, filters
 from ._analysis import bands, frame, melspectrogram, mfcc, spectrogram, stft
 from ._decibels import amplitude_to_db, power_to_db
 from ._features import features
 from ._fft import irfft, rfft
 from ._load import info, load
+from ._music import cqt
 from ._overlap_streams import Col2ImStream, SynthesisStream
 from ._preset import Preset
 from ._resample import resample
 from ._stream import Stream
 from ._synthesis import col2im_1d, istft, istft_polar
+from ._tuning import estimate_tuning
+from ._units import (
+    db_to_amplitude,
+    db_to_power,
+    fft_frequencies,
+    frames_to_time,
+    mel_frequencies,
+    time_to_frames,
+)
 from ._welch import welch, welch_peaks
 from ._welch_stream import WelchStream
 
@@ -41,15 +51,23 @@ __all__ = [
     "amplitude_to_db",
     "bands",
     "col2im_1d",
+    "cqt",
+    "db_to_amplitude",
+    "db_to_power",
     "devices",
+    "estimate_tuning",
     "feature",
     "features",
+    "fft_frequencies",
+    "filters",
     "frame",
+    "frames_to_time",
     "info",
     "irfft",
     "istft",
     "istft_polar",
     "load",
+    "mel_frequencies",
     "melspectrogram",
     "mfcc",
     "power_to_db",
@@ -58,6 +76,7 @@ __all__ = [
     "rfft",
     "spectrogram",
     "stft",
+    "time_to_frames",
     "welch",
     "welch_peaks",
 ]

@@ -12,6 +12,7 @@ from ._arrays import Shape, Tensor, View
 from ._checks import count, flag, unsupported
 from ._chunks import Producing
 from ._frameworks import adopt
+from ._music import STREAMABLE
 from ._preset import Preset, preset_plan
 from ._resample import SHORTEST_CLIP, resample, resample_plan
 from ._results import destination, fresh, requested_dtype
@@ -21,7 +22,7 @@ _FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
 
 
 def _arguments(function: Callable[..., Any], options: dict[str, Any]) -> _options.Given:
-    for reserved in ("S", "out", "axis", "lengths"):
+    for reserved in ("S", "C", "out", "axis", "lengths"):
         if reserved in options:
             unsupported(
                 reserved, options[reserved], "push takes [..., samples] and gives new arrays"
@@ -42,7 +43,8 @@ class Stream(Producing):
     ----------
     operation
         What `features` takes as a preset, or `stft`, `spectrogram`, `melspectrogram`, `mfcc`,
-        `bands`, `frame` or `resample`, as the function or its name.
+        `bands`, `frame` or `resample`, as the function or its name; or with a given tuning `cqt`,
+        `chroma_stft` or `chroma_cqt`.
     pad_to
         As in `features`; by default the `Preset`'s. Samples past it are dropped, and `finish` gives
         the frames of the zeros that a shorter clip lacks.
@@ -69,7 +71,7 @@ class Stream(Producing):
         **options: Any,
     ) -> None:
         name = getattr(operation, "__name__", operation)
-        self._is_function = name in _FUNCTIONS
+        self._is_function = name in (*_FUNCTIONS, *STREAMABLE)
         self._resamples = name == "resample"
         no_samples = np.empty(0, np.float32)
         if self._resamples:
@@ -79,9 +81,12 @@ class Stream(Producing):
             self._frame = SHORTEST_CLIP
             super().__init__(partial(_core.ResampleStream, resampler), device, threads, no_samples)
             return
-        if self._is_function:
+        if name in tuple(STREAMABLE):
+            function, make_plan = STREAMABLE[str(name)]
+            self._whole: _core.Operation = make_plan("cpu", _arguments(function, options))
+        elif self._is_function:
             given = _arguments(getattr(_analysis, str(name)), options)
-            self._whole: _core.Operation = getattr(_options, str(name))("cpu", given)
+            self._whole = getattr(_options, str(name))("cpu", given)
         elif isinstance(operation, (str, Preset)):
             self._whole = preset_plan(operation, "cpu", options)
         else:

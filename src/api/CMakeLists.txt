@@ -9,6 +9,7 @@ target_sources(hopsize_core PRIVATE
   real_fft.cpp
   resample.cpp
   synthesis.cpp
+  tuning_estimator.cpp
   welch.cpp)
 if(with_gpu_engine)
   target_sources(hopsize_core PRIVATE gpus.cpp)

@@ -12,6 +12,8 @@ struct Analysis::State : detail::Prepared {
   using Prepared::Prepared;
 
   [[nodiscard]] const stage::Frame& frame() const {
+    detail::require(plan.find<stage::ConstantQ>() == nullptr,
+                    "a constant-Q transform has no one window");
     const stage::Frame* transform = plan.find<stage::Transform>();
     return transform != nullptr ? *transform : *plan.find<stage::Frame>();
   }
@@ -33,7 +35,9 @@ Shape Analysis::output_shape(std::int64_t clips, std::int64_t samples,
   return shape;
 }
 
-int Analysis::hop_length() const { return state_->frame().hop; }
+int Analysis::hop_length() const {
+  return static_cast<int>(state_->plan.passes()[state_->plan.framing_pass()].reach.hop);
+}
 
 std::vector<double> Analysis::window() const {
   const stage::Frame& frame = state_->frame();

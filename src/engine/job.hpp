@@ -55,6 +55,7 @@ struct Job {
   /// Mean takes in at most one more run, and another statistic, on the CPU alone, nothing.
   std::optional<Totals> earlier = {};
   PeakOptions peak_options = {};
+  stage::Tally tally = {};
   /// In place of a Dither's own.
   std::optional<int> seed = {};
   /// On a GPU, with arrays in its memory: compiles the job's kernels, and runs none.

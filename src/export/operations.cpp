@@ -163,7 +163,8 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
   if (options.input_sr) {
     program.properties.emplace_back("input_sr", *options.input_sr);
   }
-  if (const auto* filterbank = plan.find<stage::Filterbank>()) {
+  if (const auto* filterbank = plan.find<stage::Filterbank>();
+      filterbank != nullptr && !options.chroma && !options.constant_q) {
     program.properties.emplace_back("sr", options.sr);
     program.properties.emplace_back("filter_frequencies",
                                     filter_frequencies(*filterbank, options.sr, n_fft));

@@ -2,7 +2,9 @@ target_sources(hopsize_core PRIVATE
   adjoint.cpp
   analysis_plan.cpp
   band_levels.cpp
+  chroma_plan.cpp
   col2im_plan.cpp
+  constant_q_plan.cpp
   dct.cpp
   decibel_plan.cpp
   factorization.cpp
@@ -13,10 +15,12 @@ target_sources(hopsize_core PRIVATE
   presets.cpp
   recipes.cpp
   resample_plan.cpp
+  stages/constant_q.cpp
   stages/frame.cpp
   stages/inverse_transform.cpp
   stages/resample.cpp
   stages/transform.cpp
   synthesis_plan.cpp
+  tuning_plan.cpp
   welch_plan.cpp
   windows.cpp)

@@ -7,6 +7,7 @@
 #include "plan/dct.hpp"
 #include "plan/filterbanks.hpp"
 #include "plan/framing.hpp"
+#include "plan/music_plans.hpp"
 #include "plan/names.hpp"
 #include "plan/plans.hpp"
 
@@ -29,6 +30,8 @@ void check_combination(const AnalysisOptions& options) {
   require_power(!options.scale.empty(), "scale");
   require(!options.standardize || (options.mean.empty() && options.scale.empty()),
           "standardize must not be combined with mean or scale");
+  require(options.tuning == 0 || options.chroma || options.constant_q, "tuning=", options.tuning,
+          " would have no effect: set n_chroma or n_bins too");
   require(!options.mel || options.filters.empty(), "mel and filters must not both be set");
   require(!options.standardize || !options.log || !options.log->top,
           "standardize and the logarithm's top must not both be set");
@@ -177,7 +180,9 @@ Plan make_plan(const AnalysisOptions& options) {
         make_resampler({*options.input_sr, options.sr, options.res_type}, "input_sr", "sr"));
   }
   add_dither(stages, options.dither, options.framing.input_scale);
-  if (options.spectrum == Spectrum::none) {
+  if (options.constant_q) {
+    stages.emplace_back(make_constant_q(options));
+  } else if (options.spectrum == Spectrum::none) {
     stages.emplace_back(std::move(frame));
   } else {
     stages.emplace_back(stage::Transform{std::move(frame)});
@@ -198,6 +203,9 @@ Plan make_plan(const AnalysisOptions& options) {
   } else if (!options.filters.empty()) {
     stages.emplace_back(
         stage::Filterbank{make_custom_filters(options.filters, values_after(stages).count)});
+  }
+  if (options.chroma) {
+    add_chroma(stages, options);
   }
   if (options.log) {
     add_logarithm(stages, *options.log);

@@ -57,6 +57,40 @@ void filter_rows(KeywordTable& table, AnalysisOptions& options) {
   mel("allow_empty", &MelFilters::allow_empty, "No warning about filters that cover no bin");
 }
 
+void note_rows(KeywordTable& table, AnalysisOptions& options) {
+  table.heading("Notes");
+  table.row("tuning", options.tuning, "How far they lie above A440's, in bins or classes");
+  const auto bins = table.step("n_bins", options.constant_q, &ConstantQ::n_bins,
+                               "How many bins a constant-Q transform has");
+  bins("bins_per_octave", &ConstantQ::bins_per_octave, "How many of them an octave has");
+  bins("cqt_fmin", &ConstantQ::fmin, "The lowest, in hertz");
+  bins("filter_scale", &ConstantQ::filter_scale, "Multiplies each filter's length");
+  bins("filter_norm", &ConstantQ::norm, "The order of the norm that each filter has 1 in");
+  bins("sparsity", &ConstantQ::sparsity, "The share of each filter that is left out");
+  bins("cqt_scale", &ConstantQ::scale, "Divide by the root of each filter's length");
+  const auto chroma =
+      table.step("n_chroma", options.chroma, &Chroma::n_chroma, "How many pitch classes");
+  chroma("chroma_norm", &Chroma::norm, "The order of the norm that each frame has 1 in");
+  chroma("chroma_threshold", &Chroma::threshold, "Classes below this become zero first");
+  chroma("base_c", &Chroma::base_c, "Start the classes at C, in place of A");
+  chroma("ctroct", &Chroma::ctroct, "The octave above A0 whose Fourier bins weigh most");
+  chroma("octwidth", &Chroma::octwidth, "The deviation of that weighting, in octaves");
+  chroma("chroma_window", &Chroma::window, "What constant-Q bins are first convolved with");
+}
+
+void rows(KeywordTable& table, TuningOptions& options) {
+  table.heading("Tuning");
+  table.row("sr", options.sr, "The sample rate, in hertz");
+  table.row("power", options.power, "2 for power, 1 for magnitude");
+  table.row("resolution", options.resolution, "The step of the result, in bins");
+  table.row("bins_per_octave", options.bins_per_octave, "How many of them an octave has");
+  table.row("fmin", options.fmin, "Where peaks start to count, in hertz");
+  table.row("fmax", options.fmax, "Where they stop");
+  table.row("threshold", options.threshold, "The share of its frame's maximum that a peak exceeds");
+  table.row("ref", options.ref, "In place of that: the height that it exceeds");
+  rows(table, options.framing);
+}
+
 void rows(KeywordTable& table, AnalysisOptions& options) {
   table.heading("Signal");
   table.row("sr", options.sr, "The sample rate, in hertz");
@@ -72,6 +106,7 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
   table.row("power_epsilon", options.power_epsilon, "Added to the squared magnitude");
   table.row("power_floor", options.power_floor, "The least value of that sum");
   filter_rows(table, options);
+  note_rows(table, options);
 
   table.heading("Logarithm");
   const auto log = table.step("log_base", options.log, &Logarithm::base, "Takes a logarithm");
@@ -219,6 +254,7 @@ HOPSIZE_INSTANTIATE(MfccOptions);
 HOPSIZE_INSTANTIATE(PeakOptions);
 HOPSIZE_INSTANTIATE(ResampleOptions);
 HOPSIZE_INSTANTIATE(SynthesisOptions);
+HOPSIZE_INSTANTIATE(TuningOptions);
 HOPSIZE_INSTANTIATE(WelchOptions);
 #undef HOPSIZE_INSTANTIATE
 

@@ -5,6 +5,7 @@
 #include "plan/stages/affine.hpp"
 #include "plan/stages/clamp.hpp"
 #include "plan/stages/col2im.hpp"
+#include "plan/stages/constant_q.hpp"
 #include "plan/stages/dct.hpp"
 #include "plan/stages/deltas.hpp"
 #include "plan/stages/dither.hpp"
@@ -16,11 +17,13 @@
 #include "plan/stages/mean.hpp"
 #include "plan/stages/peaks.hpp"
 #include "plan/stages/phasor.hpp"
+#include "plan/stages/pitches.hpp"
 #include "plan/stages/power.hpp"
 #include "plan/stages/resample.hpp"
 #include "plan/stages/stack.hpp"
 #include "plan/stages/standardize.hpp"
 #include "plan/stages/transform.hpp"
+#include "plan/stages/unit_norm.hpp"
 
 namespace hopsize::stage {
 
@@ -30,6 +33,7 @@ using Stage = std::variant<
     Affine,
     Clamp, ClampGradient,
     Col2Im, Im2Col,
+    ConstantQ, ComplexFilterbank,
     Dct,
     Deltas,
     Dither,
@@ -41,11 +45,13 @@ using Stage = std::variant<
     Mean,
     Peaks,
     Phasor, PhasorGradient,
+    Pitches, CountPitches,
     Power, PowerGradient,
     Resample, ResampleBlocks,
     Stack, Unstack,
     Standardize, StandardizeGradient,
-    Transform, ScaleEnds>;
+    Transform, ScaleEnds,
+    UnitNorm>;
 // clang-format on
 
 inline Facts facts_of(const Stage& stage, const Values& input) {

@@ -112,8 +112,9 @@ bool PlanPump::alike(const Progress& a, const Progress& b) const {
   const bool is_shifted =
       reach().spreads() ? a.given - b.given == (a.origin - b.origin) * reach().hop
                         : first_needed(a.given) - a.origin == first_needed(b.given) - b.origin;
-  const bool counts_items =
-      pad_to_ || plan.extension() != stage::Extension{} || plan.find<stage::Dither>() != nullptr;
+  const bool counts_items = pad_to_ || plan.extension() != stage::Extension{} ||
+                            plan.find<stage::Dither>() != nullptr ||
+                            plan.find<stage::ConstantQ>() != nullptr;
   return is_shifted && !counts_items && is_past_the_start(plan, std::min(a.given, b.given));
 }
 

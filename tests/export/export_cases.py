@@ -82,6 +82,17 @@ CASES = {
         ({"samples": 500},),
         quick_in=("opencl", "cuda", "wgsl"),
     ),
+    "chroma": Case(
+        "chroma --sr 8000 --n-fft 64 --tuning 0.2 --norm 2",
+        partial(hs.feature.chroma_stft, sr=8000, n_fft=64, hop_length=16, tuning=0.2, norm=2),
+        {"samples": 700},
+    ),
+    "cqt": Case(
+        "cqt --sr 8000 --fmin 600 --n-bins 17 --hop-length 64",
+        frames_first(hs.cqt, sr=8000, fmin=600, n_bins=17, hop_length=64),
+        {"samples": 3001},
+        quick_in=("opencl", "cuda"),
+    ),
     "fixed": Case(
         "features --preset gemma4 --n-mels 3 --mean 1,2,3 --scale 0.5 --padding left",
         partial(hs.features, preset="gemma4", n_mels=3, mean=[1, 2, 3], scale=0.5, padding="left"),

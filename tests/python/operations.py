@@ -38,6 +38,8 @@ OPERATIONS = {
     "melspectrogram": Operation(hs.melspectrogram),
     "mfcc": Operation(hs.mfcc),
     "bands": Operation(partial(hs.bands, sr=44100)),
+    "cqt": Operation(partial(hs.cqt, fmin="C7", n_bins=14)),
+    "chroma_stft": Operation(partial(hs.feature.chroma_stft, n_fft=64, tuning=0.1)),
     "power_to_db": Operation(hs.power_to_db, magnitudes),
     "amplitude_to_db": Operation(partial(hs.amplitude_to_db, ref=np.max), magnitudes),
     "rfft": Operation(partial(hs.rfft, n=400)),

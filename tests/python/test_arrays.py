@@ -18,8 +18,10 @@ every_operation = pytest.mark.parametrize("name", OPERATIONS)
 
 def test_every_operation_is_listed():
     functions = [name for name in hs.__all__ if name.islower()]
-    assert sorted([*OPERATIONS, "devices", "feature", "info", "load", "presets"]) == sorted(
-        functions
+    others = {"devices", "estimate_tuning", "feature", "filters", "info", "load", "presets"}
+    conversions = {name for name in functions if getattr(hs._units, name, None)}
+    assert {*OPERATIONS} - {*hs.feature.__all__} == (
+        {*functions} - {*hs.feature.__all__} - others - conversions
     )
 
 

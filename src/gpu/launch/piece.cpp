@@ -37,6 +37,13 @@ Array Piece::room_for(const Section& section, std::string_view name) {
                       results, values.count);
 }
 
+Piece Piece::part(const detail::Plan& inner, int number) const {
+  Piece piece(launcher, inner, kernels_);
+  piece.clips = clips;
+  piece.first_pass_ = (number + 1) * std::ssize(sections);
+  return piece;
+}
+
 Fusion Piece::fusion(const Section& from, const Section& to) const {
   return {.stages = {from.pass.stages.data(), to.pass.stages.data() + to.pass.stages.size()},
           .values = from.pass.input,
@@ -49,7 +56,7 @@ Fusion Piece::fusion(const Section& from, const Section& to) const {
 }
 
 KernelKey Piece::key_of(const Section& section, std::int64_t variant) const {
-  std::int64_t pass = &section - sections.data();
+  std::int64_t pass = first_pass_ + (&section - sections.data());
   for (const stage::Stage& stage :
        plan.stages().first(plan.is_pointwise() ? plan.stages().size() : 0)) {
     pass = (pass + 1) * std::variant_size_v<stage::Stage> + stage.index();

@@ -57,6 +57,8 @@ class Piece {
   Section& measured() { return sections[*plan.statistic_pass() - 1]; }
   /// Dense and in single precision, for a section's results.
   Array room_for(const Section& section, std::string_view name);
+  /// For the same clips and a plan that a stage is made of. Parts of one number share kernels.
+  [[nodiscard]] Piece part(const detail::Plan& inner, int number) const;
   /// The stages of these sections and of those between.
   [[nodiscard]] Fusion fusion(const Section& from, const Section& to) const;
 
@@ -83,6 +85,7 @@ class Piece {
   std::optional<Array> second;
   std::optional<Array> second_out;
   PeakOptions peak_options;
+  stage::Tally tally;
   std::optional<int> seed;
   /// Of the result's items, where a job decides that.
   std::int64_t out_values = 0;
@@ -102,6 +105,8 @@ class Piece {
   [[nodiscard]] KernelKey key_of(const Section& section, std::int64_t variant) const;
 
   PassKernels& kernels_;
+  /// What its passes count from, in the keys of kernels.
+  std::int64_t first_pass_ = 0;
 };
 
 /// Of one clip in one launch.

@@ -40,6 +40,7 @@ class Cutter {
         results_{job.first, job.first + (job.out ? job.out->shape[1] : 1)} {
     piece_.form = job.form;
     piece_.peak_options = job.peak_options;
+    piece_.tally = job.tally;
     piece_.seed = job.seed;
     piece_.out_values = job.out ? job.out->shape[2] : 0;
     choose_sizes();
@@ -111,6 +112,10 @@ class Cutter {
         scratch_words_ = std::max(scratch_words_, items * plan_.passes()[pass].output.scalars());
       }
       items = plan_.passes()[pass].reach.most_items(items);
+    }
+    if (plan_.find<stage::ConstantQ>() != nullptr) {
+      // Its signals at lower rates together have no more samples than the input.
+      scratch_words_ = std::max(scratch_words_, items);
     }
     piece_.most_measured = piece_measured_;
 

@@ -7,6 +7,7 @@ if(NOT EXISTS ${font})
 endif()
 
 add_library(hopsize_pictures STATIC axis.cpp canvas.cpp colors.cpp columns.cpp figure.cpp font.cpp
-  heat_map.cpp psd_plot.cpp waveform.cpp ${font})
+  heat_map.cpp
+  notes.cpp psd_plot.cpp waveform.cpp ${font})
 target_include_directories(hopsize_pictures SYSTEM PUBLIC ${CAIRO_INCLUDE_DIRS})
 target_link_libraries(hopsize_pictures PUBLIC hopsize_io ${CAIRO_LDFLAGS})

@@ -97,6 +97,15 @@ double Axis::value(double position) const {
 }
 
 std::vector<Tick> Axis::ticks(double gap) const {
+  for (const std::vector<Tick>& named : names) {
+    // Names need less room than numbers, which are spaced out to be few.
+    const auto crowd = [&](const Tick& lower, const Tick& upper) {
+      return position(upper.value) - position(lower.value) < gap / 2;
+    };
+    if (std::ranges::adjacent_find(named, crowd) == named.end() || &named == &names.back()) {
+      return named;
+    }
+  }
   std::vector<double> values;
   if (scale != AxisScale::linear) {
     values = uneven_values(*this, gap);

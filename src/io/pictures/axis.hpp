@@ -8,7 +8,7 @@ namespace hopsize::io {
 /// `mel` is Slaney's scale.
 enum class AxisScale { linear, log, mel, htk_mel };
 
-enum class Unit { plain, count, hertz, seconds };
+enum class Unit { plain, count, hertz, seconds, note };
 
 struct Tick {
   double value = 0;
@@ -21,6 +21,8 @@ struct Axis {
   double high = 1;
   Unit unit = Unit::plain;
   AxisScale scale = AxisScale::linear;
+  /// In place of numbers: sets of rising ticks, of which the first that has room is shown.
+  std::vector<std::vector<Tick>> names = {};
 
   /// From 0 at `low` to 1 at `high`, and back.
   [[nodiscard]] double position(double value) const;

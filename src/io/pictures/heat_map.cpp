@@ -41,9 +41,9 @@ std::vector<RowSource> row_sources(const HeatMap& map, int height) {
     if (above > 0 && above < std::ssize(centers)) {
       const double blend = (map.rows.value(1 - (row + 0.5) / height) - centers[above - 1]) /
                            (centers[above] - centers[above - 1]);
-      // Neighbouring coefficients have nothing between them.
-      sources[row].blend =
-          static_cast<float>(map.rows.unit == Unit::count ? std::round(blend) : blend);
+      // Neighbouring coefficients or notes have nothing between them.
+      const bool is_stepped = map.rows.unit == Unit::count || map.rows.unit == Unit::note;
+      sources[row].blend = static_cast<float>(is_stepped ? std::round(blend) : blend);
     }
   }
   return sources;
