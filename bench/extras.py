@@ -15,6 +15,7 @@ from . import audio
 from .back_ends import back_ends, transfers
 from .commands import commands
 from .corpus import corpus
+from .descriptors import descriptors
 from .extractors import speed_ups
 from .growth import growth
 from .losses import training_step
@@ -113,6 +114,7 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "transfers": transfers,
     "back-ends": back_ends,
     "loss": training_step,
+    "descriptors": descriptors,
     "training": steps,
     "vocoder": vocoder,
     "extractors": speed_ups,

@@ -1,5 +1,7 @@
 // The commands that turn a signal into frames.
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -24,7 +26,7 @@ namespace {
 constexpr int kUnset = std::numeric_limits<int>::min();
 constexpr const char* kRateHelp = "Resample to this rate, or the rate of a .npy signal";
 
-enum class Kind { features, stft, spectrogram, mel, mfcc, bands };
+enum class Kind { features, stft, spectrogram, mel, mfcc, bands, describe };
 
 struct Arguments {
   Kind kind = Kind::features;
@@ -57,6 +59,9 @@ AnalysisOptions options_at(const Arguments& arguments, double rate, bool draws) 
     if (draws) {
       options.log.reset();
     }
+  }
+  if (arguments.kind == Kind::describe) {
+    options = with_some_descriptors(options);
   }
   options.sr = rate;
   if (options.framing.n_fft == kUnset) {
@@ -112,12 +117,32 @@ io::HeatMap heat_map_of(const Arguments& arguments, const Analyzer& analyzer) {
   return map;
 }
 
+std::vector<std::string> columns_of(const AnalysisOptions& options, std::span<const double> edges) {
+  std::vector<std::string> columns;
+  const Descriptors& own = options.descriptors;
+  for (std::size_t band = 1; band < edges.size() && !own.any(); ++band) {
+    columns.push_back(fmt::format("{:g}-{:g} Hz", edges[band - 1], edges[band]));
+  }
+  for (const auto& [name, is_set] : {std::pair("rms", own.rms),
+                                     {"zero_crossing_rate", own.zero_crossing_rate},
+                                     {"spectral_centroid", own.spectral_centroid},
+                                     {"spectral_bandwidth", own.spectral_bandwidth},
+                                     {"spectral_rolloff", own.spectral_rolloff},
+                                     {"spectral_flatness", own.spectral_flatness}}) {
+    columns.insert(columns.end(), is_set ? 1 : 0, name);
+  }
+  for (int band = 0; own.spectral_contrast && band <= own.contrast_bands; ++band) {
+    columns.push_back(fmt::format("spectral_contrast_{}", band));
+  }
+  return columns;
+}
+
 void write_output(const Arguments& arguments, const std::string& format, const Work& work) {
   std::vector<double> edges = arguments.bands.edges;
   if (format == "npy") {
     write_array(work);
   } else if (format == "csv") {
-    write_band_csv(work, edges);
+    write_csv(work, columns_of(work.analyzer.options(), edges));
   } else if (format == "json") {
     write_band_json(work, edges);
   } else if (const io::Page page =
@@ -245,6 +270,13 @@ void add_analyses(Command& program) {
                {"npy", "csv", "json", "png", "svg"}, [](Command& command, Arguments& arguments) {
                  add_band_options(command, arguments.bands);
                  add_page_options(command, arguments.picture);
+               });
+  add_analysis(program, Kind::describe, "describe", "Tabulate each frame's level and timbre",
+               "  hopsize describe song.flac -o song.csv\n"
+               "  hopsize describe clips/ --rms --spectral-contrast --format npy -o tables/\n\n"
+               "If no descriptor is named, it gives all but the contrast.",
+               {"csv", "npy"}, [](Command& command, Arguments& arguments) {
+                 add_describe_options(command, arguments.options);
                });
   add_analysis(program, Kind::stft, "stft", "Compute complex spectra, which `invert` takes",
                "  hopsize stft talk.wav --n-fft 1024 -o talk.npy\n"

@@ -226,6 +226,15 @@ void add_analysis_exports(Command& parent) {
   add_band_options(bands.command, bands.arguments.bands.emplace());
   add_flags(bands.command, bands.arguments.bands.value(), "sr");
 
+  Operation describe =
+      add_operation(parent, "describe", "Each frame's descriptors",
+                    "--sr 44100 --spectral-centroid --language wgsl", Types::samples_in_floats_out,
+                    [](Program& program, Arguments& own) {
+                      exporting::add_analysis(program, with_some_descriptors(own.analysis), {});
+                    });
+  add_describe_options(describe.command, describe.arguments.analysis);
+  add_flags(describe.command, describe.arguments.analysis, "sr");
+
   Operation chroma = add_analysis(parent, "chroma", "Pitch classes", "--sr 44100 --language wgsl");
   chroma.arguments.analysis = {
       .spectrum = Spectrum::power, .layout = Layout::frames_last, .chroma = Chroma{}};

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <climits>
+#include <cmath>
+#include <cstring>
 #include <memory>
 
 #include "commands.hpp"
@@ -20,7 +23,9 @@ constexpr int64_t kValuesAtOnce = 1 << 20;
 
 struct InvertArguments {
   FileArguments files;
-  SynthesisOptions options;
+  GriffinLimOptions search;
+  double power = 1;
+  int seed = 0;
   std::optional<int> n_fft;
   std::optional<int> sr;
   std::optional<int64_t> length;
@@ -112,18 +117,46 @@ void synthesize(const SynthesisOptions& options, const Device& device, io::NpyRe
   }
 }
 
+/// Each round reads all frames, so they are in memory.
+template <class T>
+void find_phases(const InvertArguments& arguments, const GriffinLim& search, io::NpyReader& array,
+                 Job& job, SampleWriter<T> writer) {
+  const std::vector<int64_t>& shape = array.shape();
+  const int64_t channels = shape.size() == 3 ? shape[0] : 1;
+  const int64_t bins = shape[shape.size() - 2];
+  const int64_t frames = shape.back();
+  std::vector<T> sizes(channels * bins * frames);
+  std::memcpy(sizes.data(), array.read(0, frames).data(), sizes.size() * sizeof(T));
+  for (T& size : sizes) {
+    if (!(size >= 0) || std::isinf(size)) {
+      throw job.input.error("holds {}, but magnitudes are finite and not negative", size);
+    }
+    size = arguments.power == 1 ? size : std::pow(size, static_cast<T>(1 / arguments.power));
+  }
+  const Shape strides =
+      array.fortran_order() ? Shape{1, channels * bins, channels} : Shape{bins * frames, 1, frames};
+  const int64_t length = writer.missing();
+  std::vector<T> samples(channels * length);
+  search.run({sizes.data(), data_type_of<T>(), {channels, frames, bins}, strides},
+             view(samples, {1, channels, length}), {}, arguments.seed, job.how);
+  writer.write(samples);
+}
+
 void invert(const InvertArguments& arguments, const Device& device, bool writes_wav, Job& job) {
   io::NpyReader array(job.input);
   const std::vector<int64_t>& shape = array.shape();
-  if (array.type().kind != io::NpyType::Kind::complex || shape.size() < 2 || shape.size() > 3 ||
-      (shape.size() == 3 && shape[0] > kMostChannels)) {
+  const io::NpyType type = array.type();
+  const bool is_real = type == io::kRealNpyType<float> || type == io::kRealNpyType<double>;
+  if ((!is_real && type.kind != io::NpyType::Kind::complex) || shape.size() < 2 ||
+      shape.size() > 3 || (shape.size() == 3 && shape[0] > kMostChannels)) {
     throw job.input.error(
-        "is {}, but must be complex, and [bins, frames] or [up to {} "
+        "is {}, but must be complex, float32 or float64, and [bins, frames] or [up to {} "
         "channels, bins, frames]",
         array.description(), kMostChannels);
   }
   const int64_t bins = shape[shape.size() - 2];
-  SynthesisOptions options = arguments.options;
+  GriffinLimOptions search = arguments.search;
+  SynthesisOptions& options = search.synthesis;
   options.n_fft =
       arguments.n_fft.value_or(std::clamp<int64_t>(2 * (bins - 1), 2, detail::kMaxFftSize));
   const int64_t natural = Synthesis(options).samples(shape.back());
@@ -134,7 +167,13 @@ void invert(const InvertArguments& arguments, const Device& device, bool writes_
   const std::array<int64_t, 2> result = {shape[0], arguments.length.value_or(natural)};
   const std::span extents = std::span(result).last(shape.size() - 1);
   const std::optional<int> wav_rate = writes_wav ? arguments.sr : std::nullopt;
-  if (array.type().bytes == sizeof(std::complex<float>)) {
+  if (type == io::kRealNpyType<float>) {
+    find_phases<float>(arguments, GriffinLim(search, device), array, job,
+                       {*job.output, extents, wav_rate});
+  } else if (is_real) {
+    find_phases<double>(arguments, GriffinLim(search, device), array, job,
+                        {*job.output, extents, wav_rate});
+  } else if (type.bytes == sizeof(std::complex<float>)) {
     synthesize<float>(options, device, array, job, {*job.output, extents, wav_rate});
   } else {
     synthesize<double>(options, device, array, job, {*job.output, extents, wav_rate});
@@ -145,6 +184,7 @@ void run_invert(const InvertArguments& arguments) {
   const TaskList list = list_tasks(arguments.files, Wanted::arrays);
   const Device device(arguments.files.device);
   const bool writes_wav = list.format == "wav";
+  detail::require(arguments.power > 0, "--power ", arguments.power, " must be positive");
   detail::require(
       arguments.sr || !writes_wav,
       "spectra do not state their sample rate, which a WAV file needs: give it as --sr");
@@ -156,8 +196,9 @@ void run_invert(const InvertArguments& arguments) {
 void add_invert(Command& program) {
   const auto arguments = std::make_shared<InvertArguments>();
   Command command = program.add_command(
-      "invert", "Turn complex spectra in a .npy file back into audio",
-      "Example:\n  hopsize invert talk.npy --sr 16000 --hop-length 256 -o talk.wav",
+      "invert", "Turn spectra, or their magnitudes, in a .npy file back into audio",
+      "Examples:\n  hopsize invert talk.npy --sr 16000 --hop-length 256 -o talk.wav\n"
+      "  hopsize invert powers.npy --power 2 --sr 16000 -o guess.wav",
       [arguments] { run_invert(*arguments); });
   add_file_options(command, arguments->files, {"wav", "npy"});
   command.heading("Signal");
@@ -166,7 +207,12 @@ void add_invert(Command& program) {
       {"--length", "N", "Cut or extend to N samples", into(arguments->length, 0, 4'000'000'000)});
   command.heading("Frames");
   command.add({"--n-fft", "N", "Default: 2 x (bins - 1)", into(arguments->n_fft)});
-  add_synthesis_options(command, arguments->options);
+  add_synthesis_options(command, arguments->search.synthesis);
+  add_flags(command, arguments->search, "n_iter momentum pad_mode");
+  command.add({"--power", "X", "Of a real array: 1 for magnitudes (default), 2 for `spectrogram`'s",
+               into(arguments->power)});
+  command.add(
+      {"--seed", "N", "Of the first phases; default: 0", into(arguments->seed, 0, INT_MAX)});
 }
 
 }  // namespace hopsize::cli

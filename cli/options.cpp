@@ -146,6 +146,24 @@ void add_band_options(Command& command, BandOptions& options) {
   add_framing(command, options);
 }
 
+void add_describe_options(Command& command, AnalysisOptions& options) {
+  options = {
+      .framing = {.hop_length = 512}, .spectrum = Spectrum::power, .layout = Layout::frames_last};
+  add_flags(command, options,
+            "rms zero_crossing_rate spectral_centroid spectral_bandwidth spectral_rolloff "
+            "spectral_flatness spectral_contrast roll_percent bandwidth_power contrast_fmin "
+            "contrast_bands contrast_quantile");
+  add_framing(command, options);
+}
+
+AnalysisOptions with_some_descriptors(AnalysisOptions options) {
+  if (Descriptors& own = options.descriptors; !own.any()) {
+    own.rms = own.zero_crossing_rate = own.spectral_centroid = true;
+    own.spectral_bandwidth = own.spectral_rolloff = own.spectral_flatness = true;
+  }
+  return options;
+}
+
 void add_filter_options(Command& command, ResampleOptions& options) {
   add_flags(command, options, "res_type lowpass_filter_width rolloff beta scale");
 }

@@ -41,6 +41,9 @@ void add_mfcc_options(Command& command, detail::MfccOptions& options);
 /// --preset, which is required, and a flag for each of a preset's fields.
 void add_preset_options(Command& command, AnalysisOptions& options);
 void add_band_options(Command& command, BandOptions& options);
+void add_describe_options(Command& command, AnalysisOptions& options);
+/// If none was asked for, all but the contrast, whose octaves need a high rate.
+AnalysisOptions with_some_descriptors(AnalysisOptions options);
 void add_filter_options(Command& command, ResampleOptions& options);
 void add_welch_options(Command& command, WelchOptions& options);
 /// `count` is set by --peaks.

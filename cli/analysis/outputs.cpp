@@ -94,13 +94,10 @@ void write_array(const Work& work) {
       {.needs_total = true, .takes_float64 = work.signal.has_float64_results(), .take = take});
 }
 
-void write_band_csv(const Work& work, std::span<const double> edges) {
+void write_csv(const Work& work, std::span<const std::string> columns) {
   const bool keeps_channels = work.signal.keeps_channels();
-  std::string header = keeps_channels ? "time,channel" : "time";
-  for (std::size_t band = 1; band < edges.size(); ++band) {
-    header += fmt::format(",{:g}-{:g} Hz", edges[band - 1], edges[band]);
-  }
-  work.job.output->write(header + "\n");
+  work.job.output->write(
+      fmt::format("time,{}{}\n", keeps_channels ? "channel," : "", fmt::join(columns, ",")));
   write_lines(work, [&](std::string& text, double time, const auto& channels) {
     for (std::size_t channel = 0; channel < channels.size(); ++channel) {
       fmt::format_to(std::back_inserter(text), "{:.6f},{}{}\n", time,

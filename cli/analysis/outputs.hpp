@@ -21,7 +21,7 @@ struct Work {
 void write_array(const Work& work);
 
 /// One line, or one object, for each frame.
-void write_band_csv(const Work& work, std::span<const double> edges);
+void write_csv(const Work& work, std::span<const std::string> columns);
 void write_band_json(const Work& work, std::span<const double> edges);
 
 using Painter = std::function<std::string(const io::Columns&, const io::Timing&)>;

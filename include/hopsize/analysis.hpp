@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hopsize/descriptors.hpp"
 #include "hopsize/device.hpp"
 #include "hopsize/export.hpp"
 #include "hopsize/music.hpp"
@@ -146,6 +147,8 @@ struct AnalysisOptions {
   std::optional<Chroma> chroma = {};
   /// How far the notes of those two lie above A440's, in bins or else in classes.
   double tuning = 0;
+  /// Needs `Spectrum::power`, and a `power` of 2.
+  Descriptors descriptors = {};
 };
 
 /// The names that `preset` accepts.

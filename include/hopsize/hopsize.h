@@ -260,6 +260,11 @@ hopsize_status hopsize_synthesis_run_polar(const hopsize_synthesis* plan,
                                            const hopsize_array* magnitude, int32_t scale,
                                            const hopsize_array* phase, const hopsize_array* out,
                                            const hopsize_run_options* how);
+/** A signal from magnitudes, by Griffin-Lim. `options` are those of a synthesis, and pad_mode,
+ * n_iter and momentum. The arrays are a synthesis's, but real. The call waits for its result. */
+hopsize_status hopsize_griffin_lim(const hopsize_options* options, const hopsize_device* device,
+                                   const hopsize_array* magnitudes, int32_t seed,
+                                   const hopsize_array* out, const hopsize_run_options* how);
 
 /* The overlap-add half of a transposed convolution */
 

@@ -4,6 +4,7 @@
 #include "hopsize/col2im.hpp"
 #include "hopsize/decibels.hpp"
 #include "hopsize/device.hpp"
+#include "hopsize/griffin_lim.hpp"
 #include "hopsize/music.hpp"
 #include "hopsize/real_fft.hpp"
 #include "hopsize/resample.hpp"

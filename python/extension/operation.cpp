@@ -3,6 +3,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "plan/along_frames.hpp"
 #include "plan/checks.hpp"
 #include "plan/music_plans.hpp"
 #include "plan/recipes.hpp"
@@ -58,6 +59,16 @@ Operation::Operation(std::string_view kind, KeywordValues keywords, Device devic
     run_stages(detail::make_chroma_plan(from_keywords<AnalysisOptions>(keywords)));
   } else if (kind == "tuning" || kind == "tuning_of_spectra") {
     estimate_tuning(keywords, kind == "tuning" ? Form::samples : Form::frames);
+  } else if (kind == "descriptors_of_bins") {
+    run_stages(detail::describe_magnitudes(from_keywords<AnalysisOptions>(keywords)));
+  } else if (kind == "delta") {
+    run_stages(make_plan(from_keywords<detail::DeltaOptions>(keywords)));
+  } else if (kind == "flux") {
+    run_stages(make_plan(from_keywords<detail::FluxOptions>(keywords)));
+  } else if (kind == "pcen") {
+    run_stages(make_plan(from_keywords<detail::PcenOptions>(keywords)));
+  } else if (kind == "griffinlim") {
+    find_phases(keywords);
   } else if (kind == "resample") {
     resample(keywords);
   } else if (kind == "istft" || kind == "log_polar") {
@@ -134,6 +145,21 @@ void Operation::synthesize(const KeywordValues& keywords, MagnitudeScale scale) 
     } else {
       synthesis.run_polar(call.inputs[0], call.inputs[1], call.results[0], scale, call.how);
     }
+  };
+}
+
+/// A second input is the signal to start from.
+void Operation::find_phases(const KeywordValues& keywords) {
+  const auto options = from_keywords<GriffinLimOptions>(keywords);
+  plan_ = std::make_shared<Plan>(make_plan(options.synthesis));
+  input_form = Form::frames;
+  result_form = Form::samples;
+  const GriffinLim search(options, device_);
+  results_ = [search](std::int64_t frames) { return search.samples(frames); };
+  run_ = [search](const Call& call) {
+    search.run(call.inputs[0], call.results[0],
+               call.inputs.size() > 1 ? std::optional(call.inputs[1]) : std::nullopt,
+               call.clips.seed.value_or(0), call.how);
   };
 }
 

@@ -58,6 +58,7 @@ class Operation {
   void run_stages(detail::Plan plan);
   void resample(const detail::KeywordValues& keywords);
   void synthesize(const detail::KeywordValues& keywords, MagnitudeScale scale);
+  void find_phases(const detail::KeywordValues& keywords);
   void transform(const detail::KeywordValues& keywords, bool is_inverse);
   void estimate(detail::KeywordValues keywords, bool gives_peaks);
   void estimate_tuning(const detail::KeywordValues& keywords, Form form);

@@ -18,11 +18,14 @@ Bad arguments raise `ValueError`, and a device that is absent or fails raises `R
 `hopsize.torch`, `hopsize.transformers` and `hopsize.ray` each import their framework.
 """
 
-from . import _core, feature, filters
+from . import _core, feature, filters, onset
+from ._along_frames import pcen
 from ._analysis import bands, frame, melspectrogram, mfcc, spectrogram, stft
 from ._decibels import amplitude_to_db, power_to_db
+from ._descriptors import descriptors
 from ._features import features
 from ._fft import irfft, rfft
+from ._griffin_lim import griffinlim
 from ._load import info, load
 from ._music import cqt
 from ._overlap_streams import Col2ImStream, SynthesisStream
@@ -54,6 +57,7 @@ __all__ = [
     "cqt",
     "db_to_amplitude",
     "db_to_power",
+    "descriptors",
     "devices",
     "estimate_tuning",
     "feature",
@@ -62,6 +66,7 @@ __all__ = [
     "filters",
     "frame",
     "frames_to_time",
+    "griffinlim",
     "info",
     "irfft",
     "istft",
@@ -70,6 +75,8 @@ __all__ = [
     "mel_frequencies",
     "melspectrogram",
     "mfcc",
+    "onset",
+    "pcen",
     "power_to_db",
     "presets",
     "resample",

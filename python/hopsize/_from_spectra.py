@@ -16,7 +16,7 @@ def dct_over(bands: int, **terms: Any) -> Plan:
     return plan("analysis", "cpu", **terms)
 
 
-def _spectrogram(given: Given) -> Array:
+def spectrogram_of(given: Given) -> Array:
     source = adopt(given["S"], "S")
     source.require_axes(2, "[..., bins, frames]")
     if "float" not in source.dtype:
@@ -26,6 +26,11 @@ def _spectrogram(given: Given) -> Array:
 
 def _finish(whole: Plan, source: Array, given: Given) -> Tensor:
     rest = plan("of_frames", source.where(given["device"]), **whole.options)
+    return run_on_frames(rest, source, given)
+
+
+def run_on_frames(rest: Plan, source: Array, given: Given) -> Tensor:
+    """Between two arrays of [..., values, frames]."""
     shape = (*source.shape[:-2], rest.values, source.shape[-1])
     result, view = destination(source, shape, 2, source.real_dtype, given["out"], given["dtype"])
     source.run(rest, (source.swapped().view(2),), (view,), given["threads"])
@@ -33,7 +38,7 @@ def _finish(whole: Plan, source: Array, given: Given) -> Tensor:
 
 
 def melspectrogram(given: Given) -> Tensor:
-    source = _spectrogram(given)
+    source = spectrogram_of(given)
     bins, n_fft = source.shape[-2], given["n_fft"]
     if n_fft is None or n_fft // 2 + 1 != bins:
         n_fft = 2 * (bins - 1)
@@ -42,6 +47,6 @@ def melspectrogram(given: Given) -> Tensor:
 
 
 def mfcc(given: Given) -> Tensor:
-    source = _spectrogram(given)
+    source = spectrogram_of(given)
     bands = source.shape[-2]
     return _finish(dct_over(bands, **_options.cepstrum(given, bands)), source, given)

@@ -122,8 +122,8 @@ def _gradients(
     source, x = inputs[0], arrays[0]
     real = "float64" if source.dtype in ("float64", "complex128") else "float32"
     complex_ = "complex128" if real == "float64" else "complex64"
-    if plan.kind in ("welch", "peaks"):
-        raise NotImplementedError("hopsize has no gradient for Welch's estimate")
+    if plan.kind in ("welch", "peaks", "griffinlim"):
+        raise NotImplementedError("hopsize has no gradient for Welch's estimate or Griffin-Lim")
     if plan.kind == "decibels":
         rows = source.clips, *source.clip_shape
         wide = complex_ if jnp.iscomplexobj(x) else real

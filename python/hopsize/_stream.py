@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from . import _analysis, _core, _options
+from . import _analysis, _core, _descriptors, _music, _options
 from ._arrays import Shape, Tensor, View
 from ._checks import count, flag, unsupported
 from ._chunks import Producing
 from ._frameworks import adopt
-from ._music import STREAMABLE
 from ._preset import Preset, preset_plan
 from ._resample import SHORTEST_CLIP, resample, resample_plan
 from ._results import destination, fresh, requested_dtype
 from ._transposed import refuse_transposed_chunk
 
 _FUNCTIONS = ("bands", "frame", "melspectrogram", "mfcc", "spectrogram", "stft")
+STREAMABLE = _music.STREAMABLE | _descriptors.STREAMABLE
 
 
 def _arguments(function: Callable[..., Any], options: dict[str, Any]) -> _options.Given:
@@ -43,8 +43,8 @@ class Stream(Producing):
     ----------
     operation
         What `features` takes as a preset, or `stft`, `spectrogram`, `melspectrogram`, `mfcc`,
-        `bands`, `frame` or `resample`, as the function or its name; or with a given tuning `cqt`,
-        `chroma_stft` or `chroma_cqt`.
+        `bands`, `frame`, `resample` or a descriptor such as `feature.rms`, as the function or its
+        name; or with a given tuning `cqt`, `chroma_stft` or `chroma_cqt`.
     pad_to
         As in `features`; by default the `Preset`'s. Samples past it are dropped, and `finish` gives
         the frames of the zeros that a shorter clip lacks.

@@ -255,7 +255,11 @@ def _call_of(original: Any, changes: _Changes) -> Callable[..., Any]:
 
     def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
         batch = changes.at_once
-        if batch and batch.suits(self) and (clips := batches.usual_clips(self, arguments, keywords)):
+        if (
+            batch
+            and batch.suits(self)
+            and (clips := batches.usual_clips(self, arguments, keywords))
+        ):
             return _at_once(batch, self, clips, keywords)
         return own(self, *arguments, **keywords)
 

@@ -6,6 +6,7 @@ target_sources(hopsize_core PRIVATE
   decibels.cpp
   device.cpp
   gradient.cpp
+  griffin_lim.cpp
   real_fft.cpp
   resample.cpp
   synthesis.cpp

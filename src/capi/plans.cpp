@@ -215,6 +215,15 @@ hopsize_status hopsize_synthesis_run(const hopsize_synthesis* plan, const hopsiz
   });
 }
 
+hopsize_status hopsize_griffin_lim(const hopsize_options* options, const hopsize_device* device,
+                                   const hopsize_array* magnitudes, int32_t seed,
+                                   const hopsize_array* out, const hopsize_run_options* how) {
+  return guarded([&] {
+    hopsize::GriffinLim(read_options<hopsize::GriffinLimOptions>(options), device_of(device))
+        .run(HOPSIZE_VIEW(magnitudes), HOPSIZE_VIEW(out), {}, seed, run_options(how));
+  });
+}
+
 hopsize_status hopsize_synthesis_run_polar(const hopsize_synthesis* plan,
                                            const hopsize_array* magnitude, int32_t scale,
                                            const hopsize_array* phase, const hopsize_array* out,

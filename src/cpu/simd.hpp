@@ -185,6 +185,20 @@ struct TapPlace {
   T fraction;
 };
 
+/// Each leaves one vector, of what it finds down a tile of `count`, but for `squared_gaps`.
+template <class T>
+struct DescriptorLoops {
+  void (*inner_product)(const T* x, const T* y, int count, T* sum);
+  /// The square of each frequency's distance from the vector `center`.
+  void (*squared_gaps)(const T* frequencies, int count, const T* center, T* tile);
+  /// How many of the running sums lie below the vector `limit`.
+  void (*count_sums_below)(const T* tile, int count, const T* limit, T* found);
+  /// The mean of the `ends` largest values, or of the smallest. `room` holds as many vectors.
+  void (*mean_of_ends)(const T* tile, int count, int ends, bool largest, T* room, T* mean);
+  /// How often a value below `limit` and one that is not follow each other.
+  void (*count_crossings)(const T* tile, int count, T limit, T* found);
+};
+
 template <class T>
 struct Simd {
   int lanes = 0;
@@ -192,6 +206,7 @@ struct Simd {
   Radices<T> radices;
   /// Only for wide vectors of float.
   std::optional<InFrameLoops<T>> in_frame;
+  DescriptorLoops<T> descriptors;
 
   /// Converts `count` scalars that lie `stride` apart. A complex type is read as its parts' type.
   void (*read)(const void* from, DataType, std::ptrdiff_t stride, std::int64_t count, T* to);

@@ -9,6 +9,7 @@ target_sources(hopsize_core PRIVATE
   kernels/column_window.cpp
   kernels/convolution.cpp
   kernels/copy.cpp
+  kernels/descriptors.cpp
   kernels/feature_store.cpp
   kernels/filterbank.cpp
   kernels/flow.cpp

@@ -1,5 +1,6 @@
 target_sources(hopsize_core PRIVATE
   adjoint.cpp
+  along_frames.cpp
   analysis_plan.cpp
   band_levels.cpp
   chroma_plan.cpp
@@ -7,6 +8,7 @@ target_sources(hopsize_core PRIVATE
   constant_q_plan.cpp
   dct.cpp
   decibel_plan.cpp
+  describe_plan.cpp
   factorization.cpp
   filterbanks.cpp
   framing.cpp

@@ -149,6 +149,19 @@ void add_affine(std::vector<Stage>& stages, const AnalysisOptions& options, std:
                  std::move(affine));
 }
 
+/// Takes in a filterbank, and takes out a transform that nothing needs.
+void add_descriptors(std::vector<Stage>& stages, const AnalysisOptions& options) {
+  stage::Describe describe = make_describe(options);
+  if (auto* filterbank = std::get_if<stage::Filterbank>(&stages.back())) {
+    describe.filters = std::move(filterbank->filters);
+    stages.pop_back();
+  } else if (!describe.any_spectral()) {
+    stages.pop_back();
+    stages.back() = stage::Frame(std::get<stage::Transform>(stages.back()));
+  }
+  stages.emplace_back(std::move(describe));
+}
+
 void add_dither(std::vector<Stage>& stages, const Dither& dither, double input_scale) {
   require_not_negative("dither", dither.deviation);
   require(dither.seed >= 0, "seed=", dither.seed, " must not be negative");
@@ -203,6 +216,9 @@ Plan make_plan(const AnalysisOptions& options) {
   } else if (!options.filters.empty()) {
     stages.emplace_back(
         stage::Filterbank{make_custom_filters(options.filters, values_after(stages).count)});
+  }
+  if (options.descriptors.any()) {
+    add_descriptors(stages, options);
   }
   if (options.chroma) {
     add_chroma(stages, options);

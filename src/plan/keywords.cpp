@@ -2,6 +2,7 @@
 
 #include "plan/keywords.hpp"
 
+#include "plan/along_frames.hpp"
 #include "plan/keyword_table.hpp"
 #include "plan/recipes.hpp"
 
@@ -91,6 +92,29 @@ void rows(KeywordTable& table, TuningOptions& options) {
   rows(table, options.framing);
 }
 
+void rows(KeywordTable& table, Descriptors& own) {
+  table.heading("Descriptors");
+  table.row("rms", own.rms, "The root mean square of a frame's samples");
+  table.row("zero_crossing_rate", own.zero_crossing_rate, "The share of them that change sign");
+  table.row("spectral_centroid", own.spectral_centroid, "The mean frequency");
+  table.row("spectral_bandwidth", own.spectral_bandwidth, "The spread about it");
+  table.row("spectral_rolloff", own.spectral_rolloff,
+            "The frequency that most magnitude lies below");
+  table.row("spectral_flatness", own.spectral_flatness, "The geometric mean over the arithmetic");
+  table.row("spectral_contrast", own.spectral_contrast, "Each octave's peak against its valley");
+  table.row("crossing_threshold", own.crossing_threshold, "Samples this near to 0 are positive");
+  table.row("bandwidth_power", own.bandwidth_power, "The order of the spread");
+  table.row("bandwidth_norm", own.bandwidth_norm, "Divide it by the sum of the magnitudes");
+  table.row("roll_percent", own.roll_percent, "The roll-off's share of that sum");
+  table.row("flatness_floor", own.flatness_floor, "The least value in the flatness's means");
+  table.row("flatness_power", own.flatness_power, "The exponent of the magnitudes there");
+  table.row("contrast_fmin", own.contrast_fmin, "Where the contrast's first octave starts");
+  table.row("contrast_bands", own.contrast_bands, "How many octaves");
+  table.row("contrast_quantile", own.contrast_quantile, "The share of one that is its peak");
+  table.row("contrast_scale", own.contrast_scale, "Their ratio, their difference, or both parts");
+  table.row("frequencies", own.frequencies, "Of the bins, in place of the transform's");
+}
+
 void rows(KeywordTable& table, AnalysisOptions& options) {
   table.heading("Signal");
   table.row("sr", options.sr, "The sample rate, in hertz");
@@ -106,6 +130,7 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
   table.row("power_epsilon", options.power_epsilon, "Added to the squared magnitude");
   table.row("power_floor", options.power_floor, "The least value of that sum");
   filter_rows(table, options);
+  rows(table, options.descriptors);
   note_rows(table, options);
 
   table.heading("Logarithm");
@@ -169,6 +194,36 @@ void rows(KeywordTable& table, ResampleOptions& options) {
 }
 
 void rows(KeywordTable& table, SynthesisOptions& options) { frame_shape_rows(table, options); }
+
+void rows(KeywordTable& table, GriffinLimOptions& options) {
+  rows(table, options.synthesis);
+  table.heading("Griffin-Lim");
+  table.row("pad_mode", options.pad_mode, "What the forward transform's padding holds");
+  table.row("n_iter", options.n_iter, "How many rounds");
+  table.row("momentum", options.momentum, "0 is the original algorithm");
+}
+
+void rows(KeywordTable& table, DeltaOptions& options) {
+  table.row("values", options.values, "In a frame");
+  table.row("width", options.width, "The frames that a polynomial is fitted to");
+  table.row("order", options.order, "Of that, and of the derivative");
+}
+
+void rows(KeywordTable& table, FluxOptions& options) {
+  table.row("values", options.values, "In a frame");
+  table.row("lag", options.lag, "The frames between the two that are compared");
+  table.row("max_size", options.max_size, "The earlier one's values that a maximum spans");
+  table.row("delay", options.delay, "Of the result, in frames");
+}
+
+void rows(KeywordTable& table, PcenOptions& options) {
+  table.row("values", options.values, "In a frame");
+  table.row("b", options.b, "A frame's weight in the running mean");
+  table.row("gain", options.gain, "The exponent of that mean");
+  table.row("eps", options.eps, "Added to it first");
+  table.row("bias", options.bias, "Added before compression");
+  table.row("power", options.power, "The compression's exponent");
+}
 
 void rows(KeywordTable& table, WelchOptions& options) {
   table.heading("Segments");
@@ -250,7 +305,11 @@ HOPSIZE_INSTANTIATE(AnalysisOptions);
 HOPSIZE_INSTANTIATE(BandOptions);
 HOPSIZE_INSTANTIATE(Col2ImOptions);
 HOPSIZE_INSTANTIATE(DecibelOptions);
+HOPSIZE_INSTANTIATE(DeltaOptions);
+HOPSIZE_INSTANTIATE(FluxOptions);
+HOPSIZE_INSTANTIATE(GriffinLimOptions);
 HOPSIZE_INSTANTIATE(MfccOptions);
+HOPSIZE_INSTANTIATE(PcenOptions);
 HOPSIZE_INSTANTIATE(PeakOptions);
 HOPSIZE_INSTANTIATE(ResampleOptions);
 HOPSIZE_INSTANTIATE(SynthesisOptions);

@@ -59,6 +59,8 @@ inline constexpr auto kNames<Layout> = name_list("frames_first", "frames_last");
 template <>
 inline constexpr auto kNames<BandMeasure> = name_list("dbfs", "magnitude", "magnitude_db");
 template <>
+inline constexpr auto kNames<ContrastScale> = name_list("db", "linear", "parts");
+template <>
 inline constexpr auto kNames<MagnitudeScale> = name_list("linear", "log");
 template <>
 inline constexpr auto kNames<Scaling> = name_list("density", "spectrum", "raw");

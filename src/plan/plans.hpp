@@ -21,6 +21,9 @@ namespace hopsize::detail {
 constexpr double face_value(DataType type) { return type == DataType::int16 ? 32768 : 1; }
 
 Plan make_plan(const AnalysisOptions& options);
+stage::Describe make_describe(const AnalysisOptions& options);
+/// The descriptors alone, from a spectrogram.
+Plan describe_magnitudes(const AnalysisOptions& options);
 Plan make_plan(const SynthesisOptions& options);
 /// A job may have any number of channels, unless it is for a gradient.
 Plan make_plan(const Col2ImOptions& options, int channels = 1);

@@ -8,13 +8,17 @@
 #include "plan/stages/constant_q.hpp"
 #include "plan/stages/dct.hpp"
 #include "plan/stages/deltas.hpp"
+#include "plan/stages/describe.hpp"
 #include "plan/stages/dither.hpp"
+#include "plan/stages/extrapolate.hpp"
 #include "plan/stages/filterbank.hpp"
+#include "plan/stages/flux.hpp"
 #include "plan/stages/frame.hpp"
 #include "plan/stages/inverse_transform.hpp"
 #include "plan/stages/logarithm.hpp"
 #include "plan/stages/magnitude.hpp"
 #include "plan/stages/mean.hpp"
+#include "plan/stages/pcen.hpp"
 #include "plan/stages/peaks.hpp"
 #include "plan/stages/phasor.hpp"
 #include "plan/stages/pitches.hpp"
@@ -36,13 +40,17 @@ using Stage = std::variant<
     ConstantQ, ComplexFilterbank,
     Dct,
     Deltas,
+    Describe,
     Dither,
+    Extrapolate,
     Filterbank,
+    Flux,
     Frame, Unpad, Unemphasize,
     InverseTransform, DivideByEnvelope,
     Logarithm, LogarithmGradient,
     Magnitude,
     Mean,
+    Pcen,
     Peaks,
     Phasor, PhasorGradient,
     Pitches, CountPitches,

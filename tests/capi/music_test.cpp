@@ -38,6 +38,30 @@ TEST_P(ConstantQTest, EachClipEndsAtItsOwnLength) {
   }
 }
 
+TEST(CMusic, DescriptorsAndGriffinLim) {
+  c::Floats signal({1, 1, 8192});
+  std::ranges::copy(sine(8192, 0.125), signal.values.begin());
+  c::Floats rows({1, 17, 2});
+  c::Floats sizes({1, 17, 1025});
+  const auto analyze_into = [&](c::Floats& out,
+                                std::initializer_list<std::pair<const char*, int>> set) {
+    c::Owned<hopsize_options, hopsize_options_destroy> options;
+    c::Owned<hopsize_analysis, hopsize_analysis_destroy> plan;
+    ASSERT_OK(hopsize_options_create(options.place()));
+    ASSERT_OK(hopsize_options_set_string(options, "spectrum", "power"));
+    for (const auto& [name, value] : set) {
+      ASSERT_OK(hopsize_options_set_number(options, name, value));
+    }
+    ASSERT_OK(hopsize_analysis_create(nullptr, options, nullptr, plan.place()));
+    ASSERT_OK(hopsize_analysis_run(plan, signal, out, nullptr));
+  };
+  analyze_into(sizes, {{"power", 1}});
+  ASSERT_OK(hopsize_griffin_lim(nullptr, nullptr, sizes, 0, signal, nullptr));
+  analyze_into(rows, {{"rms", 1}, {"spectral_centroid", 1}});
+  EXPECT_NEAR(rows.values[16], std::sqrt(0.5), 0.1);
+  EXPECT_NEAR(rows.values[17], 22050 / 8.0, 20);
+}
+
 TEST(CMusic, ChromaInTheEstimatedTuning) {
   c::Floats signal({1, 1, 20'000});
   const Samples sharp_a = sine(20'000, 440 * std::exp2(0.25 / 12) / 22050);

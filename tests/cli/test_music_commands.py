@@ -57,3 +57,23 @@ def test_refusals(hopsize, tmp_path, line, words):
     assert result.returncode != 0
     assert words in result.stderr
     assert not (tmp_path / "a.npy").exists()
+
+
+def test_describe_writes_a_table(succeed, load, tmp_path, y):
+    succeed("describe a.wav -o out.csv")
+    table = np.genfromtxt(tmp_path / "out.csv", delimiter=",", names=True, dtype=np.float32)
+    assert len(table.dtype.names) == 7
+    np.testing.assert_allclose(table["time"], np.arange(59) * 512 / 22050, atol=1e-6)
+    for name, values in hs.descriptors(y, table.dtype.names[1:]).items():
+        np.testing.assert_array_equal(table[name], values[0])
+    succeed("describe a.wav --spectral-contrast --contrast-bands 3 -o out.npy")
+    np.testing.assert_array_equal(load(), hs.feature.spectral_contrast(y, n_bands=3, top_db=None))
+
+
+@pytest.mark.parametrize("order", [np.ascontiguousarray, np.asfortranarray])
+def test_invert_finds_phases(succeed, load, tmp_path, y, order):
+    powers = hs.spectrogram(np.stack([y, y[::-1] / 2]), n_fft=512)
+    np.save(tmp_path / "in.npy", order(powers))
+    succeed("invert in.npy --power 2 --n-iter 60 -o out.npy")
+    gap = hs.spectrogram(load(), n_fft=512, power=1) - np.sqrt(powers)
+    assert np.linalg.norm(gap) < 0.15 * np.linalg.norm(np.sqrt(powers))

@@ -99,6 +99,19 @@ CASES = {
         {"samples": 3000},
         quick_in=("opencl", "cuda"),
     ),
+    "describe": Case(
+        "describe --sr 8000 --n-fft 32 --hop-length 9 --rms --spectral-bandwidth",
+        lambda y: np.concatenate(
+            [
+                *hs.descriptors(
+                    y, ["rms", "spectral_bandwidth"], sr=8000, n_fft=32, hop_length=9
+                ).values()
+            ],
+            1,
+        ),
+        {"samples": 700},
+        quick_in=("opencl", "cuda", "wgsl"),
+    ),
     "resample": Case(
         "resample --orig-sr 3 --target-sr 2",
         partial(hs.resample, orig_sr=3, target_sr=2),

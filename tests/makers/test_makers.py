@@ -18,7 +18,16 @@ from accuracy import error
 pytestmark = pytest.mark.filterwarnings("ignore:.*mel filter")
 
 # Imported by the packages, but not used by the code under test.
-UNUSED = ["einops", "julius", "flatten_dict", "ffmpy", "randomname", "pystoi", "pyloudnorm", "importlib_resources"]
+UNUSED = [
+    "einops",
+    "julius",
+    "flatten_dict",
+    "ffmpy",
+    "randomname",
+    "pystoi",
+    "pyloudnorm",
+    "importlib_resources",
+]
 
 
 def own(name):
@@ -33,7 +42,9 @@ def own(name):
 
 @pytest.fixture(scope="module")
 def speech():
-    path = "/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav"
+    path = (
+        "/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav"
+    )
     return torch.from_numpy(soundfile.read(path, dtype="float32")[0])
 
 
@@ -73,7 +84,9 @@ def test_beat_this(clips):
 def assert_same_loss(loss, judge, speech):
     x, target = speech[:96_000].reshape(2, 3, 1, -1).clone()
     for level in (1, 1e-3):
-        assert loss(level * x, target).item() == pytest.approx(judge(level * x, target).item(), 1e-5)
+        assert loss(level * x, target).item() == pytest.approx(
+            judge(level * x, target).item(), 1e-5
+        )
 
 
 def test_auralosss_losses(speech):
@@ -87,7 +100,9 @@ def test_auralosss_losses(speech):
 def test_descripts_losses(speech):
     sys.modules.update({name: mock.MagicMock() for name in UNUSED})
     signals = own("audiotools.core.audio_signal")
-    vars(sys.modules["audiotools"]).update(AudioSignal=signals.AudioSignal, STFTParams=signals.STFTParams)
+    vars(sys.modules["audiotools"]).update(
+        AudioSignal=signals.AudioSignal, STFTParams=signals.STFTParams
+    )
     theirs = own("dac.nn.loss")
 
     def of_tensors(loss):

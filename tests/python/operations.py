@@ -40,6 +40,7 @@ OPERATIONS = {
     "bands": Operation(partial(hs.bands, sr=44100)),
     "cqt": Operation(partial(hs.cqt, fmin="C7", n_bins=14)),
     "chroma_stft": Operation(partial(hs.feature.chroma_stft, n_fft=64, tuning=0.1)),
+    "spectral_centroid": Operation(partial(hs.feature.spectral_centroid, n_fft=64)),
     "power_to_db": Operation(hs.power_to_db, magnitudes),
     "amplitude_to_db": Operation(partial(hs.amplitude_to_db, ref=np.max), magnitudes),
     "rfft": Operation(partial(hs.rfft, n=400)),

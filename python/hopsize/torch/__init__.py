@@ -7,6 +7,7 @@ CPU alone.
 
 from ._features import Features, features
 from ._functions import col2im_1d, istft, istft_polar, stft
+from ._griffin_lim import GriffinLim
 from ._losses import MultiResolutionMelLoss, MultiResolutionSTFTLoss
 from ._resample import Resample, resample
 from ._transforms import (
@@ -22,6 +23,7 @@ __all__ = [
     "MFCC",
     "AmplitudeToDB",
     "Features",
+    "GriffinLim",
     "InverseSpectrogram",
     "MelScale",
     "MelSpectrogram",

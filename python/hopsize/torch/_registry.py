@@ -31,7 +31,7 @@ def is_transformed() -> bool:
     return bool(level.key() != _functorch.TransformType.Functionalize)
 
 
-def _is_plain(*values: Any) -> bool:
+def is_plain(*values: Any) -> bool:
     """Whether nothing watches the dispatcher, and these are tensors with memory, or no tensors."""
     if torch.compiler.is_compiling() or torch._C._len_torch_dispatch_stack() or is_recording(torch):
         return False
@@ -144,7 +144,7 @@ class _Eager(torch.autograd.Function):
         (x,), (call, operator, settings) = ctx.saved_tensors, ctx.bound
         if torch.is_grad_enabled():
             return gradients_by(lambda x: by_stages(call, x), [x], gradient)[0], None
-        if _is_plain(gradient):
+        if is_plain(gradient):
             return _kernels.gradient_of(call, gradient, x), None
         return operator.gradient(gradient, x, *settings), None
 
@@ -181,7 +181,7 @@ class Operator:
     def __call__(self, x: Tensor, *settings: Any) -> Tensor:
         if is_transformed():
             return self.formula(x, *settings)
-        if not _is_plain(x, *settings) or any(getattr(s, "requires_grad", False) for s in settings):
+        if not is_plain(x, *settings) or any(getattr(s, "requires_grad", False) for s in settings):
             return self.registered(x, *settings)
         call = self.bind(x, *settings)
         if x.requires_grad and torch.is_grad_enabled():

@@ -1,4 +1,5 @@
 #include "cpu/simd/convert.hpp"
+#include "cpu/simd/descriptors.hpp"
 #include "cpu/simd/frames.hpp"
 #include "cpu/simd/in_frame.hpp"
 #include "cpu/simd/spectra.hpp"
@@ -15,6 +16,7 @@ Simd<T> make_simd() {
       .registers = kRegisters,
       .radices = make_radices<T>(),
       .in_frame = make_in_frame_loops<T>(),
+      .descriptors = make_descriptor_loops<T>(),
       .read = read<T>,
       .write = write<T>,
       .stream = stream<T>,

@@ -85,7 +85,8 @@ TileKernel analysis_kernel(const Fusion& fusion, const stage::Clamp* clamp, cons
   const Clip clip = declare_clip(builder, place.clip);
   const PaddedSignal signal(builder, frame, fusion.input.type, limits, place.clip, clip);
   const FeatureStore out(builder, fusion.out, limits, shape.frames, place, clip);
-  if (std::holds_alternative<stage::Frame>(fusion.stages[0])) {
+  const bool transforms = std::holds_alternative<stage::Transform>(fusion.stages[0]);
+  if (!transforms && fusion.stages.size() == 1) {
     store_frames(group, frame, signal, clip, out);
     out.fill_rest(frame.n_fft, fusion.fill);
     return group.finish();
@@ -94,9 +95,17 @@ TileKernel analysis_kernel(const Fusion& fusion, const stage::Clamp* clamp, cons
   if (clamp != nullptr) {
     maximum.emplace(group, *clamp, place, out.frames());
   }
-  ForwardTransform transform(group, frame, signal, out.first_frame(), clip.live_frames);
+  std::optional<ForwardTransform> transform;
   Flow flow(group, fusion, place.clip, out.first_frame(), out.frames());
-  flow_from(transform, flow);
+  flow.sample = [&](Int frame_in_tile, Int index, bool repeats_ends) {
+    const Int position = signal.window_start(out.first_frame() + frame_in_tile) + index;
+    return signal.sample(repeats_ends ? max(min(position, clip.length - 1), 0) : position);
+  };
+  if (transforms) {
+    flow_from(transform.emplace(group, frame, signal, out.first_frame(), clip.live_frames), flow);
+  } else {
+    flow.fuse(fusion.stages.subspan(1));
+  }
   if (maximum) {
     maximum->raise(flow);
   }

@@ -56,6 +56,8 @@ class Flow {
   /// In an array_kernel: the clip, and where its first result's items start.
   Clip extent = {};
   Int first_start;
+  /// In an analysis: a sample under a frame's window; or past the clip's ends the nearest one.
+  std::function<Float(Int frame_in_tile, Int index, bool repeats_ends)> sample;
 
   /// The values come from one of these two: any cell from memory, or each cell once.
   Cell at;
