@@ -59,7 +59,8 @@ def steps(rig: Rig) -> dict[str, Any]:
         print(f"with the module left on the host: {unmoved * 1e6:.0f} us, {theirs / unmoved:.2f}x")
         print(
             f"mels and gradient, {clips} x {samples} samples: {ours * 1e6:.0f} us; torchaudio "
-            f"takes {theirs / ours:.2f}x as long (target {target}), and a doubling {least * 1e6:.0f} us"
+            f"takes {theirs / ours:.2f}x as long (target {target}), "
+            f"and a doubling {least * 1e6:.0f} us"
         )
     with tempfile.TemporaryDirectory() as folder:
         caches = {"HOPSIZE_CACHE_DIR": folder, "CUDA_CACHE_DISABLE": "1"}

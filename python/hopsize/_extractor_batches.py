@@ -1,4 +1,4 @@
-"""An extractor's usual call as one ragged batch, where its own steps would outlast the transform."""
+"""An extractor's usual call as one ragged batch, where its own steps outlast the transform."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -74,15 +74,17 @@ OPTIONS = [
 
 @pytest.mark.parametrize(("name", "options"), OPTIONS)
 def test_options(device, speech, name, options):
-    actual = getattr(hs.feature, name)(speech[:20_000], device=device, **options)
+    # With this hiss, no valley of a single bin is rounding.
+    y = speech[:20_000] + np.random.default_rng(0).normal(0, 3e-3, 20_000).astype(np.float32)
+    actual = getattr(hs.feature, name)(y, device=device, **options)
     if options.get("p") == 12:
         # librosa overflows in float32.
         assert (
-            error(actual, librosa.feature.spectral_bandwidth(y=wide(speech[:20_000]), **options))
+            error(actual, librosa.feature.spectral_bandwidth(y=wide(y), **options))
             < 1e-4
         )
     else:
-        assert_judged(name, actual, speech[:20_000], **options)
+        assert_judged(name, actual, y, **options)
 
 
 @pytest.mark.parametrize("name", ["rms", *SPECTRAL])
