@@ -111,7 +111,9 @@ hopsize_status hopsize_analysis_filters(const hopsize_analysis* plan, double* we
                                         int64_t count) {
   return guarded([&] {
     const std::vector<hopsize::Filter> filters = HOPSIZE_NOT_NULL(plan)->plan.filters();
-    const int64_t bins = plan->options.framing.n_fft / 2 + 1;
+    const hopsize::AnalysisOptions& options = plan->options;
+    const int64_t bins =
+        options.constant_q ? options.constant_q->n_bins : options.framing.n_fft / 2 + 1;
     hopsize::detail::require(count == std::ssize(filters) * bins, "count=", count, " must be ",
                              filters.size(), " filters times ", bins, " bins");
     for (const hopsize::Filter& filter : filters) {

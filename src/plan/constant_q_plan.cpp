@@ -96,13 +96,26 @@ class ConstantQBuilder {
       if (end < wanted_.n_bins && hop_ % 2 == 0 && hertz(end - 1) <= rate_ / 5) {
         descend(2);
       }
-      add_octave(std::max(end - per_octave, 0), end);
+      place_octave(std::max(end - per_octave, 0), end);
     }
     find_reach();
+    // The filters take time, so every refusal comes before them.
+    for (const Place& place : places_) {
+      add_octave(place);
+    }
     return std::move(made_);
   }
 
  private:
+  /// Of an octave.
+  struct Place {
+    int first_bin;
+    int end_bin;
+    int level;
+    double rate;
+    stage::Frame frame;
+  };
+
   [[nodiscard]] double hertz(int bin) const {
     return wanted_.fmin * tuning_factor(options_.tuning + bin, wanted_.bins_per_octave);
   }
@@ -125,28 +138,7 @@ class ConstantQBuilder {
     hop_ /= factor;
   }
 
-  /// The bins of a windowed complex tone, centred in its frame.
-  [[nodiscard]] Wavelet spectrum_of(int bin, int n_fft, const Wavelet& turns) const {
-    const double length = periods_ * rate_ / hertz(bin);
-    const int before = static_cast<int>(std::ceil(length / 2));
-    const int count = before + static_cast<int>(length / 2);
-    const std::vector<double> window = make_window(options_.framing.window, count);
-    // Resampling has kept the energy, so only the filter's own length is left to scale by.
-    const double gain =
-        (wanted_.scale ? std::sqrt(length) : length * std::sqrt(options_.sr / rate_)) / n_fft /
-        (wanted_.norm ? norm_of(window, *wanted_.norm) : 1);
-    const std::complex<double> step = std::polar(1.0, 2 * std::numbers::pi * hertz(bin) / rate_);
-    std::complex<double> tone = std::polar(gain, -before * std::arg(step));
-    Wavelet values(n_fft);
-    for (int at = 0; at < count; ++at, tone *= step) {
-      values[(n_fft - count) / 2 + at] = window[at] * tone;
-    }
-    transform_wavelet(values, turns);
-    values.resize(n_fft / 2 + 1);
-    return values;
-  }
-
-  void add_octave(int first, int end) {
+  void place_octave(int first, int end) {
     const double longest = periods_ * rate_ / hertz(first);
     require(longest <= kMaxFftSize, "the filter at ", hertz(first), " Hz has ", longest,
             " samples, but must have at most ", kMaxFftSize,
@@ -156,31 +148,57 @@ class ConstantQBuilder {
     require(weights_ <= kMaxWeights, "the filters of n_bins=", wanted_.n_bins,
             " must have at most ", kMaxWeights,
             " weights: take fewer bins, or a hop_length with more factors of two");
-    Wavelet turns(n_fft / 2);
-    for (int at = 0; at < n_fft / 2; ++at) {
-      turns[at] = std::polar(1.0, -2 * std::numbers::pi * at / n_fft);
+    places_.push_back({first, end, static_cast<int>(made_.resamplers.size()), rate_,
+                       make_frame({.n_fft = n_fft,
+                                   .hop_length = hop_,
+                                   .window = {.shape = WindowShape::boxcar},
+                                   .input_scale = options_.framing.input_scale,
+                                   .pad_mode = options_.framing.pad_mode})});
+  }
+
+  /// The bins of a windowed complex tone, centred in its frame.
+  [[nodiscard]] Wavelet spectrum_of(int bin, const Place& place, const Wavelet& turns) const {
+    const int n_fft = place.frame.n_fft;
+    const double length = periods_ * place.rate / hertz(bin);
+    const int before = static_cast<int>(std::ceil(length / 2));
+    const int count = before + static_cast<int>(length / 2);
+    const std::vector<double> window = make_window(options_.framing.window, count);
+    // Resampling has kept the energy, so only the filter's own length is left to scale by.
+    const double gain =
+        (wanted_.scale ? std::sqrt(length) : length * std::sqrt(options_.sr / place.rate)) / n_fft /
+        (wanted_.norm ? norm_of(window, *wanted_.norm) : 1);
+    const double angle = 2 * std::numbers::pi * hertz(bin) / place.rate;
+    const std::complex<double> step = std::polar(1.0, angle);
+    std::complex<double> tone = std::polar(gain, -before * angle);
+    Wavelet values(n_fft);
+    for (int at = 0; at < count; ++at, tone *= step) {
+      values[(n_fft - count) / 2 + at] = window[at] * tone;
+    }
+    transform_wavelet(values, turns);
+    values.resize(n_fft / 2 + 1);
+    return values;
+  }
+
+  void add_octave(const Place& place) {
+    Wavelet turns(place.frame.n_fft / 2);
+    for (int at = 0; at < std::ssize(turns); ++at) {
+      turns[at] = std::polar(1.0, -2 * std::numbers::pi * at / place.frame.n_fft);
     }
     stage::ComplexFilterbank filters;
-    for (int bin = first; bin < end; ++bin) {
-      filters.rows.push_back(sparse_row(spectrum_of(bin, n_fft, turns), wanted_.sparsity));
+    for (int bin = place.first_bin; bin < place.end_bin; ++bin) {
+      filters.rows.push_back(sparse_row(spectrum_of(bin, place, turns), wanted_.sparsity));
     }
-    std::vector<Stage> stages;
-    stages.emplace_back(stage::Transform{make_frame({.n_fft = n_fft,
-                                                     .hop_length = hop_,
-                                                     .window = {.shape = WindowShape::boxcar},
-                                                     .input_scale = options_.framing.input_scale,
-                                                     .pad_mode = options_.framing.pad_mode})});
-    stages.emplace_back(std::move(filters));
+    std::vector<Stage> stages = {stage::Transform{place.frame}, std::move(filters)};
     made_.octaves.push_back({std::make_shared<Plan>(Values{1, "samples"}, std::move(stages)),
-                             static_cast<int>(made_.resamplers.size()), first});
+                             place.level, place.first_bin});
   }
 
   void find_reach() {
     // Around a frame's middle, at one level after another.
     Range around;
     for (int level = static_cast<int>(made_.resamplers.size()); level >= 0; --level) {
-      for (const stage::ConstantQ::Octave& octave : made_.octaves) {
-        const Range framed = octave.level == level ? octave.plan->needs({0, 1}) : around;
+      for (const Place& place : places_) {
+        const Range framed = place.level == level ? place.frame.reach.needs({0, 1}) : around;
         around = {std::min(around.begin, framed.begin), std::max(around.end, framed.end)};
       }
       if (level > 0) {
@@ -204,6 +222,7 @@ class ConstantQBuilder {
   /// In each filter: its Q.
   double periods_;
   std::int64_t weights_ = 0;
+  std::vector<Place> places_;
   stage::ConstantQ made_;
 };
 

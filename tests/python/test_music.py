@@ -230,7 +230,7 @@ def test_a_long_cqt_has_no_seams(speech):
         (hs.cqt, {"n_bins": 120}, "n_bins=120 .* half of sr=22050"),
         (hs.cqt, {"n_bins": None}, "n_bins=None"),
         (hs.cqt, {"fmin": "H2"}, "fmin='H2'"),
-        (hs.cqt, {"fmin": 1e-3}, "samples"),
+        (hs.cqt, {"fmin": 1e-3}, "at most"),
         (hs.cqt, {"hop_length": 0}, "hop_length=0"),
         (hs.cqt, {"sparsity": 1}, "sparsity=1"),
         (hs.cqt, {"window": np.ones(9)}, "window"),

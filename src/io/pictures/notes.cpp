@@ -14,8 +14,8 @@ Axis named_rows(const char* title, int rows, double rows_in_semitone, double low
                 bool names_octaves) {
   constexpr std::array kNotes = {"C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"};
   Axis axis = {title, -0.5, rows - 0.5, Unit::note};
-  // Every note; those of C major; a whole-tone scale; each C and G; each C.
-  for (const unsigned shown : {0xfffU, 0xab5U, 0x555U, 0x081U, 0x001U}) {
+  // Every note; a whole-tone scale; each C and G; each C.
+  for (const unsigned shown : {0xfffU, 0x555U, 0x081U, 0x001U}) {
     std::vector<Tick>& ticks = axis.names.emplace_back();
     for (int note = static_cast<int>(std::ceil(lowest + axis.low / rows_in_semitone));
          (note - lowest) * rows_in_semitone < axis.high; ++note) {
