@@ -1,6 +1,6 @@
 """librosa's conversions between units."""
 
-from math import isfinite, log
+from math import isfinite, log, log1p
 from numbers import Real
 from typing import Any
 
@@ -59,7 +59,8 @@ def mel_frequencies(
     ends = _number("fmin", fmin, may_be_zero=True), _number("fmax", fmax, may_be_zero=True)
     size = count("n_mels", n_mels, 0, 2**28)
     if flag("htk", htk):
-        hertz = 700 * np.expm1(np.linspace(*np.log1p(np.divide(ends, 700)), size))
+        low, high = (log1p(end / 700) for end in ends)
+        hertz = 700 * np.expm1(np.linspace(low, high, size))
     else:
         low, high = (
             end * _KNEE_MELS / _KNEE_HERTZ

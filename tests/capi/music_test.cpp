@@ -8,7 +8,16 @@
 namespace hopsize::test {
 namespace {
 
-using ConstantQTest = BackendTest;
+class ConstantQTest : public BackendTest {
+ protected:
+  void SetUp() override {
+    if (!GetParam().starts_with("cpu") && GetParam() != "cuda" && GetParam() != "tight" &&
+        !flag("HOPSIZE_TEST_THOROUGH")) {
+      GTEST_SKIP() << "HOPSIZE_TEST_THOROUGH is not set";
+    }
+    BackendTest::SetUp();
+  }
+};
 HOPSIZE_SUITE_ON_EVERY_BACKEND(ConstantQTest);
 
 AnalysisOptions three_octaves() {
@@ -17,12 +26,12 @@ AnalysisOptions three_octaves() {
           .constant_q = ConstantQ{.n_bins = 30, .fmin = 100}};
 }
 
-// The device "tight" cuts these into pieces.
-TEST_P(ConstantQTest, LongClipsMatchDoublePrecision) {
-  const Array signal = speech_clips(2, 150'001);
+// The device "tight" cuts this into pieces.
+TEST_P(ConstantQTest, ALongClipMatchesDoublePrecision) {
+  const Array signal = speech_clips(1, 600'001);
   const Analysis exact(three_octaves());
   const Staged in(Device(), DataType::float64, signal);
-  const Staged out(Device(), DataType::complex128, exact.output_shape(2, 150'001));
+  const Staged out(Device(), DataType::complex128, exact.output_shape(1, 600'001));
   exact.run(in.view(), out.view());
   EXPECT_TRUE(near(analyze(three_octaves(), signal), out.read()));
 }

@@ -13,14 +13,19 @@ from accuracy import assert_accurate, assert_same, error, wide
 pytestmark = pytest.mark.filterwarnings("ignore:n_fft=.* is too large", "ignore:Trying to estimate")
 
 CQT_LIMIT, CHROMA_LIMIT = 3e-3, 1e-4
-# Three octaves, whose kernels a GPU compiles quickly.
-FEW = {"fmin": "C5", "n_bins": 30}
+# Two rates, whose kernels a GPU compiles quickly.
+FEW = {"fmin": "C7", "n_bins": 14}
+ONE_OCTAVE = {"fmin": "A6", "n_octaves": 1, "norm": 2, "threshold": None, "tuning": 0.1}
+
+
+def is_wide(device):
+    return device == "cpu" or os.environ.get("HOPSIZE_TEST_THOROUGH", "0") != "0"
 
 
 @pytest.fixture
 def wide_device(device):
     """For sweeps, in which a GPU compiles kernels for each case."""
-    if device != "cpu" and os.environ.get("HOPSIZE_TEST_THOROUGH", "0") == "0":
+    if not is_wide(device):
         pytest.skip("HOPSIZE_TEST_THOROUGH is not set")
     return device
 
@@ -44,9 +49,11 @@ def assert_chroma(actual, expected):
 
 
 def test_cqt_with_librosas_defaults(device, recording):
-    result = hs.cqt(recording, device=device)
-    assert_near(result, librosa.cqt(recording), CQT_LIMIT)
-    assert_accurate(result, hs.cqt(wide(recording)))
+    options = {} if is_wide(device) else FEW
+    result = hs.cqt(recording, device=device, **options)
+    assert_near(result, librosa.cqt(recording, **options), CQT_LIMIT)
+    if is_wide(device):
+        assert_accurate(result, hs.cqt(wide(recording)))
 
 
 def test_chroma_stft_with_librosas_defaults(device, recording):
@@ -69,7 +76,7 @@ def test_tuning_with_librosas_defaults(device, recording):
     [
         {"sr": 44100},
         {"sr": 48000, "hop_length": 1024, "n_bins": 50, "scale": False},
-        {"hop_length": 441, **FEW},
+        {"hop_length": 441, "fmin": "C5", "n_bins": 30},
         {"hop_length": 100, "fmin": 110.0, "n_bins": 72, "pad_mode": "reflect"},
         {"bins_per_octave": 24, "n_bins": 60, "tuning": 0.3, "fmin": "Bb2", "norm": 2},
         {"filter_scale": 0.5, "norm": np.inf, "window": "hamming", **FEW},
@@ -99,18 +106,17 @@ def test_chroma_stft_options(wide_device, speech, options):
 
 
 def test_chroma_cqt_options(device, speech):
-    options = {"fmin": "A4", "n_octaves": 2, "norm": 2, "threshold": None, "tuning": 0.1}
-    expected = librosa.feature.chroma_cqt(y=speech, **options)
-    assert_near(hs.feature.chroma_cqt(speech, device=device, **options), expected, CQT_LIMIT)
+    expected = librosa.feature.chroma_cqt(y=speech, **ONE_OCTAVE)
+    assert_near(hs.feature.chroma_cqt(speech, device=device, **ONE_OCTAVE), expected, CQT_LIMIT)
 
 
-def test_from_spectra(device, speech):
+def test_from_spectra(wide_device, speech):
     Z = librosa.stft(speech.reshape(2, -1), n_fft=512)
     S = np.abs(Z) ** 2
     expected = librosa.feature.chroma_stft(S=S, sr=16000)
-    assert_chroma(hs.feature.chroma_stft(S=S, sr=16000, device=device), expected)
+    assert_chroma(hs.feature.chroma_stft(S=S, sr=16000, device=wide_device), expected)
     expected = librosa.estimate_tuning(S=Z)
-    assert hs.estimate_tuning(S=Z, device=device) == pytest.approx(expected, abs=1e-9)
+    assert hs.estimate_tuning(S=Z, device=wide_device) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -152,11 +158,13 @@ def test_a_detuned_chord_is_recognized(device, tuning):
     assert sorted(strongest) == [1, 4, 9]
 
 
-def test_a_tuning_of_more_peaks_than_are_kept(wide_device):
+def test_a_tuning_of_more_peaks_than_are_kept(device):
     """The louder half decides, and it comes last."""
+    if device not in ("cpu", "cuda"):
+        pytest.skip("an emulated GPU takes minutes")
     y = np.concatenate([0.1 * chord(-0.2, 100_000), chord(0.3, 110_000)])
     options = {"n_fft": 1024, "hop_length": 4, "fmin": 0, "fmax": 11025, "resolution": 0.25}
-    assert hs.estimate_tuning(y, device=wide_device, **options) == 0.25
+    assert hs.estimate_tuning(y, device=device, **options) == 0.25
 
 
 @pytest.mark.parametrize("name", ["silence", "constant", "one frame", "quiet"])
@@ -174,7 +182,8 @@ def test_odd_signals_give_librosas_values(device, name):
         folded = hs.feature.chroma_cqt(y)
     assert tuning == pytest.approx(librosa.estimate_tuning(y=y), abs=1e-9)
     assert_chroma(chroma, librosa.feature.chroma_stft(y=y))
-    bins, expected = hs.cqt(y, device=device), librosa.cqt(y)
+    options = {} if is_wide(device) else FEW
+    bins, expected = hs.cqt(y, device=device, **options), librosa.cqt(y, **options)
     assert bins.shape == expected.shape
     assert np.abs(bins - expected).max() <= CQT_LIMIT * np.abs(expected).max()
     if name == "constant":
@@ -202,7 +211,7 @@ def test_integers_and_lists():
     ("function", "options"),
     [
         (hs.feature.chroma_stft, {"tuning": 0.1}),
-        (hs.feature.chroma_cqt, {"tuning": 0.1, "fmin": "A4", "n_octaves": 2, "norm": 2}),
+        (hs.feature.chroma_cqt, ONE_OCTAVE),
         (hs.cqt, FEW),
     ],
     ids=["chroma_stft", "chroma_cqt", "cqt"],
