@@ -8,7 +8,7 @@
 namespace hopsize::test {
 namespace {
 
-class ConstantQTest : public BackendTest {
+class MusicTest : public BackendTest {
  protected:
   void SetUp() override {
     if (!GetParam().starts_with("cpu") && GetParam() != "cuda" && GetParam() != "tight" &&
@@ -18,7 +18,9 @@ class ConstantQTest : public BackendTest {
     BackendTest::SetUp();
   }
 };
-HOPSIZE_SUITE_ON_EVERY_BACKEND(ConstantQTest);
+HOPSIZE_SUITE_ON_EVERY_BACKEND(MusicTest);
+INSTANTIATE_TEST_SUITE_P(Card, MusicTest, ::testing::Values("hopper"),
+                         [](const auto& backend) { return backend.param; });
 
 AnalysisOptions three_octaves() {
   return {.sr = 16000,
@@ -27,7 +29,7 @@ AnalysisOptions three_octaves() {
 }
 
 // The device "tight" cuts this into pieces.
-TEST_P(ConstantQTest, ALongClipMatchesDoublePrecision) {
+TEST_P(MusicTest, ALongClipMatchesDoublePrecision) {
   const Array signal = speech_clips(1, 600'001);
   const Analysis exact(three_octaves());
   const Staged in(Device(), DataType::float64, signal);
@@ -36,7 +38,7 @@ TEST_P(ConstantQTest, ALongClipMatchesDoublePrecision) {
   EXPECT_TRUE(near(analyze(three_octaves(), signal), out.read()));
 }
 
-TEST_P(ConstantQTest, EachClipEndsAtItsOwnLength) {
+TEST_P(MusicTest, EachClipEndsAtItsOwnLength) {
   const Table clips = {speech(9001), speech(1, 1), speech(30'002, 2)};
   const Array batch = analyze(three_octaves(), from_rows(clips), {.lengths = {9001, 1, 30'002}});
   for (int clip = 0; clip < 3; ++clip) {
@@ -45,6 +47,33 @@ TEST_P(ConstantQTest, EachClipEndsAtItsOwnLength) {
     alone.values.resize(element_count(alone.shape));
     EXPECT_TRUE(same_bits(slab(batch, clip), alone)) << "clip " << clip;
   }
+}
+
+TEST_P(MusicTest, LibrosasDefaultsMatchDoublePrecision) {
+  if (!thorough()) {
+    GTEST_SKIP() << "HOPSIZE_TEST_THOROUGH is not set";
+  }
+  const Array signal = speech_clips(2, 20'000);
+  const Staged wide(Device(), DataType::float64, signal);
+  for (const AnalysisOptions& options : std::vector<AnalysisOptions>{
+           {.constant_q = ConstantQ{}},
+           {.spectrum = Spectrum::power, .layout = Layout::frames_last, .chroma = Chroma{}},
+           {.spectrum = Spectrum::power,
+           .power = 1,
+           .layout = Layout::frames_last,
+           .constant_q = ConstantQ{.n_bins = 72, .bins_per_octave = 36, .fmin = 1000},
+           .chroma = Chroma{.norm = 2}}}) {
+    const Analysis exact(options);
+    const Staged out(Device(), options.chroma ? DataType::float64 : DataType::complex128,
+                     exact.output_shape(2, 20'000));
+    exact.run(wide.view(), out.view());
+    // A frame's norm scales up the rounding errors of faint bins, as a logarithm does.
+    EXPECT_TRUE(near(analyze(options, signal), out.read(), options.chroma ? 2e-5 : kSingle));
+  }
+  const Staged narrow(device(), DataType::float32, signal, kInBuffer);
+  const std::optional<double> tuning = TuningEstimator().run(wide.view());
+  EXPECT_TRUE(tuning.has_value());
+  EXPECT_EQ(TuningEstimator({}, device()).run(narrow.view()), tuning);
 }
 
 TEST(CMusic, ChromaInTheEstimatedTuning) {
