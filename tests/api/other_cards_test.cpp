@@ -63,5 +63,20 @@ TEST_P(OtherCardsTest, TheGroupsFitAndHardlySpill) {
   }
 }
 
+TEST(OtherCards, TheInversePrefetchesHalfPrecisionParts) {
+  const auto card = std::make_shared<PaperCard>(90);
+  const Synthesis plan({.n_fft = 64}, Device(gpu::make_engine(card, card->limits())));
+  std::vector<std::uint16_t> halves(40 * 33);
+  const View part = {.data = halves.data(), .type = DataType::float16, .shape = {1, 40, 33}};
+  std::vector<float> samples(plan.samples(40));
+  plan.run_polar(part, part, view(samples), MagnitudeScale::log);
+  ASSERT_EQ(card->kernels.size(), 1);
+  const std::string source = print(card->kernels[0], gpu::Language::cuda, card->limits());
+  EXPECT_NE(source.find("(&second_part["), std::string::npos);
+  if (flag("HOPSIZE_TEST_NVRTC")) {
+    EXPECT_FALSE(gpu::Nvrtc(90).compile(source).empty());
+  }
+}
+
 }  // namespace
 }  // namespace hopsize::test

@@ -129,9 +129,7 @@ std::vector<Operand> Builder::read(Action action, int target, const Operand* ind
                                    int count) {
   Statement statement{action, target, index != nullptr ? id_of(*index) : kNoValue};
   if (prefetches_ && action == Action::load) {
-    statement.action = Action::prefetch;
-    append(std::move(statement));
-    return std::vector(count, Operand{.type = type});
+    append({.action = Action::prefetch, .target = target, .operand = statement.operand});
   }
   std::vector<Operand> results;
   for (int word = 0; word < count; ++word) {

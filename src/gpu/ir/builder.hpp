@@ -90,7 +90,7 @@ class Builder {
   void exit_loop() { append({.action = Action::exit_loop}); }
   void shared_barrier() { append({.action = Action::shared_barrier}); }
   void memory_barrier() { append({.action = Action::memory_barrier}); }
-  /// Records each load of the block as a prefetch, which gives zeros.
+  /// Adds a prefetch to each load of the block. Only that remains of a load whose value is unused.
   void prefetch(const Block& loads);
   void comment(std::string text);
   void atomic_max(const Memory<std::uint32_t>& memory, Int index, UInt value);
