@@ -20,6 +20,7 @@ from .losses import training_step
 from .random_sizes import random_sizes
 from .resampling import resampling
 from .rig import Rig, isolated
+from .signals import signals
 from .settings import Settings
 from .streaming import push_times
 from .sweep import sweep
@@ -104,6 +105,7 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "growth": growth,
     "push": push_times,
     "resampling": resampling,
+    "signals": signals,
     "commands": commands,
     "corpus": corpus,
     "transfers": transfers,

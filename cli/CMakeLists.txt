@@ -2,6 +2,7 @@ add_executable(hopsize_cli
   analysis/analyzer.cpp analysis/batcher.cpp analysis/outputs.cpp
   files/claim.cpp files/fingerprint.cpp files/jobs.cpp files/progress.cpp files/record.cpp
   files/search.cpp files/tasks.cpp
+  coherence.cpp estimation.cpp
   command.cpp main.cpp options.cpp picture_options.cpp signal.cpp values.cpp
   analyses.cpp export.cpp invert.cpp listings.cpp resample.cpp tune.cpp welch.cpp)
 target_include_directories(hopsize_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

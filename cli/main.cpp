@@ -21,6 +21,7 @@ Status fail(Status status, std::string_view cause) {
 void add_commands(Command& program) {
   add_analyses(program);
   add_welch(program);
+  add_coherence(program);
   add_resample(program);
   add_invert(program);
   add_export(program);

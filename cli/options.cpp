@@ -22,8 +22,9 @@ std::string dashed(std::string_view name) {
 }
 
 std::string help_of(const Keyword& keyword) {
-  std::string values = detail::joined(keyword.choices);
-  values += keyword.type == KeywordType::window ? ",BETA" : "";
+  std::string values = keyword.type == KeywordType::window
+                           ? "povey, or one of SciPy's, such as hamming, kaiser,8 or tukey,0.25"
+                           : detail::joined(keyword.choices);
   values += keyword.is_optional && !values.empty() ? ", none" : "";
   if (!keyword.default_text.empty()) {
     values += (values.empty() ? "default: " : "; default: ") + keyword.default_text;
@@ -72,7 +73,8 @@ void add_framing(Command& command, Options& options) {
 template <class Options>
 void add_mel_spectrum(Command& command, Options& options, const std::string& norm_flag) {
   add_framing(command, options);
-  add_flags(command, options, "power n_mels fmin fmax allow_empty mel_norm=" + norm_flag);
+  add_flags(command, options,
+            "power n_mels fmin fmax allow_empty mel_norm_order mel_norm=" + norm_flag);
   command.add_flag("--htk", "HTK's mel scale in place of Slaney's", [change = changing(options)] {
     change({{"mel_scale", "htk"}});
   });
@@ -110,7 +112,7 @@ void add_mel_options(Command& command, AnalysisOptions& options) {
 
 void add_mfcc_options(Command& command, detail::MfccOptions& options) {
   add_mel_spectrum(command, options, "--mel-norm");
-  add_flags(command, options, "ref top_db n_mfcc lifter");
+  add_flags(command, options, "ref top_db n_mfcc dct_type lifter");
   command.add({"--norm", "NAME", "The DCT's: ortho (default) or none",
                [change = changing(options)](const std::string& text) {
                  constexpr auto kNorms = detail::name_list("none", "ortho");
@@ -132,8 +134,8 @@ void add_preset_options(Command& command, AnalysisOptions& options) {
                .required = true});
   for (Keyword& keyword : detail::keywords_of(options)) {
     keyword.default_text.clear();
-    // --sr describes the input, and --window takes its own parameter.
-    if (keyword.name != "kaiser_beta") {
+    // --sr describes the input, and --window takes its own parameters.
+    if (keyword.name != "kaiser_beta" && keyword.name != "window_parameters") {
       add_keyword(command, keyword,
                   keyword.name == "sr" ? "--preset-sr" : "--" + dashed(keyword.name), false,
                   changing(options));

@@ -63,9 +63,16 @@ io::Page page_of(const PictureArguments& picture, const std::string& format, con
           picture.title.value_or(job.task.input == "-" ? "" : job.task.input.filename().string())};
 }
 
-io::Axis frequency_axis(const PictureArguments& picture, double bin_hertz, double rate) {
+io::Axis frequency_axis(const PictureArguments& picture, double bin_hertz, double rate,
+                        bool both_sides) {
   const bool is_log = picture.axis == io::AxisScale::log;
   const double high = std::min(picture.fmax.value_or(rate), rate / 2);
+  if (both_sides && picture.axis == io::AxisScale::linear) {
+    const double start = std::max(picture.fmin.value_or(-rate), -rate / 2);
+    detail::require(start < high, "the frequency axis runs from ", start, " to ", high,
+                    " Hz, but must rise");
+    return {"Frequency (Hz)", start, high, io::Unit::hertz};
+  }
   const double low = picture.fmin.value_or(is_log ? std::min(bin_hertz, high / 2) : 0);
   detail::require(low < high && (is_log ? low > 0 : low >= 0), "the frequency axis runs from ", low,
                   " to ", high, " Hz, but must rise, and start ",

@@ -33,7 +33,8 @@ void require_unused(const PictureArguments& picture, const std::string& format);
 
 io::Page page_of(const PictureArguments& picture, const std::string& format, const Job& job,
                  std::int64_t channels);
-/// For bins this far apart, up to half the rate.
-io::Axis frequency_axis(const PictureArguments& picture, double bin_hertz, double rate);
+/// For bins this far apart, up to half the rate, and with both sides from minus that.
+io::Axis frequency_axis(const PictureArguments& picture, double bin_hertz, double rate,
+                        bool both_sides = false);
 
 }  // namespace hopsize::cli

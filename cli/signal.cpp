@@ -14,13 +14,17 @@ namespace hopsize::cli {
 
 using std::int64_t;
 
-void add_signal_options(Command& command, SignalArguments& arguments,
-                        const std::string& rate_help) {
+void add_rate_option(Command& command, SignalArguments& arguments, const std::string& rate_help) {
   command.heading("Signal");
   command.add({"--sr", "HZ", rate_help, [&arguments](const std::string& text) {
                  arguments.sr = parse_number(text);
                  detail::require(*arguments.sr > 0, "must be positive");
                }});
+}
+
+void add_signal_options(Command& command, SignalArguments& arguments,
+                        const std::string& rate_help) {
+  add_rate_option(command, arguments, rate_help);
   add_channel_option(command, arguments, "their mean");
 }
 
@@ -42,6 +46,7 @@ Signal::Signal(Job& job, const SignalArguments& arguments, const Device& device,
                           .all_channels = arguments.all_channels,
                           .npy_rate = arguments.sr,
                           .npy_at_face_value = arguments.at_face_value,
+                          .npy_complex = arguments.takes_complex,
                           .before_rounding =
                               [this](std::span<const double> samples) { widen_ranges(samples); }}),
       rate_(rate.value_or(arguments.sr.value_or(reader_.format().rate))),

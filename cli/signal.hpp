@@ -23,6 +23,8 @@ struct SignalArguments {
   ResampleOptions resampling = {};
   /// For a command with one of SciPy's names, whose integers are not PCM.
   bool at_face_value = false;
+  /// A complex .npy signal is two channels, its parts.
+  bool takes_complex = false;
   /// For a model's input, whatever the signal's precision.
   bool float32_results = false;
 
@@ -30,6 +32,7 @@ struct SignalArguments {
 };
 
 void add_channel_option(Command& command, SignalArguments& arguments, const std::string& usual);
+void add_rate_option(Command& command, SignalArguments& arguments, const std::string& rate_help);
 /// --sr, whose help differs from one command to another, and --channel.
 void add_signal_options(Command& command, SignalArguments& arguments, const std::string& rate_help);
 

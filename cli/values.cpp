@@ -81,8 +81,12 @@ detail::KeywordValues parse_keyword(const detail::Keyword& keyword, std::string_
   const std::size_t comma = text.find(',');
   const bool is_window_list = keyword.type == KeywordType::window && comma != std::string::npos;
   if (is_window_list && !whole_text_as<double>(text.substr(0, comma))) {
-    return {{name, std::string(text.substr(0, comma))},
-            {"kaiser_beta", parse_single(text.substr(comma + 1))}};
+    const std::string shape(text.substr(0, comma));
+    if (const auto named = detail::window_named(shape);
+        named && !detail::takes_beta(named->shape)) {
+      return {{name, shape}, {"window_parameters", parse_numbers(name, text.substr(comma + 1))}};
+    }
+    return {{name, shape}, {"kaiser_beta", parse_single(text.substr(comma + 1))}};
   }
   if (is_window_list || keyword.type == KeywordType::vector) {
     return {{name, parse_numbers(name, text)}};

@@ -4,7 +4,7 @@
 
 #include "base/message.hpp"
 #include "commands.hpp"
-#include "hopsize/stream.hpp"
+#include "estimation.hpp"
 #include "io/npy.hpp"
 #include "io/pictures/pictures.hpp"
 #include "json.hpp"
@@ -24,7 +24,7 @@ struct WelchArguments {
   FileArguments files;
   SignalArguments signal;
   PictureArguments picture;
-  WelchOptions options;
+  EstimatorOptions options;
   PeakOptions peak_options;
   std::optional<int> peaks;
 };
@@ -34,7 +34,7 @@ template <class T>
 using Rows = std::vector<std::vector<T>>;
 
 template <class T>
-struct Estimate {
+struct Densities {
   std::vector<double> frequencies;
   bool keeps_channels = false;
   Rows<T> psd = {};
@@ -45,24 +45,15 @@ struct Estimate {
 
 /// Computed in T and given in Result.
 template <class T, class Result>
-Estimate<Result> estimate(const WelchArguments& arguments, const Device& device, Job& job,
-                          Signal& signal) {
-  WelchOptions options = arguments.options;
-  options.fs = signal.rate();
-  const int64_t channels = signal.channels();
-  WelchStream stream(options, device, {channels, signal.type()});
-  const int64_t step = (1 << 20) / channels;
-  for (ConstView chunk = signal.next(step); chunk.shape[2] > 0; chunk = signal.next(step)) {
-    stream.push(chunk, job.how);
-  }
-  if (stream.segments() == 0) {
-    throw job.input.error("has {} samples, but --nperseg is {}", signal.position(),
-                          options.nperseg);
-  }
-  Estimate<Result> result = {stream.frequencies(), signal.keeps_channels()};
+Densities<Result> estimate(const WelchArguments& arguments, const Device& device, Job& job,
+                           Signal& signal) {
+  Estimation estimation(arguments.options, device, job, signal);
+  const int64_t channels = estimation.clips();
+  Densities<Result> result = {estimation.frequencies(),
+                              signal.keeps_channels() && !arguments.options.iq};
   const int64_t bins = std::ssize(result.frequencies);
   const int wanted = arguments.peaks.value_or(kShownPeaks);
-  const double low = arguments.picture.fmin.value_or(0);
+  const double low = arguments.picture.fmin.value_or(-HUGE_VAL);
   const double high = arguments.picture.fmax.value_or(HUGE_VAL);
   // A picture labels the largest peaks of the part that it shows.
   const bool is_part = arguments.picture.fmin || arguments.picture.fmax;
@@ -70,9 +61,9 @@ Estimate<Result> estimate(const WelchArguments& arguments, const Device& device,
   std::vector<T> psd(channels * bins);
   std::vector<T> hertz(channels * k);
   std::vector<T> powers(channels * k);
-  stream.psd(view(psd, {1, channels, bins}));
-  stream.peaks({view(hertz, {1, channels, k}), view(powers, {1, channels, k})},
-               arguments.peak_options);
+  estimation.values(view(psd, {1, channels, bins}));
+  estimation.peaks({view(hertz, {1, channels, k}), view(powers, {1, channels, k})},
+                   arguments.peak_options);
   for (int64_t channel = 0; channel < channels; ++channel) {
     result.psd.emplace_back(psd.begin() + channel * bins, psd.begin() + (channel + 1) * bins);
     std::vector<Result>& kept_hertz = result.peak_frequencies.emplace_back();
@@ -90,7 +81,7 @@ Estimate<Result> estimate(const WelchArguments& arguments, const Device& device,
 /// A line for each channel's peaks or bins, from describe(place, frequency, power). `lead` formats
 /// the channels' column.
 template <class T>
-std::string table_of(const Estimate<T>& estimate, bool of_peaks, const char* lead,
+std::string table_of(const Densities<T>& estimate, bool of_peaks, const char* lead,
                      const std::string& heading, const auto& describe) {
   std::string text;
   const auto add_line = [&](const auto& channel, const std::string& line) {
@@ -111,7 +102,7 @@ std::string table_of(const Estimate<T>& estimate, bool of_peaks, const char* lea
 }
 
 template <class T>
-std::string peak_table(const Estimate<T>& estimate) {
+std::string peak_table(const Densities<T>& estimate) {
   return table_of(estimate, true, "{:>7}  ", "rank  frequency (Hz)        power        dB",
                   [](std::size_t place, auto hertz, T power) {
                     return fmt::format("{:>4}  {:>14.7g}  {:>11.4e}  {:>8.2f}", place + 1, hertz,
@@ -120,7 +111,7 @@ std::string peak_table(const Estimate<T>& estimate) {
 }
 
 template <class T>
-std::string csv_of(const Estimate<T>& estimate, bool of_peaks) {
+std::string csv_of(const Densities<T>& estimate, bool of_peaks) {
   return table_of(estimate, of_peaks, "{},", of_peaks ? "frequency,power" : "frequency,psd",
                   [](std::size_t /*place*/, auto hertz, T power) {
                     return fmt::format("{},{}", hertz, power);
@@ -128,7 +119,7 @@ std::string csv_of(const Estimate<T>& estimate, bool of_peaks) {
 }
 
 template <class T>
-std::string json_of(const Estimate<T>& estimate, bool of_peaks) {
+std::string json_of(const Densities<T>& estimate, bool of_peaks) {
   const auto lists = [&](const Rows<T>& rows) {
     return estimate.keeps_channels ? json_list(rows) : json_list(rows[0]);
   };
@@ -140,7 +131,7 @@ std::string json_of(const Estimate<T>& estimate, bool of_peaks) {
 
 /// The PSD, or the peaks' frequencies and then their powers.
 template <class T>
-void write_estimate(io::OutputFile& file, const Estimate<T>& estimate, bool of_peaks) {
+void write_estimate(io::OutputFile& file, const Densities<T>& estimate, bool of_peaks) {
   std::vector<T> values;
   const auto append = [&](const Rows<T>& rows) {
     for (const std::vector<T>& row : rows) {
@@ -163,7 +154,7 @@ void write_estimate(io::OutputFile& file, const Estimate<T>& estimate, bool of_p
 
 template <class T>
 void write_output(const WelchArguments& arguments, const TaskList& list, Job& job,
-                  const Signal& signal, const Estimate<T>& result) {
+                  const Signal& signal, const Densities<T>& result) {
   const bool of_peaks = arguments.peaks.has_value();
   if (list.format.empty()) {
     job.print((list.is_batch ? job.input.name() + "\n" : "") + peak_table(result) +
@@ -177,19 +168,26 @@ void write_output(const WelchArguments& arguments, const TaskList& list, Job& jo
     std::vector<io::Psd> curves(result.psd.size());
     for (std::size_t channel = 0; channel < curves.size(); ++channel) {
       curves[channel] = {floats(result.psd[channel]), floats(result.peak_frequencies[channel]),
-                         floats(result.peak_powers[channel])};
+                         floats(result.peak_powers[channel]), result.frequencies[0]};
     }
-    const double bin_hertz = result.frequencies[1];
+    const double bin_hertz = result.frequencies[1] - result.frequencies[0];
     job.output->write(io::draw_psd(
-        page_of(arguments.picture, list.format, job, signal.channels()), curves, bin_hertz,
-        frequency_axis(arguments.picture, bin_hertz, signal.rate()),
-        arguments.options.scaling == Scaling::density ? "Power density (dB/Hz)" : "Power (dB)"));
+        page_of(arguments.picture, list.format, job, std::ssize(curves)), curves, bin_hertz,
+        frequency_axis(arguments.picture, bin_hertz, signal.rate(), arguments.options.iq),
+        arguments.options.segments.scaling == Scaling::density ? "Power density (dB/Hz)"
+                                                               : "Power (dB)"));
   } else {
     job.output->write(list.format == "csv" ? csv_of(result, of_peaks) : json_of(result, of_peaks));
   }
 }
 
-void run_welch(const WelchArguments& arguments) {
+void run_welch(WelchArguments arguments) {
+  if (arguments.options.iq) {
+    detail::require(!arguments.signal.channel && !arguments.signal.all_channels,
+                    "--iq takes channels 0 and 1, so --channel cannot be given");
+    arguments.signal.all_channels = arguments.signal.takes_complex = true;
+    arguments.options.sides = Sides::centered;
+  }
   const TaskList list = list_tasks(arguments.files, arguments.signal.wanted());
   require_unused(arguments.picture, list.format);
   const Device device(arguments.files.device);
@@ -219,14 +217,18 @@ void add_welch(Command& program) {
       "welch", "Estimate the power spectral density, or find its peaks",
       "Examples:\n"
       "  hopsize welch hum.wav --nperseg 8192 --peaks 3\n"
-      "  hopsize welch ecg.npy --sr 360 --nperseg 4096 -o ecg.png\n\n"
+      "  hopsize welch ecg.npy --sr 360 --nperseg 4096 -o ecg.png\n"
+      "  hopsize welch radio.wav --iq --nperseg 4096 -o radio.png\n\n"
       "Without -o it prints the peaks, by default 5, and a picture labels them.\n"
       "Any other output holds the density, or with --peaks the peaks.",
       [arguments] { run_welch(*arguments); });
   add_file_options(command, arguments->files, {"npy", "csv", "json", "png", "svg"}, false);
   add_signal_options(command, arguments->signal,
                      "Resample to this rate, or the rate of a .npy signal");
-  add_welch_options(command, arguments->options);
+  add_welch_options(command, arguments->options.segments);
+  add_flags(command, arguments->options, "average");
+  command.add_flag("--iq", "Two channels are I and Q, or a .npy signal is complex",
+                   [arguments] { arguments->options.iq = true; });
   add_peak_options(command, arguments->peak_options, arguments->peaks);
   add_page_options(command, arguments->picture);
   add_frequency_axis_options(command, arguments->picture);

@@ -20,6 +20,7 @@ nanobind_add_module(hopsize_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS
   extension/operation.cpp
   extension/options.cpp
   extension/plans.cpp
+  extension/signals.cpp
   extension/streams.cpp
   extension/xla.cpp)
 if(HOPSIZE_AUDIO)

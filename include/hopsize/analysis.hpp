@@ -41,6 +41,8 @@ struct MelFilters {
   MelNorm norm = MelNorm::slaney;
   /// No warning about filters that cover no bin, for a model that was trained with some.
   bool allow_empty = false;
+  /// In place of `norm`: each filter's p-norm is 1, for this p > 0, which may be infinite.
+  std::optional<double> norm_order = {};
 };
 
 /// One row of a filterbank: a weighted sum of consecutive bins.
@@ -72,6 +74,8 @@ struct Cepstrum {
   double lifter = 0;
   /// Default: 0, as in Kaldi, after Kaldi's mel filters; otherwise 1, as in librosa.
   std::optional<int> lifter_offset = {};
+  /// From 1 to 4, as in scipy.fft.dct.
+  int dct_type = 2;
 };
 
 /// Each row over one clip's own frames:

@@ -360,6 +360,68 @@ hopsize_status hopsize_welch_stream_peaks(hopsize_welch_stream* stream,
                                           const hopsize_run_options* how);
 hopsize_status hopsize_welch_stream_reset(hopsize_welch_stream* stream);
 
+/* Welch's method for pairs of signals, complex signals, both sides and medians */
+
+typedef struct hopsize_estimator hopsize_estimator;
+
+/** The options are Welch's, and "estimate", "iq", "sides", "average" and "channels". */
+hopsize_status hopsize_estimator_create(const hopsize_options* options,
+                                        const hopsize_device* device, hopsize_estimator** plan);
+void hopsize_estimator_destroy(hopsize_estimator* plan);
+hopsize_status hopsize_estimator_frequencies(const hopsize_estimator* plan, const double** hertz,
+                                             int64_t* bins);
+/**
+ * To {1, clips, values}. If `y` is null, `x` is {1, clips * signals, samples}, where a clip's
+ * signals follow each other. Otherwise each is {1, clips, samples}.
+ */
+hopsize_status hopsize_estimator_run(const hopsize_estimator* plan, const hopsize_array* x,
+                                     const hopsize_array* y, const hopsize_array* out,
+                                     const hopsize_run_options* how);
+
+/** A running mean. Each signal is one of the `streams`. */
+typedef struct hopsize_estimator_stream hopsize_estimator_stream;
+
+hopsize_status hopsize_estimator_stream_create(const hopsize_estimator* plan, int64_t streams,
+                                               int32_t type, int32_t memory,
+                                               hopsize_estimator_stream** stream);
+void hopsize_estimator_stream_destroy(hopsize_estimator_stream* stream);
+hopsize_status hopsize_estimator_stream_push(hopsize_estimator_stream* stream,
+                                             const hopsize_array* chunk,
+                                             const hopsize_run_options* how);
+hopsize_status hopsize_estimator_stream_segments(const hopsize_estimator_stream* stream,
+                                                 int64_t* segments);
+hopsize_status hopsize_estimator_stream_estimate(hopsize_estimator_stream* stream,
+                                                 const hopsize_array* out,
+                                                 const hopsize_run_options* how);
+hopsize_status hopsize_estimator_stream_reset(hopsize_estimator_stream* stream);
+
+/* The STFT with all n_fft bins, of a complex or a real signal */
+
+typedef struct hopsize_two_sided_stft hopsize_two_sided_stft;
+
+/** The options are an analysis's options for frames. */
+hopsize_status hopsize_two_sided_stft_create(const hopsize_options* options,
+                                             const hopsize_device* device,
+                                             hopsize_two_sided_stft** plan);
+void hopsize_two_sided_stft_destroy(hopsize_two_sided_stft* plan);
+hopsize_status hopsize_two_sided_stft_frames(const hopsize_two_sided_stft* plan, int64_t samples,
+                                             int64_t* frames);
+/** From {1, clips, samples} to complex {clips, frames, n_fft}. */
+hopsize_status hopsize_two_sided_stft_run(const hopsize_two_sided_stft* plan,
+                                          const hopsize_array* signal, const hopsize_array* out,
+                                          const hopsize_run_options* how);
+
+/* The analytic signal */
+
+typedef struct hopsize_hilbert hopsize_hilbert;
+
+hopsize_status hopsize_hilbert_create(int32_t size, const hopsize_device* device,
+                                      hopsize_hilbert** plan);
+void hopsize_hilbert_destroy(hopsize_hilbert* plan);
+/** From real {1, rows, size} to complex {1, rows, size}. */
+hopsize_status hopsize_hilbert_run(const hopsize_hilbert* plan, const hopsize_array* signal,
+                                   const hopsize_array* analytic, const hopsize_run_options* how);
+
 /* Streaming a plan that needs a whole clip's statistics, such as Whisper's maximum */
 
 /** The steps that come before those statistics; all of them for any other plan. */

@@ -5,16 +5,26 @@
 
 namespace hopsize {
 
-enum class WindowShape { hann, hamming, blackman, boxcar, povey, kaiser };
+// clang-format off
+/// Kaldi's `povey`, and every window of scipy.signal.get_window.
+enum class WindowShape {
+  hann, hamming, blackman, boxcar, povey, kaiser, barthann, bartlett, blackmanharris, bohman,
+  chebwin, cosine, dpss, exponential, flattop, gaussian, general_cosine, general_gaussian,
+  general_hamming, kaiser_bessel_derived, lanczos, nuttall, parzen, taylor, triang, tukey,
+};
+// clang-format on
 
 struct Window {
   WindowShape shape = WindowShape::hann;
   /// False gives the symmetric window.
   bool periodic = true;
-  /// The Kaiser window's parameter.
+  /// The parameter of both Kaiser windows.
   double beta = 0;
   /// If not empty, the window itself: win_length values.
   std::vector<double> values = {};
+  /// Those of any other shape, in SciPy's order. An exponential's centre may be NaN, for the
+  /// middle.
+  std::vector<double> parameters = {};
 };
 
 /// Where a window shorter than n_fft sits in its frame.

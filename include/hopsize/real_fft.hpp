@@ -5,10 +5,14 @@
 
 namespace hopsize {
 
+/// Which direction divides by the size, as in NumPy. With `ortho` each divides by its root.
+enum class FftNorm { backward, ortho, forward };
+
 /// The transform alone, scaled as NumPy's rfft and irfft are. Dense rows run fastest.
 class HOPSIZE_API RealFft {
  public:
   explicit RealFft(int size, const Device& device = {});
+  RealFft(int size, const Device& device, FftNorm norm);
 
   /// From {1, rows, size} to {1, rows, size/2 + 1}.
   void forward(const ConstView& signal, const View& spectra, const RunOptions& how = {}) const;

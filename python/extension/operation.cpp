@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "plan/checks.hpp"
+#include "plan/names.hpp"
 #include "plan/recipes.hpp"
 
 namespace hopsize::python {
@@ -60,6 +61,11 @@ Operation::Operation(std::string_view kind, KeywordValues keywords, Device devic
     transform(keywords, kind == "irfft");
   } else if (kind == "welch" || kind == "peaks") {
     estimate(std::move(keywords), kind == "peaks");
+  } else if (kind == "estimate" || kind == "estimate_peaks") {
+    const auto peaks = from_keywords<PeakOptions>(take(keywords, {"mode", "interpolate"}));
+    estimate_across(keywords, kind == "estimate" ? std::nullopt : std::optional(peaks));
+  } else if (kind == "two_sided" || kind == "hilbert") {
+    give_both_sides(keywords, kind == "hilbert");
   } else if (kind == "col2im") {
     add_columns(std::move(keywords));
   } else {
@@ -131,15 +137,17 @@ void Operation::synthesize(const KeywordValues& keywords, MagnitudeScale scale) 
   };
 }
 
-void Operation::transform(const KeywordValues& keywords, bool is_inverse) {
+void Operation::transform(KeywordValues keywords, bool is_inverse) {
+  const auto norm = detail::from_name<FftNorm>(
+      std::get<std::string>(take(keywords, {"norm"}).at("norm")), "norm");
   const int size = from_keywords<SynthesisOptions>(keywords).n_fft;
-  run_ = [fft = RealFft(size, device_), is_inverse](const Call& call) {
+  run_ = [fft = RealFft(size, device_, norm), is_inverse](const Call& call) {
     (fft.*(is_inverse ? &RealFft::inverse : &RealFft::forward))(call.inputs[0], call.results[0],
                                                                 call.how);
   };
-  plan_ = std::make_shared<Plan>(is_inverse
-                                     ? make_plan(detail::plain_inverse(size))
-                                     : make_plan(detail::plain_transform(size, DataType::float32)));
+  plan_ = std::make_shared<Plan>(
+      is_inverse ? make_plan(detail::plain_inverse(size, norm))
+                 : make_plan(detail::plain_transform(size, DataType::float32, norm)));
   input_form = is_inverse ? Form::item : Form::samples;
   result_form = is_inverse ? Form::samples : Form::item;
 }

@@ -58,14 +58,17 @@ class Operation {
   void run_stages(detail::Plan plan);
   void resample(const detail::KeywordValues& keywords);
   void synthesize(const detail::KeywordValues& keywords, MagnitudeScale scale);
-  void transform(const detail::KeywordValues& keywords, bool is_inverse);
+  void transform(detail::KeywordValues keywords, bool is_inverse);
   void estimate(detail::KeywordValues keywords, bool gives_peaks);
+  /// These two are in signals.cpp.
+  void estimate_across(const detail::KeywordValues& keywords, std::optional<PeakOptions> peaks);
+  void give_both_sides(const detail::KeywordValues& keywords, bool is_analytic);
   void add_columns(detail::KeywordValues keywords);
   void convert(const detail::KeywordValues& keywords);
 
   Device device_;
   std::variant<std::monostate, AnalysisOptions, ResampleOptions, SynthesisOptions, WelchOptions,
-               Col2ImOptions>
+               Col2ImOptions, EstimatorOptions>
       options_;
   std::shared_ptr<const detail::Plan> plan_;
   std::function<void(const Call&)> run_;

@@ -71,6 +71,14 @@ void bind_streams(nb::module_& module) {
       .def("psd", &WelchStream::psd, WithoutLock())
       .def("peaks", &WelchStream::peaks, WithoutLock())
       .def("reset", &WelchStream::reset);
+  nb::class_<EstimatorStream>(module, "EstimatorStream")
+      .def("__init__", &open_with<EstimatorStream, EstimatorOptions, Device, StreamOptions>)
+      .def_prop_ro("latency", &EstimatorStream::latency)
+      .def_prop_ro("segments", &EstimatorStream::segments)
+      .def("push", &EstimatorStream::push, WithoutLock())
+      .def("psd", &EstimatorStream::estimate, WithoutLock())
+      .def("peaks", &EstimatorStream::peaks, WithoutLock())
+      .def("reset", &EstimatorStream::reset);
   nb::class_<Normalizer>(module, "Normalizer")
       .def("__init__", &open_with<Normalizer, AnalysisOptions>)
       .def("measure", &Normalizer::measure, WithoutLock())

@@ -20,31 +20,37 @@ Bad arguments raise `ValueError`, and a device that is absent or fails raises `R
 
 from . import _core, feature
 from ._analysis import bands, frame, melspectrogram, mfcc, spectrogram, stft
+from ._cross import coherence, csd, csd_matrix
 from ._decibels import amplitude_to_db, power_to_db
 from ._features import features
-from ._fft import irfft, rfft
+from ._fft import hilbert, irfft, rfft
 from ._load import info, load
 from ._overlap_streams import Col2ImStream, SynthesisStream
 from ._preset import Preset
 from ._resample import resample
 from ._stream import Stream
 from ._synthesis import col2im_1d, istft, istft_polar
-from ._welch import welch, welch_peaks
-from ._welch_stream import WelchStream
+from ._welch import periodogram, welch, welch_peaks
+from ._welch_stream import CrossStream, WelchStream
 
 __all__ = [
     "Col2ImStream",
+    "CrossStream",
     "Preset",
     "Stream",
     "SynthesisStream",
     "WelchStream",
     "amplitude_to_db",
     "bands",
+    "coherence",
     "col2im_1d",
+    "csd",
+    "csd_matrix",
     "devices",
     "feature",
     "features",
     "frame",
+    "hilbert",
     "info",
     "irfft",
     "istft",
@@ -52,6 +58,7 @@ __all__ = [
     "load",
     "melspectrogram",
     "mfcc",
+    "periodogram",
     "power_to_db",
     "presets",
     "resample",

@@ -5,8 +5,10 @@ from typing import Any
 
 from . import _from_spectra, _options
 from ._arrays import Array, Tensor
+from ._checks import flag
 from ._frameworks import adopt
 from ._options import Given
+from ._padding import padded
 from ._plans import Plan, Window, result_shape
 from ._results import destination
 from ._tracing import uncompiled
@@ -21,16 +23,28 @@ def _signal(y: Tensor | None) -> Array:
     return signal
 
 
+def _has_two_sides(signal: Array, onesided: bool | None) -> bool:
+    is_complex = signal.dtype.startswith("complex")
+    if onesided is None:
+        return is_complex
+    if flag("onesided", onesided) and is_complex:
+        raise ValueError(f"onesided=True needs a real signal, but y has dtype {signal.dtype}")
+    return not onesided
+
+
 def _run(y: Tensor | None, make_plan: Callable[[str, Given], Plan], given: Given) -> Tensor:
     """The result is [..., values, frames], however it lies in memory."""
     signal = _signal(y)
+    if make_plan is _options.stft and _has_two_sides(signal, given["onesided"]):
+        make_plan = _options.two_sided_stft
+    samples, given = padded(signal, given)
     analysis = make_plan(signal.where(given["device"]), given)
     refuse_transposed(signal, analysis.n_fft)
-    shape = signal.shape[:-1] + result_shape(analysis, analysis.results(signal.shape[-1]))
+    shape = signal.shape[:-1] + result_shape(analysis, analysis.results(samples.shape[-1]))
     default = signal.complex_dtype if analysis.is_complex else signal.real_dtype
     swap = None if analysis.frames_last else -2
     result, view = destination(signal, shape, 2, default, given["out"], given["dtype"], swap)
-    signal.run(analysis, (signal.view(1),), (view,), given["threads"])
+    signal.run(analysis, (samples.view(1),), (view,), given["threads"])
     return signal.export(result)
 
 
@@ -68,6 +82,7 @@ def stft(
     center: bool = True,
     dtype: Any = None,
     pad_mode: str = "constant",
+    onesided: bool | None = None,
     window_align: str = "center",
     preemphasis: float = 0.0,
     device: Any = None,
@@ -78,7 +93,7 @@ def stft(
 
     Parameters
     ----------
-    y : [..., samples]
+    y : [..., samples], real or complex
     n_fft
         From 2 to 2**20. Sizes made of 2, 3, 5 and 7 are the fastest.
     hop_length
@@ -86,12 +101,14 @@ def stft(
     win_length
         Default: n_fft.
     window
-        "hann", "hamming", "blackman", "boxcar", "povey" or ("kaiser", beta), periodic unless the
-        name ends in "_symmetric"; or win_length values; or a function of win_length.
+        "povey" or what `scipy.signal.get_window` takes, such as ("tukey", 0.25), periodic unless
+        the name ends in "_symmetric"; or win_length values; or a function of win_length.
     center
         Pads n_fft // 2 samples on each side, so that frame t is centred on t * hop_length.
     pad_mode
-        "constant", "reflect", "edge" or "symmetric", as in `numpy.pad`.
+        "constant", "reflect", "edge", "symmetric", "wrap" or "linear_ramp", as in `numpy.pad`.
+    onesided
+        False, the default for a complex y, gives all n_fft bins, in `numpy.fft.fftfreq`'s order.
     window_align
         Where a window shorter than n_fft sits in its frame: "center" or "left".
     preemphasis
@@ -146,7 +163,7 @@ def melspectrogram(
     fmin: float = 0.0,
     fmax: float | None = None,
     htk: bool = False,
-    norm: str | None = "slaney",
+    norm: str | float | None = "slaney",
     dtype: Any = None,
     window_align: str = "center",
     preemphasis: float = 0.0,
@@ -157,9 +174,9 @@ def melspectrogram(
     """As `librosa.feature.melspectrogram`: from [..., samples] to [..., n_mels, frames].
 
     The filters span `fmin` to `fmax` (default: sr / 2) on Slaney's scale, or on HTK's with `htk`.
-    `norm` is "slaney" for filters of equal area, or None for peaks of 1. `S`, [..., bins, frames],
-    is a spectrogram to take in place of `y`, which is slower than the one pass from `y`.
-    The other arguments are those of `spectrogram`.
+    `norm` is "slaney" for filters of equal area, None for peaks of 1, or p > 0 for a p-norm of 1.
+    `S`, [..., bins, frames], is a spectrogram to take in place of `y`, which is slower than the one
+    pass from `y`. The other arguments are those of `spectrogram`.
     """
     if S is not None:
         return _from_spectra.melspectrogram(locals())
@@ -176,7 +193,7 @@ def mfcc(
     dct_type: int = 2,
     norm: str | None = "ortho",
     lifter: float = 0,
-    mel_norm: str | None = "slaney",
+    mel_norm: str | float | None = "slaney",
     ref: float = 1.0,
     top_db: float | None = 80.0,
     n_fft: int = 2048,
@@ -199,9 +216,9 @@ def mfcc(
 ) -> Tensor:
     """As `librosa.feature.mfcc`: from [..., samples] to [..., n_mfcc, frames].
 
-    The DCT-II of `power_to_db(melspectrogram(y), ref=ref, top_db=top_db)`, where `top_db` works on
+    The DCT of `power_to_db(melspectrogram(y), ref=ref, top_db=top_db)`, where `top_db` works on
     each clip alone and None turns it off. `norm` is "ortho" or None. `S`, [..., mels, frames], is
-    decibels to take in place of `y`. Other DCT types and a callable `ref` are not supported.
+    decibels to take in place of `y`. `dct_type` is from 1 to 4. A callable `ref` is not supported.
     The other arguments are those of `melspectrogram`.
     """
     if S is not None:

@@ -1,10 +1,10 @@
-"""The transform alone."""
+"""The transform alone, and the analytic signal."""
 
 import os
 from typing import Any
 
 from ._arrays import Array, Tensor
-from ._checks import count, unsupported
+from ._checks import count
 from ._face_value import adopt_as_complex, adopt_numbers
 from ._plans import Plan, plan
 from ._results import destination
@@ -26,9 +26,10 @@ def _fitted(rows: Array, size: int) -> Array:
 
 
 def _plan(kind: str, source: Array, n: int, norm: str | None, device: Any) -> Plan:
-    if norm not in (None, "backward"):
-        unsupported("norm", norm, "the forward transform is unscaled, and the inverse divides by n")
-    return plan(kind, source.where(device), n_fft=count("n", n, 2, _LARGEST))
+    if norm not in (None, "backward", "ortho", "forward"):
+        raise ValueError(f"norm={norm!r} must be None, 'backward', 'ortho' or 'forward'")
+    size = count("n", n, 2, _LARGEST)
+    return plan(kind, source.where(device), n_fft=size, norm=norm or "backward")
 
 
 def _threads(threads: int | None, workers: int | None) -> int | None:
@@ -98,4 +99,32 @@ def irfft(
     result, view = destination(source, shape, 1, source.real_dtype, out, swap=swap)
     fitted = _fitted(rows, size // 2 + 1).view(1)
     source.run(fft, (fitted,), (view,), _threads(threads, workers))
+    return source.export(result)
+
+
+@uncompiled
+def hilbert(
+    x: Tensor,
+    N: int | None = None,
+    axis: int = -1,
+    *,
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The analytic signal, as `scipy.signal.hilbert`: from real [..., N] to complex [..., N].
+
+    `N`, from 2 to 2**20, cuts each row or extends it with zeros.
+    """
+    source = adopt_numbers(x, "x", device)
+    if source.dtype.startswith("complex"):
+        raise ValueError(f"x has dtype {source.dtype}, but must be real")
+    rows, swap = source.along(axis)
+    if swap is None:
+        refuse_transposed(source, _LARGEST, most_channels=2)
+    size = count("N", rows.shape[-1] if N is None else N, 2, _LARGEST)
+    transform = plan("hilbert", source.where(device), n_fft=size)
+    shape = (*rows.shape[:-1], size)
+    result, view = destination(source, shape, 1, source.complex_dtype, out, swap=swap)
+    source.run(transform, (_fitted(rows, size).view(1),), (view,), threads)
     return source.export(result)

@@ -122,8 +122,10 @@ def _gradients(
     source, x = inputs[0], arrays[0]
     real = "float64" if source.dtype in ("float64", "complex128") else "float32"
     complex_ = "complex128" if real == "float64" else "complex64"
-    if plan.kind in ("welch", "peaks"):
+    if plan.kind in ("welch", "peaks", "estimate", "estimate_peaks"):
         raise NotImplementedError("hopsize has no gradient for Welch's estimate")
+    if plan.kind in ("two_sided", "hilbert"):
+        raise NotImplementedError("hopsize has no gradient for a two-sided stft, or for hilbert")
     if plan.kind == "decibels":
         rows = source.clips, *source.clip_shape
         wide = complex_ if jnp.iscomplexobj(x) else real

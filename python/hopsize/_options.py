@@ -1,6 +1,7 @@
 """From the arguments of each analysis, by name, to its plan."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any, TypeAlias
 
 from ._checks import count, flag, unsupported
@@ -9,7 +10,7 @@ from ._plans import Plan, plan
 Given: TypeAlias = Mapping[str, Any]
 
 # Any other argument is a keyword of the plan, under its own name.
-_OF_THE_CALL = ("x", "y", "S", "dtype", "device", "threads", "out")
+_OF_THE_CALL = ("x", "y", "S", "dtype", "device", "threads", "out", "onesided")
 
 
 def _keywords(given: Given) -> dict[str, Any]:
@@ -24,16 +25,17 @@ def _mel(given: Given) -> dict[str, Any]:
     keywords = _keywords(given)
     keywords["n_mels"] = count("n_mels", given["n_mels"])
     keywords["mel_scale"] = "htk" if flag("htk", keywords.pop("htk")) else "slaney"
-    keywords.setdefault("mel_norm", keywords.pop("norm"))
+    norm = keywords.setdefault("mel_norm", keywords.pop("norm"))
+    if isinstance(norm, Real):
+        keywords |= {"mel_norm": None, "mel_norm_order": float(norm)}
     return keywords
 
 
 def _dct(given: Given) -> dict[str, Any]:
-    if given["dct_type"] != 2:
-        unsupported("dct_type", given["dct_type"], "the transform is the DCT-II")
     if given["norm"] not in ("ortho", "backward", None):
         unsupported("norm", given["norm"], "use 'ortho' or None")
-    return {"orthonormal": given["norm"] == "ortho", "lifter": given["lifter"]}
+    terms = {"dct_type": count("dct_type", given["dct_type"], 1, 4), "lifter": given["lifter"]}
+    return terms | {"orthonormal": given["norm"] == "ortho"}
 
 
 def cepstrum(given: Given, bands: int) -> dict[str, Any]:
@@ -48,7 +50,13 @@ def frame(device: str, given: Given) -> Plan:
 
 
 def stft(device: str, given: Given) -> Plan:
+    if given.get("onesided") not in (None, True):
+        unsupported("onesided", given["onesided"], "a stream gives one side")
     return plan("analysis", device, **_keywords(given))
+
+
+def two_sided_stft(device: str, given: Given) -> Plan:
+    return plan("two_sided", device, **_keywords(given))
 
 
 def spectrogram(device: str, given: Given) -> Plan:
@@ -60,9 +68,7 @@ def melspectrogram(device: str, given: Given) -> Plan:
 
 
 def mfcc(device: str, given: Given) -> Plan:
-    keywords = _mel(given) | _dct(given)
-    del keywords["dct_type"]
-    return plan("mfcc", device, **keywords)
+    return plan("mfcc", device, **_mel(given) | _dct(given))
 
 
 def bands(device: str, given: Given) -> Plan:

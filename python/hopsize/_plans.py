@@ -13,7 +13,7 @@ from ._checks import count, warn
 from ._host_values import numpy_of
 
 Window: TypeAlias = Any
-"""A name, ("kaiser", beta), a Kaiser beta alone, an array, or a function of the length."""
+"""A name, (name, *parameters), a Kaiser beta alone, an array, or a function of the length."""
 
 _SCRATCH_WORDS = 32 << 20
 _CACHED_PLANS = 128
@@ -85,14 +85,24 @@ def window_key(window: Window, length: int | None) -> Any:
     if isinstance(window, (str, Table)):
         return window
     if isinstance(window, tuple) and window and isinstance(window[0], str):
-        if len(window) > 2:
-            raise ValueError(f"window={window!r} must be a name, ('kaiser', beta) or an array")
+        if len(window) == 2 and _claimed_size(window[1]) > 1 or isinstance(window[-1], list):
+            window = (*window[:-1], *table("window", window[-1], 1).tolist())
         return single_value("window", window if window[1:] else window[0])
     if isinstance(window, (int, float)) or getattr(window, "shape", None) == ():
         return ("kaiser", single_value("window", window))
     if callable(window):
         window = window(count("win_length", length, 1, _LONGEST_WINDOW))
     return table("window", window, 1)
+
+
+def _named_window(name: str, *parameters: Any) -> dict[str, Any]:
+    if name.startswith(("kaiser", "ksr", "kbd")) and len(parameters) == 1:
+        return {"window": name, "kaiser_beta": parameters[0]}
+    if not all(each is None or isinstance(each, (int, float)) for each in parameters):
+        raise ValueError(f"window={(name, *parameters)!r} must be a name and then numbers")
+    # An exponential window's centre may be None.
+    numbers = [np.nan if each is None else float(each) for each in parameters]
+    return {"window": name, "window_parameters": table("window", numbers, 1)}
 
 
 def _has_axes(value: Any) -> bool:
@@ -141,7 +151,7 @@ class Plan(_core.Operation):
         if "window" in keywords:
             keywords["window"] = window = window_key(keywords["window"], None)
             if type(window) is tuple:
-                keywords["window"], keywords["kaiser_beta"] = window
+                keywords |= _named_window(*window)
         return {
             name: read_table(value) if isinstance(value, Table) else value
             for name, value in keywords.items()

@@ -7,33 +7,35 @@ import numpy as np
 
 from ._arrays import Array, Shape, Tensor, View
 from ._checks import count, flag, unsupported, warn
+from ._estimator import frequencies, is_iq, side_options
 from ._face_value import adopt_for_welch
-from ._plans import Table, Window, plan, window_key
+from ._plans import Plan, Table, Window, plan, window_key
 from ._results import destination
 from ._tracing import uncompiled
 from ._transposed import refuse_transposed
 
 _DEFAULT_NPERSEG = 256
+_LARGEST = 2**20
 
 
-class _Input(NamedTuple):
+class Segmented(NamedTuple):
+    """What segments are cut from, or their spectra."""
+
     like: Array
     views: tuple[View, ...]
-    """One, or the real and the imaginary parts."""
+    """One, or the real and the imaginary parts, or a pair of signals."""
     batch: Shape
     swap: int | None = None
     samples: int | None = None
     bins: int | None = None
 
 
-def _signal(x: Tensor, axis: int, device: Any) -> _Input:
+def _signal(x: Tensor, axis: int, device: Any, most_samples: int | None = None) -> Segmented:
     source = adopt_for_welch(x, "x", device)
-    if source.dtype.startswith("complex"):
-        raise ValueError(
-            "x is complex, but the signal must be real; for spectra pass spectra='interleaved'"
-        )
     rows, swap = source.along(axis)
-    return _Input(source, (rows.view(1),), rows.shape[:-1], swap, samples=rows.shape[-1])
+    if most_samples is not None and most_samples < rows.shape[-1]:
+        rows = rows.sibling(rows.native[..., :most_samples])
+    return Segmented(source, (rows.view(1),), rows.shape[:-1], swap, samples=rows.shape[-1])
 
 
 def _halves(x: Tensor, device: Any) -> tuple[Array, Array, Array]:
@@ -51,7 +53,7 @@ def _halves(x: Tensor, device: Any) -> tuple[Array, Array, Array]:
     return both, both.sibling(both.native[..., :bins, :]), both.sibling(both.native[..., bins:, :])
 
 
-def _read(x: Tensor, axis: int, spectra: str | None, device: Any) -> _Input:
+def _read(x: Tensor, axis: int, spectra: str | None, device: Any) -> Segmented:
     if spectra is None:
         return _signal(x, axis, device)
     if axis != -1:
@@ -67,7 +69,7 @@ def _read(x: Tensor, axis: int, spectra: str | None, device: Any) -> _Input:
         raise ValueError(f"spectra={spectra!r} must be None, 'interleaved' or 'split'")
     like.require_axes(2, "[..., bins, frames]")
     views = tuple(part.swapped().view(2) for part in parts)
-    return _Input(like, views, like.shape[:-2], bins=parts[0].shape[-2])
+    return Segmented(like, views, like.shape[:-2], bins=parts[0].shape[-2])
 
 
 def _whole(size: Any) -> Any:
@@ -76,7 +78,7 @@ def _whole(size: Any) -> Any:
 
 
 def _segment_length(
-    window: Any, nperseg: int | None, nfft: int | None, source: _Input | None
+    window: Any, nperseg: int | None, nfft: int | None, source: Segmented | None
 ) -> int:
     samples, bins = (None, None) if source is None else (source.samples, source.bins)
     if nperseg is not None:
@@ -100,7 +102,7 @@ def segment_options(
     noverlap: int | None,
     nfft: int | None,
     detrend: str | bool,
-    source: _Input | None = None,
+    source: Segmented | None = None,
 ) -> dict[str, Any]:
     """SciPy's arguments as a plan's. The input's size, where it is known, can set `nperseg`."""
     nperseg, nfft = _whole(nperseg), _whole(nfft)
@@ -114,6 +116,32 @@ def segment_options(
         "nfft": nfft,
         "detrend": "none" if detrend is False else detrend,
     }
+
+
+def _plan(
+    source: Segmented, device: Any, return_onesided: bool, average: str, **options: Any
+) -> Plan:
+    sides = side_options(source.samples is not None and is_iq(source.like), return_onesided)
+    where, gives_peaks = source.like.where(device), "mode" in options
+    if sides["sides"] == "one" and average == "mean":
+        return plan("peaks" if gives_peaks else "welch", where, **options)
+    if source.samples is None:
+        name, value = ("return_onesided", False) if average == "mean" else ("average", average)
+        unsupported(name, value, "spectra give their one-sided mean; pass the signal")
+    kind = "estimate_peaks" if gives_peaks else "estimate"
+    return plan(kind, where, average=average, **sides, **options)
+
+
+def estimate(
+    source: Segmented, estimator: Plan, threads: int | None, out: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    """The frequencies, and one value for each."""
+    like = source.like
+    dtype = like.complex_dtype if estimator.is_complex else like.real_dtype
+    shape = (*source.batch, estimator.values)
+    result, view = destination(like, shape, 1, dtype, out, swap=source.swap)
+    like.run(estimator, source.views, (view,), threads)
+    return frequencies(like, estimator), like.export(result)
 
 
 @uncompiled
@@ -135,11 +163,11 @@ def welch(
     threads: int | None = None,
     out: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The one-sided power spectral density, as `scipy.signal.welch`, in one pass.
+    """The power spectral density, as `scipy.signal.welch`, in one pass.
 
     Parameters
     ----------
-    x : [..., samples], real
+    x : [..., samples], real or complex
         Integers are taken at face value, int16 too.
     nperseg
         Default: 256, or the length of a window given as an array.
@@ -148,10 +176,12 @@ def welch(
     detrend
         "constant", "linear" or False.
     scaling
-        "density", "spectrum", or "raw" for the mean of abs(X) ** 2. All three double every bin
-        but DC and an even size's Nyquist.
-    return_onesided, average
-        Only the defaults are supported.
+        "density", "spectrum", or "raw" for the mean of abs(X) ** 2. One side's bins are doubled,
+        but for DC and an even size's Nyquist.
+    return_onesided
+        False, or a complex x, gives all nfft bins, in the order of `numpy.fft.fftfreq`.
+    average
+        "mean", or "median", which keeps every segment's spectrum in memory.
     spectra
         Averages spectra that the caller already has. "interleaved": x is complex,
         [..., bins, frames]. "split": x is [..., 2 * bins, frames], the real parts first, or a
@@ -161,20 +191,41 @@ def welch(
 
     Returns
     -------
-    The frequencies, [nfft // 2 + 1], and the PSD, [..., nfft // 2 + 1].
+    The frequencies, [bins], and the PSD, [..., bins]. One side has nfft // 2 + 1 bins.
     """
-    if not flag("return_onesided", return_onesided):
-        unsupported("return_onesided", return_onesided, "the PSD is one-sided")
-    if average != "mean":
-        unsupported("average", average, "segments are never stored, so only their mean is known")
     source = _read(x, axis, spectra, device)
-    like = source.like
     options = segment_options(window, nperseg, noverlap, nfft, detrend, source)
-    estimator = plan("welch", like.where(device), fs=fs, scaling=scaling, **options)
-    shape = (*source.batch, estimator.values)
-    psd, view = destination(like, shape, 1, like.real_dtype, out, swap=source.swap)
-    like.run(estimator, source.views, (view,), threads)
-    return like.export(like.ramp(estimator.values, estimator.bin_hertz)), like.export(psd)
+    estimator = _plan(source, device, return_onesided, average, fs=fs, scaling=scaling, **options)
+    return estimate(source, estimator, threads, out)
+
+
+@uncompiled
+def periodogram(
+    x: Tensor,
+    fs: float = 1.0,
+    window: Window | None = "boxcar",
+    nfft: int | None = None,
+    detrend: str | bool = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    *,
+    device: Any = None,
+    threads: int | None = None,
+    out: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:
+    """As `scipy.signal.periodogram`: `welch` with the whole signal as its one segment.
+
+    `nfft`, from 2 to 2**20, cuts the signal or extends it with zeros. The default is its length.
+    """
+    size = None if nfft is None else count("nfft", _whole(nfft), 2, _LARGEST)
+    source = _signal(x, axis, device, size)
+    if source.swap is None:
+        refuse_transposed(source.like, _DEFAULT_NPERSEG, most_channels=2)
+    samples = count("len(x)", source.samples, 1 if size else 2, _LARGEST)
+    options = segment_options("boxcar" if window is None else window, samples, 0, size, detrend)
+    estimator = _plan(source, device, return_onesided, "mean", fs=fs, scaling=scaling, **options)
+    return estimate(source, estimator, threads, out)
 
 
 @uncompiled
@@ -192,6 +243,7 @@ def welch_peaks(
     detrend: str | bool = "constant",
     scaling: str = "density",
     axis: int = -1,
+    average: str = "mean",
     spectra: str | None = None,
     device: Any = None,
     threads: int | None = None,
@@ -201,7 +253,8 @@ def welch_peaks(
 
     Parameters
     ----------
-    x : [..., samples], real
+    x : [..., samples], real or complex
+        A complex signal's peaks may have negative frequencies.
     mode
         "maxima" ranks local maxima, so that one tone fills one place; "bins" ranks every bin.
     interpolate
@@ -225,11 +278,11 @@ def welch_peaks(
     like = source.like
     options = segment_options(window, nperseg, noverlap, nfft, detrend, source)
     options |= {"mode": mode, "interpolate": flag("interpolate", interpolate)}
-    estimator = plan("peaks", like.where(device), fs=fs, scaling=scaling, **options)
+    estimator = _plan(source, device, True, average, fs=fs, scaling=scaling, **options)
     shape = (*source.batch, count("k", k, 1))
-    (frequencies, frequency_view), (powers, power_view) = (
+    (hertz, hertz_view), (powers, power_view) = (
         destination(like, shape, 1, like.real_dtype, target, swap=source.swap)
         for target in out or (None, None)
     )
-    like.run(estimator, source.views, (frequency_view, power_view), threads)
-    return like.export(frequencies), like.export(powers)
+    like.run(estimator, source.views, (hertz_view, power_view), threads)
+    return like.export(hertz), like.export(powers)

@@ -1,17 +1,19 @@
 """A running Welch estimate."""
 
-from collections.abc import Collection
+import weakref
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._arrays import Tensor
-from ._checks import count, flag
+from ._arrays import Array, Shape, Tensor
+from ._checks import count, flag, unsupported
 from ._chunks import Chunked
+from ._estimator import bins_of, frequencies, side_options
 from ._face_value import adopt_for_welch
-from ._plans import Window, plan
+from ._plans import Window, plan, snapshot
 from ._results import fresh
 from ._transposed import refuse_transposed_chunk
 from ._welch import segment_options
@@ -24,6 +26,8 @@ class WelchStream(Chunked):
     """
 
     _axes = 1
+    _signals = 1
+    """That one estimate is of."""
 
     def __init__(
         self,
@@ -34,14 +38,38 @@ class WelchStream(Chunked):
         nfft: int | None = None,
         detrend: str | bool = "constant",
         *,
+        return_onesided: bool = True,
         scaling: str = "density",
         device: Any = None,
         threads: int | None = 1,
     ) -> None:
         segments = segment_options(window, nperseg, noverlap, nfft, detrend)
-        self._plan = plan("welch", "cpu", fs=fs, scaling=scaling, **segments)
-        open_native = partial(_core.WelchStream, self._plan)
-        super().__init__(open_native, device, threads, np.empty(0, np.float32))
+        self._options = snapshot({"fs": fs, "scaling": scaling, **segments})
+        self._is_one_sided = flag("return_onesided", return_onesided)
+        # A bound method would make a cycle, which keeps the stream's memory until a collection.
+        open_native = partial(WelchStream._open_for, weakref.proxy(self))
+        super().__init__(open_native, device, threads, np.empty((self._signals, 0), np.float32))
+
+    def _open_for(self, device: _core.Device, chunks: tuple[int, str, bool]) -> Any:
+        sides = side_options(chunks[1].startswith("complex"), self._is_one_sided)
+        options = self._options | self._estimate()
+        if sides["sides"] == "one" and "estimate" not in options:
+            made = plan("welch", "cpu", **options)
+            native: Any = _core.WelchStream(made, device, chunks)
+        else:
+            made = plan("estimate", "cpu", **sides, **options)
+            native = _core.EstimatorStream(made, device, chunks)
+        self._plan = made
+        return native
+
+    def _estimate(self) -> dict[str, Any]:
+        """The plan's keywords for anything but a PSD."""
+        return {}
+
+    def _shapes(self) -> tuple[Shape, Shape]:
+        """Of the result: as the extension fills it, and as the caller gets it."""
+        shape = (*self._batch, self._plan.values)
+        return shape, shape
 
     @property
     def segments(self) -> int:
@@ -74,10 +102,11 @@ class WelchStream(Chunked):
         """The frequencies, [bins], and the PSD so far, [..., bins]. The signal may go on."""
         with self._lock:
             self._require_unbroken()
-            like, bins = self._like, self._plan.values
-            psd, view = fresh(like, (*self._batch, bins), 1, like.real_dtype)
+            like, (flat, shape) = self._like, self._shapes()
+            dtype = like.complex_dtype if self._plan.is_complex else like.real_dtype
+            psd, view = fresh(like, flat, 1, dtype)
             self._native.psd(view, like.how(self._threads))
-            return like.export(like.ramp(bins, self._plan.bin_hertz)), like.export(psd)
+            return frequencies(like, self._plan), like.export(psd.reshape(shape))
 
     def peaks(
         self, k: int = 1, *, mode: str = "maxima", interpolate: bool = False
@@ -87,10 +116,10 @@ class WelchStream(Chunked):
         with self._lock:
             self._require_unbroken()
             like, shape = self._like, (*self._batch, count("k", k, 1))
-            frequencies, frequency_view = fresh(like, shape, 1, like.real_dtype)
+            hertz, hertz_view = fresh(like, shape, 1, like.real_dtype)
             powers, power_view = fresh(like, shape, 1, like.real_dtype)
-            self._native.peaks((frequency_view, power_view), options, like.how(self._threads))
-            return like.export(frequencies), like.export(powers)
+            self._native.peaks((hertz_view, power_view), options, like.how(self._threads))
+            return like.export(hertz), like.export(powers)
 
     def finish(self) -> tuple[Tensor, Tensor]:
         """`psd`, then `reset`."""
@@ -108,3 +137,42 @@ class WelchStream(Chunked):
             self._native.reset()
             self._started = False
             self._broken = set()
+
+
+class CrossStream(WelchStream):
+    """`csd`, `coherence` or `csd_matrix` of signals that arrive in chunks, with one call's bits.
+
+    A chunk is [..., channels, samples], where a pair's channels are x and y. `psd` and `finish` give
+    the operation's result. `operation` is the function or its name, and the keywords are those of
+    `WelchStream`.
+    """
+
+    _signals = 2
+
+    def __init__(self, operation: str | Callable[..., Any], **options: Any) -> None:
+        self._name = str(getattr(operation, "__name__", operation))
+        if self._name not in ("csd", "coherence", "csd_matrix"):
+            unsupported("operation", operation, "use csd, coherence or csd_matrix")
+        super().__init__(**options)
+
+    def _bind(self, chunk: Array) -> None:
+        chunk.require_axes(2, "[..., channels, samples]")
+        if self._name != "csd_matrix" and chunk.shape[-2] != 2:
+            raise ValueError(f"chunk has shape {chunk.shape}, but must be [..., 2, samples]")
+        self._signals = chunk.shape[-2]
+        super()._bind(chunk)
+
+    def _estimate(self) -> dict[str, Any]:
+        if self._name == "csd_matrix":
+            return {"estimate": "matrix", "channels": self._signals}
+        return {"estimate": self._name}
+
+    def _shapes(self) -> tuple[Shape, Shape]:
+        *batch, channels = self._batch
+        pairs = (channels, channels) if self._name == "csd_matrix" else ()
+        return (*batch, self._plan.values), (*batch, *pairs, bins_of(self._plan))
+
+    def peaks(
+        self, k: int = 1, *, mode: str = "maxima", interpolate: bool = False
+    ) -> tuple[Tensor, Tensor]:
+        unsupported("operation", self._name, "peaks are those of a WelchStream's density")

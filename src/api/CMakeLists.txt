@@ -5,10 +5,12 @@ target_sources(hopsize_core PRIVATE
   col2im.cpp
   decibels.cpp
   device.cpp
+  estimator.cpp
   gradient.cpp
   real_fft.cpp
   resample.cpp
   synthesis.cpp
+  two_sided.cpp
   welch.cpp)
 if(with_gpu_engine)
   target_sources(hopsize_core PRIVATE gpus.cpp)

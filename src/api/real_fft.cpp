@@ -40,11 +40,13 @@ Array as_clips_of_one_frame(Array spectra) {
 
 }  // namespace
 
-RealFft::RealFft(int size, const Device& device)
+RealFft::RealFft(int size, const Device& device) : RealFft(size, device, FftNorm::backward) {}
+
+RealFft::RealFft(int size, const Device& device, FftNorm norm)
     : size_(checked_size(size)),
-      of_floats_(detail::plain_transform(size, DataType::float32), device),
-      of_integers_(detail::plain_transform(size, DataType::int16), device),
-      synthesis_(detail::plain_inverse(size), device) {}
+      of_floats_(detail::plain_transform(size, DataType::float32, norm), device),
+      of_integers_(detail::plain_transform(size, DataType::int16, norm), device),
+      synthesis_(detail::plain_inverse(size, norm), device) {}
 
 void RealFft::forward(const ConstView& signal, const View& spectra, const RunOptions& how) const {
   check_shapes(signal, spectra, size_);

@@ -7,17 +7,18 @@
 namespace hopsize::detail {
 
 inline View welch_result(const ArrayRules& arrays, const Job& job, const char* name,
-                         const View& out, std::int64_t columns) {
+                         const View& out, std::int64_t columns, bool is_complex = false) {
   check(job.how);
-  require_type(name, out.type, {computed_type(job.input.type)});
+  require_type(name, out.type, {(is_complex ? complex_type : computed_type)(job.input.type)});
   const View checked = arrays.output(name, out, {1, job.clips(), columns});
   arrays.require_apart(name, checked, "the input", job.input);
   arrays.require_apart(name, checked, "the input", job.second.value_or(ConstView{}));
   return rows_as_clips(checked);
 }
 
-inline Job with_psd(const Prepared& of_psd, Job job, const View& psd) {
-  job.out = welch_result(of_psd.arrays, job, "psd", psd, of_psd.plan.output().count);
+inline Job with_psd(const Prepared& of_psd, Job job, const View& psd, const char* name = "psd") {
+  const Values& values = of_psd.plan.output();
+  job.out = welch_result(of_psd.arrays, job, name, psd, values.count, values.is_complex);
   return job;
 }
 

@@ -3,4 +3,5 @@ target_sources(hopsize_core PRIVATE
   devices.cpp
   options.cpp
   plans.cpp
+  signals.cpp
   streams.cpp)

@@ -10,6 +10,7 @@
 #include "base/message.hpp"
 #include "base/parallel.hpp"
 #include "base/views.hpp"
+#include "cpu/cross_runs.hpp"
 #include "cpu/pipeline.hpp"
 
 namespace hopsize::cpu {
@@ -84,6 +85,9 @@ class CpuEngine final : public detail::Engine {
 
   detail::MeanRuns mean_runs(const detail::Plan& plan, DataType input) override {
     const int lanes = detail::is_double(input) ? set_.float64.lanes : set_.float32.lanes;
+    if (const auto* cross = plan.find<stage::CrossMean>()) {
+      return {tiles_in_run(*cross) * lanes, 2 * std::int64_t{cross->terms()}};
+    }
     const stage::Mean& mean = *plan.find<stage::Mean>();
     return {Runs::for_frames_of(mean.n_fft, lanes).length,
             2 * Runs::kSlots * std::ssize(mean.scale)};

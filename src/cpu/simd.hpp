@@ -245,6 +245,12 @@ struct Simd {
   void (*accumulate)(const T* tile, int count, int frames, int index, T* sums);
   void (*update_moments)(const T* tile, int count, int frames, int index, T* means, T* squares);
 
+  /// All n_fft bins of a complex signal, from the one-sided spectra of its parts, of which the
+  /// second may be null. Lanes from `frames` on become zero.
+  void (*join_sides)(const T* real, const T* imaginary, int n_fft, int frames, T* bins);
+  /// The sum of conj(x[k]) * y[k] over all lanes of some tiles. If x is y, only its real part.
+  void (*sum_products)(const T* x, const T* y, TileRows tiles, T* real, T* imaginary);
+
   /// Sums the first `frames` lanes, `hop` apart, into the tile's first `hop` values. `carry` holds
   /// the count - hop partial sums that pass from one tile to the next.
   void (*overlap_add)(T* tile, int count, int hop, int frames, T* carry);

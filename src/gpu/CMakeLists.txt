@@ -9,6 +9,7 @@ target_sources(hopsize_core PRIVATE
   kernels/column_window.cpp
   kernels/convolution.cpp
   kernels/copy.cpp
+  kernels/cross.cpp
   kernels/feature_store.cpp
   kernels/filterbank.cpp
   kernels/flow.cpp
@@ -34,6 +35,7 @@ target_sources(hopsize_core PRIVATE
   kernels/group.cpp
   kernels/tile_shape.cpp
   kernels/tuned_shapes.cpp
+  kernels/two_sided.cpp
   kernels/welch.cpp
   launch/formula.cpp
   launch/launcher.cpp

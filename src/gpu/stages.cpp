@@ -63,6 +63,10 @@ std::int64_t most_frames(const detail::Plan& plan) {
 
 detail::MeanRuns mean_runs(const Context& context, const detail::Plan& plan, DataType input) {
   const detail::Pass& pass = plan.passes()[0];
+  if (const auto* cross = plan.find<stage::CrossMean>()) {
+    return {frames_in_run(*cross, static_cast<int>(pass.reach.hop)),
+            2 * std::int64_t{cross->terms()}};
+  }
   // The shape is certain only once the driver has accepted the kernel.
   const LoadedKernel kernel = context.load([&](const Context& fitted) {
     return fit_welch(fitted, {.stages = pass.stages, .values = pass.input, .input = {input}});

@@ -24,7 +24,7 @@ std::unique_ptr<SampleSource> open_source(InputFile& file, const ReadOptions& op
     if (!options.npy_rate) {
       throw file.error("a .npy signal does not state its sample rate; give it as --sr");
     }
-    return open_npy_signal(file, *options.npy_rate, options.npy_at_face_value);
+    return open_npy_signal(file, *options.npy_rate, options.npy_at_face_value, options.npy_complex);
   }
   std::unique_ptr<SampleSource> source = open_ogg(file);
   source = source ? std::move(source) : open_sound_file(file);

@@ -21,6 +21,8 @@ struct ReadOptions {
   std::optional<double> npy_rate = {};
   /// Takes a .npy signal's integers as numbers, not as PCM.
   bool npy_at_face_value = false;
+  /// Takes a complex .npy signal as two channels, its parts.
+  bool npy_complex = false;
   /// The part to read, in seconds. A negative offset counts from the end.
   double offset = 0;
   std::optional<double> duration = {};

@@ -30,10 +30,14 @@ void require_channels_first(const InputFile& file, const NpyReader& array) {
 
 class NpySignal : public SampleSource {
  public:
-  NpySignal(InputFile& file, double rate, bool at_face_value)
+  NpySignal(InputFile& file, double rate, bool at_face_value, bool takes_complex)
       : array_(file), rate_(rate), at_face_value_(at_face_value) {
     const std::vector<std::int64_t>& shape = array_.shape();
     const NpyType type = array_.type();
+    if (takes_complex && type.kind == NpyType::Kind::complex && shape.size() == 1) {
+      channels_ = 2;
+      return;
+    }
     if (type.kind == NpyType::Kind::complex || shape.size() > 2) {
       throw file.error(
           "is {}, but a signal is real, and [samples] or "
@@ -66,7 +70,7 @@ class NpySignal : public SampleSource {
     piece_ = array_.read(done_, count);
     done_ += count;
     const SampleType type = convert_piece();
-    planes_.resize(array_.fortran_order() ? 1 : channels_);
+    planes_.resize(array_.fortran_order() || array_.shape().size() == 1 ? 1 : channels_);
     for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
       planes_[plane] =
           reinterpret_cast<const std::uint8_t*>(&piece_[piece_.size() / planes_.size() * plane]);
@@ -79,6 +83,9 @@ class NpySignal : public SampleSource {
     const auto [kind, bytes] = array_.type();
     if (kind == NpyType::Kind::real) {
       return bytes == sizeof(float) ? SampleType::float32 : SampleType::float64;
+    }
+    if (kind == NpyType::Kind::complex) {
+      return bytes == 2 * sizeof(float) ? SampleType::float32 : SampleType::float64;
     }
     if (!at_face_value_) {
       return SampleType::int16;
@@ -115,8 +122,9 @@ class NpySignal : public SampleSource {
 
 }  // namespace
 
-std::unique_ptr<SampleSource> open_npy_signal(InputFile& file, double rate, bool at_face_value) {
-  return std::make_unique<NpySignal>(file, rate, at_face_value);
+std::unique_ptr<SampleSource> open_npy_signal(InputFile& file, double rate, bool at_face_value,
+                                              bool takes_complex) {
+  return std::make_unique<NpySignal>(file, rate, at_face_value, takes_complex);
 }
 
 }  // namespace hopsize::io

@@ -10,7 +10,8 @@
 namespace hopsize::io {
 
 /// [samples] or [channels, samples]. Integers are taken at face value, or else must be int16 PCM.
-std::unique_ptr<SampleSource> open_npy_signal(InputFile& file, double rate, bool at_face_value);
+std::unique_ptr<SampleSource> open_npy_signal(InputFile& file, double rate, bool at_face_value,
+                                              bool takes_complex);
 
 /// Vorbis or Opus in Ogg; null for anything else. libsndfile gives the same samples, but stops
 /// after the first of chained streams, and closes up holes without a word. FFmpeg misjudges where

@@ -11,6 +11,7 @@ target_sources(hopsize_core PRIVATE
   keywords.cpp
   plan.cpp
   presets.cpp
+  real_fft_plan.cpp
   recipes.cpp
   resample_plan.cpp
   stages/frame.cpp
@@ -18,5 +19,7 @@ target_sources(hopsize_core PRIVATE
   stages/resample.cpp
   stages/transform.cpp
   synthesis_plan.cpp
+  two_sided_plan.cpp
   welch_plan.cpp
+  window_designs.cpp
   windows.cpp)

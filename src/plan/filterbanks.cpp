@@ -35,12 +35,29 @@ Filter trimmed(int first_bin, std::span<const double> weights) {
           .weights = {weights.begin(), weights.end()}};
 }
 
+/// Dividing by the peak first keeps a large order from underflowing.
+void scale_to_unit_norm(std::vector<double>& weights, double order) {
+  const double peak = weights.empty() ? 0 : std::ranges::max(weights);
+  if (peak == 0) {
+    return;
+  }
+  double sum = 0;
+  for (const double weight : weights) {
+    sum += std::pow(weight / peak, order);
+  }
+  for (double& weight : weights) {
+    weight /= peak * std::pow(sum, 1 / order);
+  }
+}
+
 }  // namespace
 
 std::vector<Filter> make_mel_filters(const MelFilters& mel, double sr, int n_fft) {
   require_between("n_mels", mel.n_mels, 1, kMaxFilters);
   require_known(mel.scale, "the mel scale");
   require_known(mel.norm, "the mel norm");
+  require(mel.norm_order.value_or(1) > 0, "the mel norm's order=", mel.norm_order.value_or(1),
+          " must be positive");
   const double fmax = mel.fmax.value_or(sr / 2);
   require_not_negative("fmin", mel.fmin);
   require_finite("fmax", fmax);
@@ -69,6 +86,9 @@ std::vector<Filter> make_mel_filters(const MelFilters& mel, double sr, int n_fft
     for (auto bin = first; bin != bins.end() && *bin < right; ++bin) {
       weights.push_back(height *
                         std::min((*bin - left) / (peak - left), (right - *bin) / (right - peak)));
+    }
+    if (mel.norm_order) {
+      scale_to_unit_norm(weights, *mel.norm_order);
     }
     filters.push_back(trimmed(static_cast<int>(first - bins.begin()), weights));
   }

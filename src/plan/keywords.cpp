@@ -11,6 +11,7 @@ namespace {
 void window_rows(KeywordTable& table, Window& window) {
   table.row("window", window, "Periodic, unless its name ends in _symmetric; or its values");
   table.row("kaiser_beta", window.beta, "The Kaiser window's parameter");
+  table.row("window_parameters", window.parameters, "Those of another window, in SciPy's order");
 }
 
 /// What analysis and synthesis share.
@@ -54,6 +55,7 @@ void filter_rows(KeywordTable& table, AnalysisOptions& options) {
   mel("fmax", &MelFilters::fmax, "Where they end; none is half the rate");
   mel("mel_scale", &MelFilters::scale, "How they are spaced");
   mel("mel_norm", &MelFilters::norm, "Equal areas, or peaks of 1");
+  mel("mel_norm_order", &MelFilters::norm_order, "In place of that: the p of a p-norm of 1");
   mel("allow_empty", &MelFilters::allow_empty, "No warning about filters that cover no bin");
 }
 
@@ -84,6 +86,7 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
 
   table.heading("Cepstrum");
   const auto dct = table.step("n_mfcc", options.cepstrum, &Cepstrum::n_mfcc, "The DCT's terms");
+  dct("dct_type", &Cepstrum::dct_type, "The DCT's type, 1 to 4");
   dct("orthonormal", &Cepstrum::orthonormal, "Normalize the DCT");
   dct("lifter", &Cepstrum::lifter, "The lifter's length; 0 leaves it out");
   dct("lifter_offset", &Cepstrum::lifter_offset, "Its first term; none follows the mel scale");
@@ -146,6 +149,16 @@ void rows(KeywordTable& table, WelchOptions& options) {
   table.row("scaling", options.scaling, "The result's unit");
 }
 
+void rows(KeywordTable& table, EstimatorOptions& options) {
+  rows(table, options.segments);
+  table.heading("Estimate");
+  table.row("estimate", options.estimate, "Of one signal, of two, or of all pairs");
+  table.row("iq", options.iq, "The samples are complex");
+  table.row("sides", options.sides, "Which bins the result has");
+  table.row("average", options.average, "How segments are combined");
+  table.row("channels", options.channels, "Of a matrix");
+}
+
 void rows(KeywordTable& table, PeakOptions& options) {
   table.heading("Peaks");
   table.row("mode", options.mode, "Ranks local maxima, or every bin");
@@ -183,7 +196,8 @@ void refuse_unknown(const KeywordValues& given, const std::vector<Keyword>& keyw
 void check_kaiser_beta(const KeywordValues& given) {
   const auto window = given.find("window");
   const auto* name = window == given.end() ? nullptr : std::get_if<std::string>(&window->second);
-  require(given.contains("kaiser_beta") == (name != nullptr && name->starts_with("kaiser")),
+  const std::optional<Window> named = name != nullptr ? window_named(*name) : std::nullopt;
+  require(given.contains("kaiser_beta") == (named && takes_beta(named->shape)),
           "a Kaiser window needs its parameter, kaiser_beta, and no other window has one");
 }
 
@@ -215,6 +229,8 @@ HOPSIZE_INSTANTIATE(AnalysisOptions);
 HOPSIZE_INSTANTIATE(BandOptions);
 HOPSIZE_INSTANTIATE(Col2ImOptions);
 HOPSIZE_INSTANTIATE(DecibelOptions);
+HOPSIZE_INSTANTIATE(EstimatorOptions);
+HOPSIZE_INSTANTIATE(Framing);
 HOPSIZE_INSTANTIATE(MfccOptions);
 HOPSIZE_INSTANTIATE(PeakOptions);
 HOPSIZE_INSTANTIATE(ResampleOptions);

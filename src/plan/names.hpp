@@ -30,8 +30,11 @@ inline constexpr auto kNames<DataType> = name_list("float32", "float64", "float1
 template <>
 inline constexpr auto kNames<Memory> = name_list("host", "device");
 template <>
-inline constexpr auto kNames<WindowShape> = name_list("hann", "hamming", "blackman", "boxcar",
-                                                      "povey", "kaiser");
+inline constexpr auto kNames<WindowShape> =
+    name_list("hann", "hamming", "blackman", "boxcar", "povey", "kaiser", "barthann", "bartlett",
+              "blackmanharris", "bohman", "chebwin", "cosine", "dpss", "exponential", "flattop",
+              "gaussian", "general_cosine", "general_gaussian", "general_hamming",
+              "kaiser_bessel_derived", "lanczos", "nuttall", "parzen", "taylor", "triang", "tukey");
 template <>
 inline constexpr auto kNames<WindowAlign> = name_list("center", "left");
 template <>
@@ -62,6 +65,14 @@ template <>
 inline constexpr auto kNames<MagnitudeScale> = name_list("linear", "log");
 template <>
 inline constexpr auto kNames<Scaling> = name_list("density", "spectrum", "raw");
+template <>
+inline constexpr auto kNames<Estimate> = name_list("psd", "csd", "coherence", "matrix");
+template <>
+inline constexpr auto kNames<Sides> = name_list("one", "two", "centered");
+template <>
+inline constexpr auto kNames<Average> = name_list("mean", "median");
+template <>
+inline constexpr auto kNames<FftNorm> = name_list("backward", "ortho", "forward");
 template <>
 inline constexpr auto kNames<PeakMode> = name_list("maxima", "bins");
 
@@ -97,19 +108,11 @@ Enum from_name(std::string_view name, std::string_view option) {
   return static_cast<Enum>(found - kNames<Enum>.begin());
 }
 
-/// "hann", "hann_periodic" or "hann_symmetric", or one of SciPy's other names for the boxcar.
-inline std::optional<Window> window_named(std::string_view name) {
-  const bool periodic = !name.ends_with("_symmetric");
-  if (!periodic || name.ends_with("_periodic")) {
-    name = name.substr(0, name.rfind('_'));
-  }
-  const bool is_boxcar = name == "ones" || name == "rect" || name == "rectangular";
-  const auto& names = kNames<WindowShape>;
-  const auto found = std::ranges::find(names, is_boxcar ? "boxcar" : name);
-  if (found == names.end()) {
-    return std::nullopt;
-  }
-  return Window{static_cast<WindowShape>(found - names.begin()), periodic};
+/// "hann", "hann_periodic" or "hann_symmetric", or the same with one of SciPy's other names.
+std::optional<Window> window_named(std::string_view name);
+
+constexpr bool takes_beta(WindowShape shape) {
+  return shape == WindowShape::kaiser || shape == WindowShape::kaiser_bessel_derived;
 }
 
 template <class Enum>

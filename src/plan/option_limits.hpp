@@ -20,6 +20,9 @@ inline constexpr int kMaxMinLength = 1 << 28;
 inline constexpr int kMaxSampleRate = 10'000'000;
 inline constexpr int kMaxRateRatio = 4096;
 inline constexpr int kMaxFilterWidth = 256;
+/// Of a matrix of cross-spectra, and its channels squared times its transform's size.
+inline constexpr int kMaxChannels = 4096;
+inline constexpr int kMaxCrossTerms = 1 << 28;
 inline constexpr int kMaxStreams = 1 << 20;
 /// The elements that the streams of one object keep between pushes.
 inline constexpr std::int64_t kMaxHistory = std::int64_t{1} << 32;

@@ -36,6 +36,7 @@ Plan::Plan(const Values& input, std::vector<Stage> stages, const ResultRules& ru
       statistic_pass_ = std::ssize(passes_) - 1;
     }
     const stage::Frame* frame = std::get_if<stage::Transform>(&stage);
+    frame = frame != nullptr ? frame : std::get_if<stage::Transforms>(&stage);
     if (frame != nullptr || (frame = std::get_if<stage::Frame>(&stage)) != nullptr) {
       framing_pass_ = static_cast<int>(passes_.size()) - 1;
       extension_ = frame->extension;

@@ -10,6 +10,8 @@
 #include "hopsize/analysis.hpp"
 #include "hopsize/col2im.hpp"
 #include "hopsize/decibels.hpp"
+#include "hopsize/estimator.hpp"
+#include "hopsize/real_fft.hpp"
 #include "hopsize/resample.hpp"
 #include "hopsize/synthesis.hpp"
 #include "hopsize/welch.hpp"
@@ -33,11 +35,20 @@ Stage make_resampler(const ResampleOptions& options, std::string_view from, std:
 /// The transform of each `size` samples as they are, and its inverse.
 AnalysisOptions plain_transform(int size, DataType signal);
 SynthesisOptions plain_inverse(int size);
+AnalysisOptions plain_transform(int size, DataType signal, FftNorm norm);
+SynthesisOptions plain_inverse(int size, FftNorm norm);
 
 enum class WelchResult { psd, peaks };
 /// From samples of this type. The part from its Power on starts at spectra.
 Plan make_plan(const WelchOptions& options, DataType signal = DataType::float32,
                WelchResult result = WelchResult::psd);
 std::vector<double> welch_frequencies(const WelchOptions& options);
+/// For peaks, of a `psd` alone.
+Plan make_plan(const EstimatorOptions& options, WelchResult result = WelchResult::psd);
+std::vector<double> estimator_frequencies(const EstimatorOptions& options);
+
+Plan two_sided_plan(const Framing& framing, bool is_iq);
+/// From a real signal's size/2 + 1 bins, as complex samples, to its analytic signal as one frame.
+Plan analytic_plan(int size);
 
 }  // namespace hopsize::detail

@@ -5,6 +5,7 @@
 #include "plan/stages/affine.hpp"
 #include "plan/stages/clamp.hpp"
 #include "plan/stages/col2im.hpp"
+#include "plan/stages/cross.hpp"
 #include "plan/stages/dct.hpp"
 #include "plan/stages/deltas.hpp"
 #include "plan/stages/dither.hpp"
@@ -21,6 +22,7 @@
 #include "plan/stages/stack.hpp"
 #include "plan/stages/standardize.hpp"
 #include "plan/stages/transform.hpp"
+#include "plan/stages/two_sided.hpp"
 
 namespace hopsize::stage {
 
@@ -30,6 +32,7 @@ using Stage = std::variant<
     Affine,
     Clamp, ClampGradient,
     Col2Im, Im2Col,
+    CrossMean, CrossMedian,
     Dct,
     Deltas,
     Dither,
@@ -45,6 +48,7 @@ using Stage = std::variant<
     Resample, ResampleBlocks,
     Stack, Unstack,
     Standardize, StandardizeGradient,
+    Transforms,
     Transform, ScaleEnds>;
 // clang-format on
 

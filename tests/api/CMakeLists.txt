@@ -5,6 +5,7 @@ hopsize_test_program(api_test
   arrays_test.cpp
   col2im_test.cpp
   decibels_test.cpp
+  estimator_test.cpp
   families_test.cpp
   features_test.cpp
   gradient_test.cpp

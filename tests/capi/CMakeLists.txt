@@ -1,4 +1,5 @@
-hopsize_test(capi_test errors_test.cpp host_test.cpp plans_test.cpp streams_test.cpp threads_test.cpp)
+hopsize_test(capi_test errors_test.cpp host_test.cpp plans_test.cpp signals_test.cpp
+  streams_test.cpp threads_test.cpp)
 target_link_libraries(capi_test PRIVATE hopsize_test_support)
 if(HOPSIZE_CUDA)
   target_sources(capi_test PRIVATE cuda_graph_test.cpp)

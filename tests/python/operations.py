@@ -49,6 +49,14 @@ OPERATIONS = {
     ),
     "welch": Operation(lambda x, **how: hs.welch(x, **how)[1]),
     "welch_peaks": Operation(peaks),
+    "periodogram": Operation(lambda x, **how: hs.periodogram(x, nfft=400, **how)[1]),
+    "csd": Operation(lambda x, **how: hs.csd(x, x[..., 1:], **how)[1]),
+    "coherence": Operation(lambda x, **how: hs.coherence(x, x * x, **how)[1]),
+    "csd_matrix": Operation(
+        lambda x, **how: hs.csd_matrix(x, nperseg=32, **how)[1],
+        lambda y: y.reshape(2, 3, 4, -1).copy(),
+    ),
+    "hilbert": Operation(partial(hs.hilbert, N=400)),
 }
 
 

@@ -73,6 +73,13 @@ template <class T, class From>
 void read_as(const void* source, std::ptrdiff_t stride, std::int64_t count, T* to) {
   const auto* from = static_cast<const From*>(source);
   std::int64_t index = 0;
+  // One part of complex samples, or one of two channels. With a known stride the loop vectorizes.
+  if (std::is_same_v<From, T> && stride == 2) {
+    for (; index < count; ++index) {
+      to[index] = static_cast<T>(widen(from[index * 2]));
+    }
+    return;
+  }
   if (stride != 1) {
     for (; index < count; ++index) {
       to[index] = static_cast<T>(widen(from[index * stride]));

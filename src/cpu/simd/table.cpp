@@ -1,6 +1,7 @@
 #include "cpu/simd/convert.hpp"
 #include "cpu/simd/frames.hpp"
 #include "cpu/simd/in_frame.hpp"
+#include "cpu/simd/products.hpp"
 #include "cpu/simd/spectra.hpp"
 #include "cpu/simd/transpose.hpp"
 
@@ -42,6 +43,8 @@ Simd<T> make_simd() {
       .standardize = standardize<T>,
       .accumulate = accumulate<T>,
       .update_moments = update_moments<T>,
+      .join_sides = join_sides<T>,
+      .sum_products = sum_products<T>,
       .overlap_add = overlap_add<T>,
       .overlap_rows = overlap_rows<T>,
   };

@@ -40,7 +40,7 @@ Peak interpolate(std::span<const T> psd, int bin) {
 }
 
 template <class T>
-void find_peaks(std::span<const T> psd, double bin_hertz, const PeakOptions& options,
+void find_peaks(std::span<const T> psd, const stage::Peaks& axis, const PeakOptions& options,
                 std::span<T> frequencies, std::span<T> powers) {
   Scratch scratch;
   const bool maxima = options.mode == PeakMode::maxima;
@@ -60,7 +60,7 @@ void find_peaks(std::span<const T> psd, double bin_hertz, const PeakOptions& opt
     const int bin = bins[place];
     const Peak peak = maxima && options.interpolate ? interpolate(psd, bin)
                                                     : Peak{static_cast<double>(bin), psd[bin]};
-    frequencies[place] = static_cast<T>(peak.bin * bin_hertz);
+    frequencies[place] = static_cast<T>((peak.bin - axis.zero_bin) * axis.bin_hertz);
     powers[place] = static_cast<T>(peak.power);
   }
 }
@@ -69,8 +69,7 @@ template <class T>
 void add(Pipeline<T>& pipeline, const stage::Peaks& peaks, const Values& /*input*/) {
   pipeline.take_item = [&peaks](const Job& job, std::int64_t clip, std::span<const T> psd) {
     const std::size_t places = job.out->shape[2];
-    find_peaks<T>(psd, peaks.bin_hertz, job.peak_options,
-                  {element<T>(*job.second_out, clip, 0, 0), places},
+    find_peaks<T>(psd, peaks, job.peak_options, {element<T>(*job.second_out, clip, 0, 0), places},
                   {element<T>(*job.out, clip, 0, 0), places});
   };
 }

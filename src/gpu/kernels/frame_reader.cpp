@@ -15,15 +15,26 @@ PaddedSignal::PaddedSignal(Builder& builder, const stage::Frame& plan, DataType 
       signal_(builder, "signal", ir::Space::input, {type}, limits),
       first_start_(builder.parameter("first_start")),
       row_(signal_.index(clip_index, 0, 0)),
+      step_(type == DataType::complex64 ? 2 : 1),
       clip_(clip) {}
+
+PaddedSignal PaddedSignal::from(Int frame, const Tensor* other, Int row) const {
+  PaddedSignal later = *this;
+  later.first_start_ = window_start(frame);
+  if (other != nullptr) {
+    later.signal_ = *other;
+    later.row_ = row;
+  }
+  return later;
+}
 
 Bool PaddedSignal::is_interior(Int lowest, Int highest) const {
   return lowest >= (plan_.preemphasis == 0 ? 0 : 1) && highest < clip_.stored;
 }
 
 Float PaddedSignal::interior_sample(Int position) const {
-  const Float x = signal_.load(row_ + position);
-  return fma(signal_.load(row_ + position + -1), literal(-plan_.preemphasis), x);
+  const Float x = signal_.load(row_ + position * step_);
+  return fma(signal_.load(row_ + position * step_ + -step_), literal(-plan_.preemphasis), x);
 }
 
 Int PaddedSignal::fold_into_clip(Int position) const {
@@ -42,7 +53,7 @@ Int PaddedSignal::fold_into_clip(Int position) const {
 
 Float PaddedSignal::stored_or_zero(Int position) const {
   const Bool is_stored = position >= 0 && position < clip_.stored;
-  return select(is_stored, signal_.load(row_ + select(is_stored, position, 0)), 0);
+  return select(is_stored, signal_.load(row_ + select(is_stored, position, 0) * step_), 0);
 }
 
 Float PaddedSignal::sample(Int position) const {
@@ -74,6 +85,7 @@ class ColumnReader {
   [[nodiscard]] int frames() const { return group_.shape.frames_per_thread; }
   [[nodiscard]] int rows() const { return group_.shape.column_height(); }
   [[nodiscard]] int first_row() const { return first_row_; }
+  [[nodiscard]] const PaddedSignal& signal() const { return signal_; }
   [[nodiscard]] Int frame() const { return frame_; }
   [[nodiscard]] Int column() const { return column_; }
   [[nodiscard]] Int slot(Int own) const { return team_ + own * (group_.shape.frames / frames()); }
@@ -195,8 +207,7 @@ using ReaderLoop = std::function<void(const ReaderBody&)>;
 /// kept in two parts, so that a large offset costs no accuracy.
 class Trends {
  public:
-  Trends(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
-         const ReaderLoop& for_each_reader)
+  Trends(Group& group, const stage::Frame& plan, const ReaderLoop& for_each_reader)
       : length_(plan.win_length()),
         is_linear_(plan.detrend == Detrend::linear && length_ > 1),
         frames_(group.shape.frames),
@@ -205,6 +216,7 @@ class Trends {
         sums_(group.allocate((is_linear_ ? 2 : 1) * frames_ * stride_)) {
     group.builder.comment("Each frame's trend");
     for_each_reader([&](const ColumnReader& reader) {
+      const PaddedSignal& signal = reader.signal();
       const Columns x = reader.load(0);
       for (int own = 0; own < reader.frames(); ++own) {
         const Float pivot = signal.sample(signal.window_start(reader.frame() + own));
@@ -291,13 +303,21 @@ void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal&
   const int items = shape.columns() * shape.frames / shape.frames_per_thread;
   const ReaderLoop for_each_reader = [&](const ReaderBody& read) {
     for_each_item(group.builder, items, [&](Int item) {
-      const ColumnReader reader(group, plan, signal, first_frame, item);
-      group.builder.when(reader.frame() < live_frames, [&] { read(reader); });
+      const auto read_from = [&](const PaddedSignal& own) {
+        const ColumnReader reader(group, plan, own, first_frame, item);
+        group.builder.when(reader.frame() < live_frames, [&] { read(reader); });
+      };
+      if (signal.partner == nullptr) {
+        read_from(signal);
+        return;
+      }
+      group.builder.when(
+          item < items / 2, [&] { read_from(signal); }, [&] { read_from(*signal.partner); });
     });
   };
   std::optional<Trends> trends;
   if (plan.detrend != Detrend::none) {
-    trends.emplace(group, plan, signal, for_each_reader);
+    trends.emplace(group, plan, for_each_reader);
   }
   group.builder.comment("Each thread takes one column of its frames");
   for_each_reader([&](const ColumnReader& reader) {

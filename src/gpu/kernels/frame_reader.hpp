@@ -13,9 +13,16 @@ namespace hopsize::gpu {
 /// One clip's samples as its frames see them: padded and pre-emphasised.
 class PaddedSignal {
  public:
-  /// Declares the tensor `signal`, {clips, 1, samples}, and the parameter `first_start`.
+  /// Declares the tensor `signal`, {clips, 1, samples}, and the parameter `first_start`. Of a
+  /// complex type it reads one part, whose offset and strides are counted in floats.
   PaddedSignal(Builder& builder, const stage::Frame& plan, DataType type, const Limits& limits,
                Int clip_index, const Clip& clip);
+
+  /// The same clip from this frame on; of another tensor of the same type, if one is given.
+  [[nodiscard]] PaddedSignal from(Int frame, const Tensor* other = nullptr, Int row = 0) const;
+
+  /// If there is one, the second half of a tile's teams read it.
+  const PaddedSignal* partner = nullptr;
 
   /// The position under the first value of a frame's window.
   [[nodiscard]] Int window_start(Int frame) const { return first_start_ + frame * plan_.hop; }
@@ -32,6 +39,7 @@ class PaddedSignal {
   Tensor signal_;
   Int first_start_;
   Int row_;
+  int step_;
   Clip clip_;
 };
 

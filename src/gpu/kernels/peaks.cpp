@@ -111,7 +111,8 @@ ir::Kernel peaks_kernel(const stage::Peaks& plan, int bins, PeakOptions options,
   const auto power = [&](Int bin) { return psd.load(psd.index(clip, 0, bin)); };
 
   const auto store_peak = [&](Int rank, Float bin, Float value) {
-    frequencies.store(frequencies.index(clip, 0, rank), bin * literal(plan.bin_hertz));
+    frequencies.store(frequencies.index(clip, 0, rank),
+                      (bin - literal(plan.zero_bin)) * literal(plan.bin_hertz));
     powers.store(powers.index(clip, 0, rank), value);
   };
   const auto store_found = [&](Int rank, const Candidate& peak) {

@@ -81,8 +81,9 @@ class Cutter {
 
   void choose_sizes() {
     const int out_axis = plan_.layout == Layout::frames_last ? 1 : 2;
-    const auto input_axis = [](const ConstView& array) {
-      return unit_axis_of(array, array.shape[2] == 1 ? 1 : 2);
+    const bool by_parts = plan_.find<stage::Transforms>() != nullptr;
+    const auto input_axis = [by_parts](const ConstView& array) {
+      return by_parts ? 1 : unit_axis_of(array, array.shape[2] == 1 ? 1 : 2);
     };
     // A kernel's types have a say in the size of its pieces.
     piece_.sections[0].input.type = {job_.input.type, input_axis(job_.input)};
@@ -107,7 +108,7 @@ class Cutter {
       if (pass == measured_pass()) {
         items = piece_measured_ = std::max(averages_ ? 1 : items, piece_measured_);
       }
-      if (pass < last_ && pass + 1 != statistic_) {
+      if ((pass < last_ || (by_parts && pass == 0)) && pass + 1 != statistic_) {
         scratch_words_ = std::max(scratch_words_, items * plan_.passes()[pass].output.scalars());
       }
       items = plan_.passes()[pass].reach.most_items(items);

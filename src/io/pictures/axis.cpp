@@ -56,8 +56,8 @@ std::string label(const Axis& axis, double value) {
                ? fmt::format("{}:{:02}", seconds / 60, seconds % 60)
                : fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
   }
-  if (axis.unit == Unit::hertz && value >= 1000) {
-    return fmt::format("{:g}k", value / 1000);
+  if (axis.unit == Unit::hertz && std::abs(value) >= 1000) {
+    return fmt::format("{}{:g}k", value < 0 ? "\u2212" : "", std::abs(value) / 1000);
   }
   return fmt::format("{}{:g}", value < 0 ? "\u2212" : "", std::abs(value));
 }

@@ -45,9 +45,15 @@ struct Psd {
   std::vector<float> powers;
   std::vector<float> peak_frequencies;
   std::vector<float> peak_powers;
+  /// Of the first bin.
+  double first_hertz = 0;
 };
 
 std::string draw_psd(const Page& page, std::span<const Psd> channels, double bin_hertz,
                      const Axis& frequencies, const std::string& unit);
+
+/// A value of NaN leaves a gap.
+std::string draw_coherence(const Page& page, std::span<const float> values, double bin_hertz,
+                           const Axis& frequencies);
 
 }  // namespace hopsize::io

@@ -25,7 +25,7 @@ Axis level_axis(std::span<const Psd> channels, double bin_hertz, const Axis& fre
   for (const Psd& psd : channels) {
     for (int bin = 0; bin < std::ssize(psd.powers); ++bin) {
       const double level = decibels(psd.powers[bin]);
-      if (std::isfinite(level) && shows(frequencies, bin * bin_hertz)) {
+      if (std::isfinite(level) && shows(frequencies, psd.first_hertz + bin * bin_hertz)) {
         low = std::min(low, level);
         high = std::max(high, level);
       }
@@ -64,7 +64,7 @@ void label_peaks(Figure& figure, const Box& panel, const Psd& psd, const Axis& a
   std::string crowded;
   for (const auto& [peak, hertz] : peaks) {
     const std::string name =
-        hertz < 1000 ? fmt::format("{:.4g} Hz", hertz) : fmt::format("{:.0f} Hz", hertz);
+        std::abs(hertz) < 1000 ? fmt::format("{:.4g} Hz", hertz) : fmt::format("{:.0f} Hz", hertz);
     const double width = canvas.text_width(name, size) + size / 2;
     // Up in steps, each tried centred, to the right and to the left.
     for (int attempt = 0;; ++attempt) {
@@ -113,8 +113,9 @@ std::string draw_psd(const Page& page, std::span<const Psd> channels, double bin
     const Psd& psd = channels[channel];
     std::vector<Point> curve;
     for (int bin = 0; bin < std::ssize(psd.powers); ++bin) {
-      if (const double level = decibels(psd.powers[bin]); shows(frequencies, bin * bin_hertz)) {
-        curve.push_back(place_of(panel, frequencies, bin * bin_hertz, levels,
+      if (const double level = decibels(psd.powers[bin]);
+          shows(frequencies, psd.first_hertz + bin * bin_hertz)) {
+        curve.push_back(place_of(panel, frequencies, psd.first_hertz + bin * bin_hertz, levels,
                                  level > levels.low ? std::min(level, levels.high) : levels.low));
       }
     }
@@ -122,6 +123,26 @@ std::string draw_psd(const Page& page, std::span<const Psd> channels, double bin
     label_peaks(figure, panel, psd, frequencies, levels);
   }
   figure.draw_axes(frequencies, levels);
+  return figure.finish();
+}
+
+std::string draw_coherence(const Page& page, std::span<const float> values, double bin_hertz,
+                           const Axis& frequencies) {
+  Figure figure(page, {}, 1, 2);
+  const Axis shares = {"Coherence", 0, 1.02};
+  figure.draw_grid(frequencies, shares);
+  std::vector<Point> curve;
+  for (int bin = 0; bin <= std::ssize(values); ++bin) {
+    if (bin < std::ssize(values) && !std::isnan(values[bin]) &&
+        shows(frequencies, bin * bin_hertz)) {
+      curve.push_back(
+          place_of(figure.panels()[0], frequencies, bin * bin_hertz, shares, values[bin]));
+    } else if (!curve.empty()) {
+      figure.canvas().stroke(curve, kCurve, figure.text_size() / 10);
+      curve.clear();
+    }
+  }
+  figure.draw_axes(frequencies, shares);
   return figure.finish();
 }
 

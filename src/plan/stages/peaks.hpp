@@ -9,6 +9,8 @@ namespace hopsize::stage {
 /// NaN bins are never peaks. A maximum with a neighbour of zero is not interpolated.
 struct Peaks {
   double bin_hertz = 0;
+  /// The bin whose frequency is zero.
+  int zero_bin = 0;
 
   [[nodiscard]] static Facts facts(const Values& /*input*/) {
     return {.values = {1, "peaks"}, .is_alone = true};
