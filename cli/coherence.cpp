@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <memory>
 
 #include "commands.hpp"
@@ -38,7 +39,7 @@ void write_coherence(const CoherenceArguments& arguments, const TaskList& list, 
               lines("frequency (Hz)  coherence\n", "{:>14.7g}  {:>9.4f}\n") +
               (list.is_batch ? "\n" : ""));
   } else if (list.format == "npy") {
-    io::write_npy(*job.output, {std::ssize(values)}, values);
+    io::write_npy(*job.output, std::array<std::int64_t, 1>{std::ssize(values)}, values);
   } else if (list.format == "csv") {
     job.output->write(lines("frequency,coherence\n", "{},{}\n"));
   } else if (list.format == "json") {
