@@ -20,8 +20,8 @@ from .losses import training_step
 from .random_sizes import random_sizes
 from .resampling import resampling
 from .rig import Rig, isolated
-from .signals import signals
 from .settings import Settings
+from .signals import signals
 from .streaming import push_times
 from .sweep import sweep
 

@@ -85,7 +85,8 @@ def window_key(window: Window, length: int | None) -> Any:
     if isinstance(window, (str, Table)):
         return window
     if isinstance(window, tuple) and window and isinstance(window[0], str):
-        if len(window) == 2 and _claimed_size(window[1]) > 1 or isinstance(window[-1], list):
+        # general_cosine has its weights in a sequence.
+        if isinstance(window[-1], list) or _claimed_size(window[-1]) > 1:
             window = (*window[:-1], *table("window", window[-1], 1).tolist())
         return single_value("window", window if window[1:] else window[0])
     if isinstance(window, (int, float)) or getattr(window, "shape", None) == ():

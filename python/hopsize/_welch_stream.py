@@ -142,9 +142,9 @@ class WelchStream(Chunked):
 class CrossStream(WelchStream):
     """`csd`, `coherence` or `csd_matrix` of signals that arrive in chunks, with one call's bits.
 
-    A chunk is [..., channels, samples], where a pair's channels are x and y. `psd` and `finish` give
-    the operation's result. `operation` is the function or its name, and the keywords are those of
-    `WelchStream`.
+    A chunk is [..., channels, samples], where a pair's channels are x and y. `psd` and `finish`
+    give the operation's result. `operation` is the function or its name, and the keywords are those
+    of `WelchStream`.
     """
 
     _signals = 2

@@ -119,11 +119,9 @@ void Framer<T>::locate(const Tile& tile) {
   std::fill(sources_.begin() + lane, sources_.end(), sources_[0]);
   const Range next =
       Range{0, samples_.extent(tile.clip).stored}.within({span.end, span.end + tile.frames * hop});
-  // A step of two is that of a complex signal's parts.
-  const std::int64_t step = input.strides[1];
-  if (samples_.resampled == nullptr && (step == 1 || step == 2) && hop <= window) {
-    prefetcher().add(element(input, tile.clip, next.begin, 0), 1,
-                     next.size() * step * size_of(input.type), 0);
+  if (is_contiguous && hop <= window) {
+    prefetcher().add(element(input, tile.clip, next.begin, 0), 1, next.size() * size_of(input.type),
+                     0);
   }
 }
 

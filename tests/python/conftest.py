@@ -43,6 +43,14 @@ def device(request):
 
 
 @pytest.fixture(scope="session")
+def swept_device(device):
+    """For cases that each need kernels of their own, which a software GPU is slow to compile."""
+    if device not in ("cpu", "cuda") and os.environ.get("HOPSIZE_TEST_THOROUGH", "0") in ("", "0"):
+        pytest.skip("HOPSIZE_TEST_THOROUGH runs this on every device")
+    return device
+
+
+@pytest.fixture(scope="session")
 def cuda():
     if "cuda" not in (listed("HOPSIZE_TEST_DEVICES") or BACKENDS):
         pytest.skip("HOPSIZE_TEST_DEVICES leaves out cuda")

@@ -6,13 +6,13 @@ import pytest
 import scipy.fft
 import scipy.signal
 import torch
-from accuracy import assert_accurate, assert_same, error, wide
 
 import hopsize as hs
+from accuracy import assert_accurate, assert_same, error, wide
 
-PLAIN = """barthann bartlett blackman blackmanharris bohman boxcar cosine exponential flattop hamming
-hann lanczos nuttall parzen taylor triang tukey bth bart blk bkh bmn box halfcosine poisson flt ham
-han sinc nut par taylorwin triangle tuk"""
+PLAIN = """barthann bartlett blackman blackmanharris bohman boxcar cosine exponential flattop
+hamming hann lanczos nuttall parzen taylor triang tukey bth bart blk bkh bmn box halfcosine poisson
+flt ham han sinc nut par taylorwin triangle tuk"""
 WINDOWS = [
     *((name,) for name in PLAIN.split()),
     ("chebwin", 80),
@@ -69,12 +69,12 @@ def test_bad_windows(window, message):
 
 
 @pytest.mark.parametrize("norm", ["ortho", "forward"])
-def test_norms_of_the_transform(device, speech, norm):
+def test_norms_of_the_transform(swept_device, speech, norm):
     x = speech[20_000:20_120].reshape(4, 30)
-    spectra = hs.rfft(x, norm=norm, device=device)
+    spectra = hs.rfft(x, norm=norm, device=swept_device)
     assert_accurate(spectra, scipy.fft.rfft(wide(x), norm=norm))
     expected = scipy.fft.irfft(wide(spectra), norm=norm)
-    assert_accurate(hs.irfft(spectra, norm=norm, device=device), expected)
+    assert_accurate(hs.irfft(spectra, norm=norm, device=swept_device), expected)
 
 
 @pytest.mark.parametrize("mode", ["wrap", "linear_ramp"])

@@ -4,10 +4,10 @@ import librosa
 import numpy as np
 import pytest
 import scipy.signal as scipy
-from accuracy import assert_accurate, assert_as_accurate, assert_same, error, wide
 from scipy.fft import rfft
 
 import hopsize as hs
+from accuracy import assert_accurate, assert_as_accurate, assert_same, error, wide
 
 
 def pair_of(recording):
@@ -76,10 +76,10 @@ def test_options(iq, options):
     assert error(hs.csd(*doubles, **options)[1], scipy.csd(*doubles, **options)[1]) < 1e-13
 
 
-def test_complex_pairs_and_their_median(device):
+def test_complex_pairs_and_their_median(swept_device):
     x, y = noise(2, 2, 1500, iq=True)
-    assert_agrees("csd", x, x + y, nperseg=30, device=device)
-    assert_agrees("csd", x, x + y, nperseg=30, average="median", device=device)
+    assert_agrees("csd", x, x + y, nperseg=30, device=swept_device)
+    assert_agrees("csd", x, x + y, nperseg=30, average="median", device=swept_device)
 
 
 def test_the_largest_size():
@@ -96,10 +96,10 @@ def test_a_faint_image_beside_a_loud_tone(device):
 
 
 @pytest.mark.parametrize(("channels", "iq"), [(1, False), (2, False), (6, False), (3, True)])
-def test_every_pair_of_channels(device, channels, iq):
+def test_every_pair_of_channels(swept_device, channels, iq):
     x = noise(2, channels, 3000, iq=iq)
     x += x[:, :1]
-    hertz, matrix = hs.csd_matrix(x, 100, nperseg=32, device=device)
+    hertz, matrix = hs.csd_matrix(x, 100, nperseg=32, device=swept_device)
     expected = scipy.csd(wide(x)[:, :, None], wide(x)[:, None], 100, nperseg=32)
     np.testing.assert_allclose(hertz, expected[0])
     assert_accurate(matrix, expected[1])
@@ -141,7 +141,7 @@ def test_hilbert(options):
 @pytest.mark.filterwarnings("ignore:invalid value")
 def test_silence_a_constant_and_one_segment(device):
     x = noise(256)
-    for flat in (np.zeros(900, np.float32), np.full(900, 0.25, np.float32)):
+    for flat in (np.zeros(1000, np.float32), np.full(1000, 0.25, np.float32)):
         assert not hs.csd(flat, x, device=device)[1].any()
         assert not hs.welch(flat * (1 + 1j), device=device)[1].any()
         assert not hs.welch(flat, average="median", device=device)[1].any()
@@ -189,18 +189,22 @@ def test_two_sided_stft_of_long_frames(n_fft):
     assert_same(hs.stft(y, n_fft=n_fft), hs.stft(y, n_fft=n_fft, onesided=False))
 
 
-def test_peaks_of_a_complex_signal(device):
+def test_peaks_of_a_complex_signal(swept_device):
     time = np.arange(4000) / 1024
     x = 2 * np.exp(-2j * np.pi * 100 * time) + np.exp(2j * np.pi * 300 * time)
-    hertz, powers = hs.welch_peaks(x.astype("F"), k=2, fs=1024, scaling="spectrum", device=device)
+    hertz, powers = hs.welch_peaks(
+        x.astype("F"), k=2, fs=1024, scaling="spectrum", device=swept_device
+    )
     np.testing.assert_allclose([hertz, powers], [[-100, 300], [4, 1]], rtol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["welch", "csd", "coherence", "csd_matrix"])
-def test_a_stream_has_the_bits_of_one_call(device, name):
+def test_a_stream_has_the_bits_of_one_call(swept_device, name):
     x = noise(2, 3 if name == "csd_matrix" else 2, 30_000, iq=name == "welch")
     stream = (
-        hs.WelchStream(device=device) if name == "welch" else hs.CrossStream(name, device=device)
+        hs.WelchStream(device=swept_device)
+        if name == "welch"
+        else hs.CrossStream(name, device=swept_device)
     )
     pushed = 0
     for size in (300, 0, 17_001, 12_699):
@@ -208,7 +212,7 @@ def test_a_stream_has_the_bits_of_one_call(device, name):
         pushed += size
         so_far = x[..., :pushed]
         signals = so_far.swapaxes(0, 1) if name in ("csd", "coherence") else [so_far]
-        expected = getattr(hs, name)(*signals, device=device)
+        expected = getattr(hs, name)(*signals, device=swept_device)
         for actual, wanted in zip(stream.psd(), expected, strict=True):
             assert_same(actual, wanted)
 

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <stdexcept>
 
 #include "support/reference.hpp"
 
@@ -25,9 +26,10 @@ double window_value(const Window& window, double x) {
       return std::cyl_bessel_i(0, window.beta * std::sqrt(1 - std::pow(2 * x - 1, 2))) /
              std::cyl_bessel_i(0, window.beta);
     case WindowShape::boxcar:
-      break;
+      return 1;
+    default:
+      throw std::logic_error("the Python tests hold the other windows to SciPy's");
   }
-  return 1;
 }
 
 double padded_sample(const Samples& clip, std::int64_t n, PadMode mode) {
