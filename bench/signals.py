@@ -18,11 +18,11 @@ _CHANNELS = 8
 _PEER_LIMIT = 2e-3
 
 
-def _matrix(module: Any, x: Tensor, y: Tensor, iq: Tensor, **how: Any) -> Tensor:
+def _matrix(m: Any, x: Tensor, y: Tensor, iq: Tensor, **how: Any) -> Tensor:
     channels = x[:_CHANNELS]
-    if module is hs:
+    if m is hs:
         return hs.csd_matrix(channels, nperseg=1024, **how)[1]
-    return module.csd(channels[:, None], channels[None], nperseg=1024)[1]
+    return m.csd(channels[:, None], channels[None], nperseg=1024)[1]
 
 
 # Each takes the library, two batches of clips, and both as one complex batch.

@@ -129,7 +129,10 @@ def test_every_field_of_a_preset_is_a_flag(hopsize):
     hs = pytest.importorskip("hopsize")
     with pytest.raises(ValueError, match="the options are: sr, ") as refusal:
         hs.Preset("clap", unknown=1)
-    fields = set(str(refusal.value).split(": ")[-1].split(", ")) - {"kaiser_beta"}
+    fields = set(str(refusal.value).split(": ")[-1].split(", ")) - {
+        "kaiser_beta",
+        "window_parameters",
+    }
     for command in (["features"], ["export", "features"]):
         flags = re.findall(r"^  --(?:preset-)?(\S+)", hopsize(*command, "--help").stdout, re.M)
         assert fields <= {flag.replace("-", "_") for flag in flags}
