@@ -24,6 +24,7 @@ from .random_sizes import random_sizes
 from .resampling import resampling
 from .rig import Rig, isolated
 from .settings import Settings
+from .signals import signals
 from .streaming import push_times
 from .sweep import sweep
 from .training import steps, vocoder
@@ -109,6 +110,7 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "push": push_times,
     "resampling": resampling,
     "music": music,
+    "signals": signals,
     "commands": commands,
     "corpus": corpus,
     "transfers": transfers,

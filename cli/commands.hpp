@@ -8,6 +8,7 @@ namespace hopsize::cli {
 void add_analyses(Command& program);
 void add_music(Command& program);
 void add_welch(Command& program);
+void add_coherence(Command& program);
 void add_resample(Command& program);
 void add_invert(Command& program);
 void add_export(Command& program);

@@ -22,6 +22,7 @@ void add_commands(Command& program) {
   add_analyses(program);
   add_music(program);
   add_welch(program);
+  add_coherence(program);
   add_resample(program);
   add_invert(program);
   add_export(program);

@@ -15,6 +15,7 @@ target_sources(hopsize_core PRIVATE
   keywords.cpp
   plan.cpp
   presets.cpp
+  real_fft_plan.cpp
   recipes.cpp
   resample_plan.cpp
   stages/constant_q.cpp
@@ -24,5 +25,7 @@ target_sources(hopsize_core PRIVATE
   stages/transform.cpp
   synthesis_plan.cpp
   tuning_plan.cpp
+  two_sided_plan.cpp
   welch_plan.cpp
+  window_designs.cpp
   windows.cpp)

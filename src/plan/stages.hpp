@@ -6,6 +6,7 @@
 #include "plan/stages/clamp.hpp"
 #include "plan/stages/col2im.hpp"
 #include "plan/stages/constant_q.hpp"
+#include "plan/stages/cross.hpp"
 #include "plan/stages/dct.hpp"
 #include "plan/stages/deltas.hpp"
 #include "plan/stages/describe.hpp"
@@ -27,6 +28,7 @@
 #include "plan/stages/stack.hpp"
 #include "plan/stages/standardize.hpp"
 #include "plan/stages/transform.hpp"
+#include "plan/stages/two_sided.hpp"
 #include "plan/stages/unit_norm.hpp"
 
 namespace hopsize::stage {
@@ -38,6 +40,7 @@ using Stage = std::variant<
     Clamp, ClampGradient,
     Col2Im, Im2Col,
     ConstantQ, ComplexFilterbank,
+    CrossMean, CrossMedian,
     Dct,
     Deltas,
     Describe,
@@ -58,6 +61,7 @@ using Stage = std::variant<
     Resample, ResampleBlocks,
     Stack, Unstack,
     Standardize, StandardizeGradient,
+    Transforms,
     Transform, ScaleEnds,
     UnitNorm>;
 // clang-format on
