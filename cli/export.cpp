@@ -32,6 +32,7 @@ struct Arguments {
 
   AnalysisOptions analysis;
   std::optional<std::int64_t> pad_to;
+  bool takes_lengths = false;
   bool in_decibels = false;
   /// Either stands in for `analysis`.
   std::optional<detail::MfccOptions> mfcc;
@@ -148,6 +149,11 @@ void add_layout(Operation& operation, const std::string& help) {
       {"--layout", "L", "frames_first or frames_last: " + help, into(operation.arguments.layout)});
 }
 
+void add_lengths_flag(Command& command, Arguments& arguments) {
+  command.add_flag("--lengths", "Take each clip's own length, in an input of that name",
+                   [&arguments] { arguments.takes_lengths = true; });
+}
+
 void build_analysis(Program& program, Arguments& arguments) {
   AnalysisOptions options = arguments.mfcc    ? detail::mfcc(*arguments.mfcc)
                             : arguments.bands ? band_levels(*arguments.bands)
@@ -156,13 +162,14 @@ void build_analysis(Program& program, Arguments& arguments) {
   if (arguments.in_decibels) {
     options.log = detail::decibels(options.power, arguments.decibels.top_db);
   }
-  exporting::add_analysis(program, options, arguments.pad_to);
+  exporting::add_analysis(program, options, arguments.pad_to, arguments.takes_lengths);
 }
 
 Operation add_analysis(Command& parent, const std::string& name, const std::string& summary,
                        const std::string& example, Types types = Types::samples_in_floats_out) {
   Operation operation = add_operation(parent, name, summary, example, types, build_analysis);
   add_layout(operation, "the order of the result's axes");
+  add_lengths_flag(operation.command, operation.arguments);
   return operation;
 }
 
@@ -198,6 +205,7 @@ void add_analysis_exports(Command& parent) {
                                      Types::samples_in_floats_out, build_analysis);
   features.command.add({"--pad-to", "N", "Extend each clip with zeros, or cut it, to N samples",
                         into(features.arguments.pad_to, 1, detail::kMaxElements)});
+  add_lengths_flag(features.command, features.arguments);
   add_preset_options(features.command, features.arguments.analysis);
 
   add_frames(parent);
@@ -301,10 +309,13 @@ void add_col2im(Command& parent) {
 }
 
 void add_resample_export(Command& parent) {
-  auto [command, arguments] = add_operation(
-      parent, "resample", "Samples at another rate",
-      "--orig-sr 48000 --target-sr 16000 --language wgsl", Types::samples_in,
-      [](Program& program, Arguments& given) { exporting::add_resample(program, given.resample); });
+  auto [command, arguments] =
+      add_operation(parent, "resample", "Samples at another rate",
+                    "--orig-sr 48000 --target-sr 16000 --language wgsl", Types::samples_in,
+                    [](Program& program, Arguments& given) {
+                      exporting::add_resample(program, given.resample, given.takes_lengths);
+                    });
+  add_lengths_flag(command, arguments);
   add_flags(command, arguments.resample, "orig_sr! target_sr!");
   add_filter_options(command, arguments.resample);
 }

@@ -18,7 +18,10 @@ namespace ir = gpu::ir;
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "hopsize-export";
-constexpr int kVersion = 1;
+constexpr const char* kLicenseName = "LICENSE";
+constexpr std::string_view kLicense =
+#include "license.inc"
+    ;
 
 static_assert(std::endian::native == std::endian::little, "tables are stored little-endian");
 
@@ -57,7 +60,7 @@ Json json_of(const Buffer& buffer) {
   if (buffer.role == Role::table) {
     json["file"] = table_file(buffer);
   } else if (buffer.role != Role::scratch) {
-    json["type"] = detail::name_of(buffer.type);
+    json["type"] = buffer.type;
     for (const Axis& axis : buffer.axes) {
       json["axes"].push_back(axis.name);
       json["shape"].push_back(json_of(axis.length));
@@ -101,12 +104,15 @@ std::string describe(const Buffer& buffer) {
     shape += fmt::format("[{}{}]", length == axis.name ? "" : axis.name + ": ", length);
   }
   return fmt::format("{} {}, {}{}", buffer.role == Role::input ? "input" : "output", buffer.name,
-                     detail::name_of(buffer.type), shape);
+                     buffer.type, shape);
 }
 
 /// What the manifest says of one step, for whoever reads its source.
 std::string comment(const Program& program, const Step& step) {
-  std::string text = fmt::format(
+  const std::string_view notice = kLicense.substr(kLicense.find("Copyright"));
+  std::string text = fmt::format("// {}\n// SPDX-License-Identifier: MIT\n//\n",
+                                 notice.substr(0, notice.find('\n')));
+  text += fmt::format(
       "// {}, step {} of {}. Exported by hopsize " HOPSIZE_VERSION "; see {}.\n//\n",
       program.operation, &step - program.steps.data() + 1, program.steps.size(), kManifestName);
   const auto add_line = [&](const std::string& name, const std::string& meaning) {
@@ -141,10 +147,11 @@ std::string comment(const Program& program, const Step& step) {
 
 std::map<std::string, std::string> make_files(const Program& program) {
   const Target& target = program.target;
-  std::map<std::string, std::string> files;
+  std::map<std::string, std::string> files = {{kLicenseName, std::string(kLicense)}};
   Json manifest = {{"format", kFormat},
-                   {"version", kVersion},
+                   {"version", program.version},
                    {"generator", "hopsize " HOPSIZE_VERSION},
+                   {"license_file", kLicenseName},
                    {"operation", program.operation},
                    {"language", target.language_name()},
                    {"compiler_options", target.compiler_options()},
@@ -181,7 +188,7 @@ std::set<std::string> listed_files(const std::string& manifest) {
     if (json.at("format") != kFormat) {
       return {};
     }
-    std::set<std::string> names = {kManifestName};
+    std::set<std::string> names = {kManifestName, json.value("license_file", kManifestName)};
     for (const char* list : {"buffers", "steps"}) {
       for (const Json& entry : json.at(list)) {
         names.insert(entry.value("file", kManifestName));

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "api/arrays.hpp"
+#include "export/lengths.hpp"
 #include "gpu/kernels/standardize.hpp"
 #include "gpu/kernels/welch.hpp"
 #include "gpu/launch/piece.hpp"
@@ -152,7 +153,8 @@ std::pair<Array, Array> add_rows(Program& program, const Formula& rows, int size
 
 }  // namespace
 
-void add_analysis(Program& program, const AnalysisOptions& options, std::optional<int64_t> pad_to) {
+void add_analysis(Program& program, const AnalysisOptions& options, std::optional<int64_t> pad_to,
+                  bool takes_lengths) {
   const Plan plan = detail::make_plan(options);
   const Reach& reach = plan.passes()[plan.framing_pass()].reach;
   const int n_fft = options.framing.n_fft;
@@ -199,7 +201,7 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
     const Formula rows = has_moments ? max(section.results, gpu::kMomentWords) : section.results;
     cells = max(cells, rows * section.pass.output.count);
   }
-  piece.clips = program.ask_clips({cells});
+  piece.clips = program.ask_clips({takes_lengths ? max(cells, kClipWords) : cells});
   const detail::Values& values = plan.output();
   piece.input() =
       piece.add_row("signal", Role::input, program.target.input_type, {"samples", samples});
@@ -207,10 +209,13 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
                           {values.is_complex ? DataType::complex64 : program.target.output_type,
                            plan.layout == Layout::frames_last ? 1 : 2},
                           {"frames", piece.sections.back().results}, {values.name, values.count});
+  if (takes_lengths) {
+    add_lengths(program, piece, samples, pad_to);
+  }
   piece.launch();
 }
 
-void add_resample(Program& program, const ResampleOptions& options) {
+void add_resample(Program& program, const ResampleOptions& options, bool takes_lengths) {
   const Plan plan = detail::make_plan(options);
   const Reach& reach = plan.passes()[0].reach;
   program.properties = {{"input_sr", options.orig_sr}, {"sr", options.target_sr}};
@@ -218,10 +223,13 @@ void add_resample(Program& program, const ResampleOptions& options) {
       "samples", 1, std::min(kMaxBoundElements, kMaxBoundElements * reach.hop / reach.per));
   WholeClips piece(program, plan, samples, samples);
   const Formula length = piece.sections[0].results;
-  piece.clips = program.ask_clips({samples, length});
+  piece.clips = program.ask_clips({takes_lengths ? max(samples, kClipWords) : samples, length});
   piece.input() =
       piece.add_row("signal", Role::input, program.target.input_type, {"samples", samples});
   piece.out() = piece.add_row("out", Role::output, DataType::float32, {"samples", length});
+  if (takes_lengths) {
+    add_lengths(program, piece, samples, {});
+  }
   piece.launch();
 }
 

@@ -17,9 +17,10 @@
 
 namespace hopsize::exporting {
 
+/// With `takes_lengths`, each clip has a length of its own.
 void add_analysis(Program& program, const AnalysisOptions& options,
-                  std::optional<std::int64_t> pad_to = {});
-void add_resample(Program& program, const ResampleOptions& options);
+                  std::optional<std::int64_t> pad_to, bool takes_lengths);
+void add_resample(Program& program, const ResampleOptions& options, bool takes_lengths);
 void add_rfft(Program& program, int size);
 
 /// `layout` is that of the spectra.

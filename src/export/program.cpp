@@ -7,6 +7,7 @@
 #include "base/message.hpp"
 #include "export/specialize.hpp"
 #include "gpu/kernels/clip.hpp"
+#include "plan/names.hpp"
 
 namespace hopsize::exporting {
 namespace {
@@ -20,6 +21,7 @@ ir::Kernel clear_kernel(const std::string& buffer) {
   const auto words = builder.binding<std::uint32_t>(buffer, ir::Space::output);
   const gpu::Int word =
       (gpu::group_number(builder) * kThreadsThatClear + builder.thread_id()).named("word");
+  builder.comment("Zeros, for a later step to raise");
   builder.when(word < builder.parameter("words"), [&] { words.store(word, gpu::UInt(0U)); });
   return builder.finish();
 }
@@ -114,7 +116,13 @@ gpu::Storage Program::add_array(std::string name, Role role, DataType type,
   }
   // Kernels may read 16-bit elements in pairs.
   const Formula bytes = size_of(type) == 2 ? ceil_div(elements, 2) * 4 : elements * size_of(type);
-  buffers.push_back({std::move(name), role, bytes, type, std::move(axes)});
+  buffers.push_back({std::move(name), role, bytes, detail::name_of(type), std::move(axes)});
+  return {.buffer = static_cast<int>(buffers.size()) - 1};
+}
+
+gpu::Storage Program::add_lengths(const Formula& clips) {
+  version = 2;
+  buffers.push_back({"lengths", Role::input, clips * 4, "int32", {{"clips", clips}}});
   return {.buffer = static_cast<int>(buffers.size()) - 1};
 }
 

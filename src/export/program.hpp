@@ -38,7 +38,7 @@ struct Buffer {
   std::string name;
   Role role = Role::scratch;
   Formula bytes = 0;
-  DataType type = DataType::float32;
+  std::string_view type = {};
   std::vector<Axis> axes = {};
   std::vector<std::uint32_t> contents = {};
 };
@@ -71,6 +71,8 @@ class Program final : public gpu::Launcher {
   Formula named(std::string_view name, const Formula& size) override;
 
   gpu::Storage add_array(std::string name, Role role, DataType type, std::vector<Axis> axes);
+  /// The input `lengths`, an int32 for each clip.
+  gpu::Storage add_lengths(const Formula& clips);
   gpu::Storage scratch(std::string_view name, const Formula& words, int number) override;
   /// Scratch memory, and the step that zeroes it.
   gpu::Storage zeros(std::string_view name, const Formula& words) override;
@@ -80,6 +82,8 @@ class Program final : public gpu::Launcher {
   const std::string operation;
   const std::string name;
   const Target target;
+  /// Of the manifest: the earliest whose hosts can run it.
+  int version = 1;
   gpu::PassKernels kernels;
   std::vector<std::pair<std::string, Property>> properties;
   std::vector<Size> sizes;

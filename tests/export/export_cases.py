@@ -166,8 +166,35 @@ CASES = {
     ),
 }
 
+
+def with_lengths(case, quick_in=("opencl",)):
+    def reference(y, lengths):
+        # The kernels take a length outside the row for the nearest one inside.
+        own = np.clip(lengths, 0, y.shape[-1])
+        return case.reference(y, lengths=own)[0]
+
+    arguments = f"{case.arguments} --lengths"
+    return case._replace(arguments=arguments, reference=reference, quick_in=quick_in)
+
+
+CASES |= {
+    "ragged-stack": with_lengths(CASES["stack"]),
+    "ragged-resampled": with_lengths(CASES["resampled"], ("glsl",)),
+    "ragged-resample": with_lengths(CASES["resample"]),
+    "ragged-clamp": with_lengths(
+        Case(
+            "features --preset whisper-80 --n-fft 32 --hop-length 9 --n-mels 5",
+            partial(hs.features, preset="whisper-80", n_fft=32, hop_length=9, n_mels=5),
+            {"samples": 3000},
+            ({"samples": 60, "clips": 70},),
+        ),
+        None,
+    ),
+}
+
 if THOROUGH:
     CASES |= {name: preset(name) for name in hs.presets()}
+    CASES |= {f"ragged-{name}": with_lengths(preset(name)) for name in hs.presets()}
     CASES |= {
         "default-stft": Case("stft", frames_first(hs.stft), {"samples": 9000}),
         "default-mfcc": Case("mfcc", lambda y: hs.mfcc(y=y), {"samples": 9000}),

@@ -11,6 +11,9 @@ CLIPS = 3
 def random_input(buffer, sizes, random):
     """Clips of different levels, so that none can take another's statistics."""
     shape = shape_of(buffer, sizes)
+    if buffer["name"] == "lengths":
+        samples = sizes["samples"]
+        return np.resize(np.int32([samples + 7, samples * 3 // 5, 0, 1, -3, samples // 3]), shape)
     values = random.uniform(-1, 1, shape)
     if buffer["type"] == "complex64":
         values = values + 1j * random.uniform(-1, 1, shape)
@@ -49,7 +52,10 @@ def check_run(case, folder, given, run):
     }
     results = run(given, {name: array.tobytes() for name, array in inputs.items()})
 
-    exact = [wide(x) / (32768 if x.dtype == np.int16 else 1) for x in inputs.values()]
+    exact = [
+        x if name == "lengths" else wide(x) / (32768 if x.dtype == np.int16 else 1)
+        for name, x in inputs.items()
+    ]
     outputs = [b for b in manifest["buffers"] if b["role"] == "output"]
     expected = compute(case, inputs.values(), given), compute(case, exact, given)
     for buffer, single, double in zip(outputs, *expected, strict=True):

@@ -41,7 +41,8 @@ def evaluate(formula, sizes):
 
 def read_manifest(folder):
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert (manifest["format"], manifest["version"]) == ("hopsize-export", 1)
+    takes_lengths = any(buffer["name"] == "lengths" for buffer in manifest["buffers"])
+    assert (manifest["format"], manifest["version"]) == ("hopsize-export", 1 + takes_lengths)
     return manifest
 
 

@@ -1,8 +1,11 @@
 import itertools
+import json
 import math
+import re
 import resource
 
 import pytest
+from cli_support import CHECKOUT
 from export_cases import CASES
 from export_support import export, run_export
 from manifest_host import evaluate, read_manifest, resolve_sizes, shape_of
@@ -49,8 +52,51 @@ def test_the_folder_holds_what_the_manifest_lists_and_no_path_or_time(tmp_path):
     first, second = (export("mfcc", "glsl", tmp_path / name) for name in ("a", "b c's é"))
     manifest = read_manifest(first)
     listed = {entry.get("file") for entry in manifest["steps"] + manifest["buffers"]} - {None}
-    assert set(contents(first)) == listed | {"manifest.json"}
+    assert set(contents(first)) == listed | {"manifest.json", manifest["license_file"]}
     assert contents(first) == contents(second)
+
+
+@pytest.mark.parametrize("language", ["cuda", "opencl", "glsl", "wgsl", "metal"])
+def test_the_licence_goes_with_each_kernel(language, tmp_path):
+    manifest = read_manifest(export("decibels", language, tmp_path))
+    terms = (CHECKOUT / "LICENSE").read_text()
+    assert (tmp_path / manifest["license_file"]).read_text() == terms
+    for step in manifest["steps"]:
+        notice, identifier = (tmp_path / step["file"]).read_text().splitlines()[:2]
+        assert notice == f"// {terms.splitlines()[2]}"
+        assert identifier == "// SPDX-License-Identifier: MIT"
+
+
+STAGES = {
+    "whisper": ["window", "real DFT", "power", "filterbank", "logarithm", "maximum"],
+    "stack": ["trend", "Pre-emphasis", "mean", "deviation", "Stacking"],
+    "resample": ["DFT", "Resampling", "Inverse"],
+    "resampled": ["Resampling"],
+    "mfcc": ["logarithm", "maximum", "DCT"],
+    "bands": ["filterbank"],
+    "polar": ["phase", "Inverse", "Overlap-add"],
+    "peaks": ["sum", "power", "mean", "peak"],
+    "decibels": ["magnitude", "logarithm", "maximum"],
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_stage_has_a_comment(name, tmp_path):
+    steps = read_manifest(export(CASES[name].arguments, "opencl", tmp_path))["steps"]
+    comments = [re.findall(r"^ +// (.*)", (tmp_path / s["file"]).read_text(), re.M) for s in steps]
+    assert all(comments)
+    in_order = ".*".join(STAGES.get(name, []))
+    assert re.search(in_order, " ".join(itertools.chain(*comments)))
+
+
+def test_an_export_without_a_licence_file_is_replaced_unless_one_was_added(tmp_path):
+    folder = tmp_path / "out"
+    manifest = read_manifest(export("decibels", "glsl", folder))
+    del manifest["license_file"]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert_refused(SMALL, folder, 1, '"LICENSE", which is no part of an export')
+    (folder / "LICENSE").unlink()
+    run_export(SMALL, folder, check=True)
 
 
 def test_the_manifest_describes_the_arrays(tmp_path):
@@ -100,6 +146,7 @@ def test_empty_filters_give_a_warning_and_no_frequency(tmp_path):
         ("mel --language wgsl --output-type float16", "only float32"),
         ("features --language glsl --preset whisper-80 --pad-to 10", "pad_to=10"),
         ("istft --language glsl --n-fft 16 --hop-length 17", "hop_length=17"),
+        ("resample --language glsl --orig-sr 96001 --target-sr 48000 --lengths", "96001 to 48000"),
         ("rfft --language glsl --n 2000000", "n=2000000"),
         ("welch --language glsl --interpolate", "peaks"),
         ("welch --language glsl -k 2 --mode bins --interpolate", "maxima"),

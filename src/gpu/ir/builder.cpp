@@ -188,6 +188,12 @@ Kernel Builder::finish() {
   return std::move(kernel_);
 }
 
+void Builder::comment_once(const std::string& text) {
+  if (comments_.insert(text).second) {
+    comment(text);
+  }
+}
+
 void Builder::comment(std::string text) {
   append({.action = Action::comment, .text = std::move(text)});
 }

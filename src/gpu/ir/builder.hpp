@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -91,6 +92,8 @@ class Builder {
   void shared_barrier() { append({.action = Action::shared_barrier}); }
   void memory_barrier() { append({.action = Action::memory_barrier}); }
   void comment(std::string text);
+  /// For code that is unrolled: only before its first copy.
+  void comment_once(const std::string& text);
   void atomic_max(const Memory<std::uint32_t>& memory, Int index, UInt value);
 
   /// The kernel, without what no store depends on.
@@ -128,6 +131,7 @@ class Builder {
 
   Kernel kernel_;
   std::vector<Scope> scopes_;
+  std::set<std::string> comments_;
   int float_table_ = -1;
   int int_table_ = -1;
 };

@@ -57,6 +57,7 @@ void flow_from(ForwardTransform& transform, Flow& flow) {
     if (!transform.can_weigh(filters)) {
       return false;
     }
+    flow.builder.comment_once("The filterbank, weighed into the transform's last pass");
     flow.read_from(static_cast<int>(filters.size()),
                    [sum = transform.weigh(measure, filters)](Int frame, Int band) {
                      return Complex{sum(frame, band), 0};

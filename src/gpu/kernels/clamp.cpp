@@ -21,6 +21,7 @@ TileKernel clamp_strips(const stage::Clamp& clamp, int rows, TensorType type,
   const Clip clip = declare_clip(builder, place.clip);
   const Tensor out(builder, "out", ir::Space::output, type, limits);
   const Int frames = min(clip.frames, builder.parameter("out_frames"));
+  builder.comment("Raises the levels that were stored before their clip's maximum was known");
   const FinalMaximum maximum(builder, place.clip);
   const Float lowest = maximum.lowest(clamp);
   const int strips = clamp_groups_in_tile(rows, type);
@@ -59,6 +60,7 @@ TileKernel clamp_kernel(const stage::Clamp& clamp, int rows, TensorType type,
   const GroupPlace place(builder);
   const Clip clip = declare_clip(builder, place.clip);
   const FeatureStore out(builder, type, limits, frames, place, clip);
+  builder.comment("Raises the levels that were stored before their clip's maximum was known");
   const FinalMaximum maximum(builder, place.clip);
   const Float lowest = maximum.lowest(clamp);
   builder.when(out.frames() > 0 && maximum.is_pending(out.first_frame()), [&] {

@@ -17,9 +17,9 @@ struct BasicClip {
 
 using Clip = BasicClip<Int>;
 
-/// From parameters of the fields' names or, if `ragged` is set, from the binding `clips`.
+/// From parameters of the fields' names or, if `ragged` is set, from `clip_table`.
 inline Clip declare_clip(Builder& builder, Int index) {
-  const ir::Memory<int> table = builder.binding<int>("clips", ir::Space::input);
+  const ir::Memory<int> table = builder.binding<int>("clip_table", ir::Space::input);
   const Bool ragged = builder.parameter("ragged") > 0;
   std::vector<Mutable<int>> fields;
   for (const char* name : {"stored", "length", "frames", "live_frames"}) {

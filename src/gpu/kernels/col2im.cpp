@@ -107,6 +107,7 @@ ir::Kernel col2im_kernel(const Col2Im& plan, Col2ImPatch patch, TensorType colum
   const int row_words = staged_row_words(plan, patch.channels);
   Floats staged;
   if (patch.staged) {
+    builder.comment("The columns that reach this group's samples, into shared memory");
     const int rows = patch.samples / plan.stride + overlap;
     staged = builder.shared<float>("staged", rows * row_words);
     const Int first_step = origin / plan.stride - overlap;
@@ -116,6 +117,7 @@ ir::Kernel col2im_kernel(const Col2Im& plan, Col2ImPatch patch, TensorType colum
     });
     builder.shared_barrier();
   }
+  builder.comment("Overlap-add: each sample is the sum of the values that land on it");
   for_each_unrolled(patch.channels, patch.samples, [&](Int channel, Int position) {
     const Int sample = first_sample + position;
     builder.when(sample >= 0 && sample < length && first_channel + channel < channels, [&] {

@@ -28,6 +28,7 @@ void Flow::read_input(const char* name) {
     if (form == InputForm::split) {
       return Complex{first.re, second};
     }
+    explain(first, "Each bin, from its magnitude and its phase");
     const Float magnitude = form == InputForm::log_polar ? exponential(first.re) : first.re;
     return Complex{magnitude.named("magnitude"), 0} * unit_phasor(second.named("phase"));
   });

@@ -311,8 +311,10 @@ void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal&
     };
     Columns x = detrended(0);
     if (plan.frame_preemphasis != 0) {
+      group.builder.comment("Pre-emphasis, inside each frame");
       emphasize(reader, plan, in_one_step ? &*trends : nullptr, detrended(1), x);
     }
+    group.builder.comment("The window");
     const std::vector<Float> window = reader.window();
     for (int own = 0; own < reader.frames(); ++own) {
       for (int row = 0; row < reader.rows(); ++row) {

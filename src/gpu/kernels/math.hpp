@@ -20,6 +20,12 @@ struct Complex {
 };
 
 inline Float literal(double value) { return static_cast<float>(value); }
+/// Says what is about to be done with values such as `z`.
+inline void explain(const Complex& z, const char* text) {
+  if (Builder* builder = z.re.operand().builder) {
+    builder->comment_once(text);
+  }
+}
 inline Complex conjugate(const Complex& z) { return {z.re, -z.im}; }
 inline Complex operator*(const Complex& a, const Complex& b) {
   return {fma(a.re, b.re, -(a.im * b.im)), fma(a.re, b.im, a.im * b.re)};

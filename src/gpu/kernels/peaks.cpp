@@ -133,6 +133,7 @@ ir::Kernel peaks_kernel(const stage::Peaks& plan, int bins, PeakOptions options,
   builder.when(first_rank > 0, [&] { previous.set({cursor[0], cursor[1]}); });
   builder.memory_barrier();
   builder.repeat("turn", end_rank - first_rank, [&](Int turn) {
+    builder.comment("The largest peak that ranks after the one before");
     const Int rank = first_rank + turn;
     const Candidate above = previous.get();
     const Best best(builder, {-1, 0});

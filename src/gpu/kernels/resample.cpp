@@ -125,6 +125,7 @@ TileKernel resample_kernel(const stage::Resample& resample, DataType type, const
     return select(at >= 0 && at < clip.stored, x, 0);
   };
   if (items <= budget) {
+    builder.comment("The samples that this group's results need, into shared memory");
     const Floats staged = builder.shared<float>("staged", static_cast<int>(items));
     for_each_step(builder, builder.thread_id(), static_cast<int>(items), threads,
                   copies(limits, 32),
@@ -142,6 +143,7 @@ TileKernel resample_kernel(const stage::Resample& resample, DataType type, const
                   });
   };
 
+  builder.comment("Resampling: each result is a sum of samples times the taps of its phase");
   if (is_unrolled) {
     const Floats sums = builder.shared<float>("sums", results);
     const Int own = builder.thread_id() * kTogether;

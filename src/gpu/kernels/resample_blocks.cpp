@@ -33,6 +33,7 @@ TileKernel build_blocks(const stage::ResampleBlocks& blocks, DataType type,
   inverse_transform(
       group, inverse, [&](Int slot) { return first_block + slot < live_blocks; },
       [&](Int slot, Int bin) {
+        builder.comment_once("Resampling: the filter's response, and zero on the bins above it");
         const Int own = min(bin, passed - 1);
         const Complex z = bins.load(slot, own) * look_up(group, own, passed, 1, [&](int k, int) {
                             return response[k];

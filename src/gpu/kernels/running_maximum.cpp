@@ -45,6 +45,7 @@ RunningMaximum::RunningMaximum(Group& group, const stage::Clamp& clamp, const Gr
 void RunningMaximum::raise(Flow& flow) const {
   const Float lowest = lowest_[0].named("lowest");
   flow.map([this, lowest, honors_nans = flow.limits.honors_nans](const Complex& z, Int, Int) {
+    explain(z, "Each level counts for the maximum, and is raised to that so far, less the range");
     count(z.re);
     return Complex{honors_nans ? select(z.re < lowest, lowest, z.re) : at_least(z.re, lowest), 0};
   });

@@ -112,6 +112,7 @@ ir::Kernel standardize_kernel(const Fusion& fusion, bool in_place, const Limits&
     }
   });
 
+  builder.comment("Each value less its row's mean, over the row's deviation");
   const Standardization& options = std::get<stage::Standardize>(fusion.stages[0]);
   const Float freedom = all.count - literal(options.ddof);
   const Float deviation = sqrt(all.squares / max(freedom, 1) + literal(options.variance_epsilon)) +

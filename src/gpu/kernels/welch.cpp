@@ -72,6 +72,7 @@ ir::Kernel power_sum_kernel(const Fusion& fusion, const Limits& limits) {
   flow.read_input("spectra");
   flow.fuse(fusion.stages);
   const Floats slot = own_slot(builder, bins, place);
+  builder.comment("Each bin's sum over a run of frames");
   const Int begin = place.part * kSpectraInRun;
   const Int end = min(begin + kSpectraInRun, builder.parameter("frames"));
   for_each_item(builder, bins, [&](Int bin) {
@@ -136,6 +137,7 @@ ir::Kernel psd_kernel(const stage::Mean& mean, Slots part, const Limits& limits)
   const Tensor psd(builder, "psd", ir::Space::output, {}, limits);
   const Float reciprocal_frames = builder.parameter<float>("reciprocal_frames");
   const Floats scale = builder.table(mean.scale);
+  builder.comment("The mean over each bin's runs of frames, scaled to the unit of the result");
   const Floats sums = builder.shared<float>("sums", own_bins * (lanes + 1));
   for_each_lane([&](Int own_bin, Int lane, Int bin) {
     const RunningSum sum = sum_lane(lane, bin);

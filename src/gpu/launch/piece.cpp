@@ -64,7 +64,7 @@ Launch Piece::launch_over_clips(const LoadedKernel& kernel, const Section& secti
   Launch launch(launcher, kernel);
   launch.set("out_frames", section.results);
   if (section.clip_table) {
-    launch.set("ragged", 1).bind("clips", *section.clip_table);
+    launch.set("ragged", 1).bind("clip_table", *section.clip_table);
   } else {
     launch.set("stored", section.clip.stored).set("length", section.clip.length);
     launch.set("frames", section.clip.frames).set("live_frames", section.clip.live_frames);

@@ -18,6 +18,7 @@ inline void fuse(Flow& flow, const stage::Clamp& clamp) {
   const Float origin = select(flow.number("relative", 0) > 0, largest, 0).named("origin");
   const Float lowest = (largest - origin - flow.number("range", clamp.range)).named("lowest");
   flow.map([=](const Complex& z, Int, Int) {
+    explain(z, "Each level is raised to its clip's maximum, less the range");
     // Fused with a product before it, the difference would not be exactly 0 at the maximum.
     return Complex{at_least(origin.is(0) ? z.re : opaque(z.re) - origin, lowest), 0};
   });
@@ -48,6 +49,7 @@ inline void launch(Piece& piece, Section& own, const stage::Clamp& clamp) {
     own.input = measured.input;
     measured.out = own.out;
     const auto measure = [](Flow& flow) {
+      flow.builder.comment("The largest level of each clip");
       const MaximumMeter meter(flow.builder, flow.clip);
       flow.for_each(Flow::Order::into_workspace,
                     [&](Int, Int, const Complex& z) { meter.count(z.re); });

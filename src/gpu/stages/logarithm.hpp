@@ -22,6 +22,7 @@ inline void fuse(Flow& flow, const stage::Logarithm& log) {
   const Float offset = flow.number("log_offset", log.offset);
   const bool is_signed = flow.values.may_be_negative || flow.fusion.takes_numbers;
   flow.map([=, &log, &builder = flow.builder](const Complex& z, Int, Int) {
+    explain(z, "The logarithm of each value, above its floor, scaled and shifted");
     // A literal logarithm would be the host's, and perhaps not finite.
     Float x = (z.re.is_literal() ? builder.variable("empty", z.re).get() : z.re) + epsilon;
     if (is_signed) {

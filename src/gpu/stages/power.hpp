@@ -9,6 +9,7 @@
 namespace hopsize::gpu {
 
 inline Complex raised(const Complex& z, const stage::Power& power) {
+  explain(z, "The power of each bin");
   return {power_of(squared_magnitude(z, literal(power.epsilon)), power.exponent / 2), 0};
 }
 

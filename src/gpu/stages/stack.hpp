@@ -6,6 +6,7 @@ namespace hopsize::gpu {
 
 inline void fuse(Flow& flow, const stage::Stack& stack) {
   flow.at = [&flow, &stack, width = flow.values.count, frames = flow.at](Int result, Int value) {
+    flow.builder.comment_once("Stacking: each result is several frames side by side");
     const Int frame = flow.first_start + result * stack.stride + value / width;
     return frames(max(min(frame, flow.extent.length - 1), 0), value % width);
   };
