@@ -8,7 +8,7 @@ elseif(PROJECT_IS_TOP_LEVEL)
 else()
   set(usual OFF)
 endif()
-foreach(part AUDIO CLI METAL_EXPORT CUDA OPENCL VULKAN WEBGPU)
+foreach(part AUDIO CLI METAL_EXPORT ONNXRUNTIME CUDA OPENCL VULKAN WEBGPU)
   if(NOT DEFINED HOPSIZE_${part})
     set(HOPSIZE_${part} ${usual} CACHE STRING "Build this part: ON, OFF or AUTO")
   endif()
@@ -102,6 +102,15 @@ if(HOPSIZE_METAL_EXPORT AND HOPSIZE_CLI)
   endforeach()
   hopsize_settle(METAL_EXPORT "Debian's libspirv-cross-c-shared-dev, or its like"
     HOPSIZE_VULKAN spirv_cross_msl_FOUND)
+endif()
+
+if(HOPSIZE_ONNXRUNTIME)
+  find_path(HOPSIZE_ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h HINTS ENV ONNXRUNTIME_ROOT
+    PATH_SUFFIXES include/onnxruntime/core/session onnxruntime/core/session onnxruntime include)
+  find_package(nlohmann_json 3.9 QUIET)
+  hopsize_settle(ONNXRUNTIME "Debian's nlohmann-json3-dev, and the headers of ONNX Runtime 1.17 or \
+newer: libonnxruntime-dev, or conda-forge's onnxruntime-cpp with ONNXRUNTIME_ROOT set to its prefix"
+    HOPSIZE_ONNXRUNTIME_INCLUDE_DIR nlohmann_json_FOUND)
 endif()
 
 # CMake would take a framework's name for a library's.

@@ -4,7 +4,7 @@ option(HOPSIZE_UNITY "Compile each folder's files as one" ON)
 
 set(targets hopsize_core hopsize_export
   hopsize_CUDA hopsize_OPENCL hopsize_VULKAN hopsize_io hopsize_pictures
-  hopsize_tuning hopsize_cli hopsize_python
+  hopsize_tuning hopsize_cli hopsize_python hopsize_onnxruntime
   hopsize_test_support api_test capi_test cpu_tests drivers_test stand_in_test)
 
 foreach(target IN LISTS targets)

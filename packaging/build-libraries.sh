@@ -9,7 +9,7 @@ mkdir -p "$2"/{include,lib/pkgconfig,share/licenses}
 prefix=$(cd "$2" && pwd)
 shift 2
 (($# > 0)) || set -- unpacked highway fmtlib libogg libvorbis opus flac libsndfile ffmpeg \
-  zlib libpng1.6 pixman freetype cairo glslang spirv-cross
+  zlib libpng1.6 pixman freetype cairo glslang spirv-cross onnxruntime
 
 jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 # Sections let the linker drop the encoders, and all else that is never called.
@@ -139,6 +139,10 @@ build() {
       ;;
     spirv-cross)
       with_cmake . SPIRV_CROSS_CLI=OFF SPIRV_CROSS_ENABLE_{TESTS,HLSL,CPP,REFLECT,C_API,UTIL}=OFF
+      licensed_by LICENSE
+      ;;
+    onnxruntime)
+      cp "$source"/*.h "$prefix/include"
       licensed_by LICENSE
       ;;
   esac

@@ -12,6 +12,14 @@ unpacked=(fonts-dejavu-core libcli11-dev libvulkan-dev libxxhash-dev mingw-w64-c
   opencl-c-headers)
 
 folder=$(realpath -m "$1")
+# Debian 12 has no ONNX Runtime, so its headers are conda-forge's.
+if [[ ! -e $folder/onnxruntime/LICENSE ]]; then
+  "$(dirname "$0")/../scripts/install-tools.sh" onnxruntime
+  runtime=$HOPSIZE_BUILD/tools/onnxruntime
+  package=$(sed -nE 's/.*"extracted_package_dir": "(.*)".*/\1/p' "$runtime"/conda-meta/onnxruntime-*.json)
+  install -D -m 644 -t "$folder/onnxruntime" "$runtime"/include/onnxruntime/core/session/*_c_api.h \
+    "$package/info/licenses/LICENSE"
+fi
 [[ ! -e $folder/VERSIONS ]] || exit 0
 mkdir -p "$folder"
 apt=$(mktemp -d)

@@ -50,7 +50,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 # A link would outlive its source.
 file(GLOB_RECURSE earlier ${package}/*.py ${package}/*.pyi)
 file(REMOVE ${package}/py.typed ${earlier})
-file(MAKE_DIRECTORY ${package}/torch)
+file(MAKE_DIRECTORY ${package}/onnxruntime ${package}/torch)
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hopsize/${source} ${package}/${source}
     SYMBOLIC COPY_ON_ERROR)

@@ -14,7 +14,8 @@ scripts/prepare-job.sh "$job"
 for wheel in dist/*.whl; do
   .venv/bin/auditwheel show "$wheel" | tr '\n' ' ' | grep -E 'platform tag: "manylinux_2_(1.|2[0-8])_'
   (($(stat --format %s "$wheel") < 20000000))
-  for file in py.typed _core.pyi bundled/NOTICE.md ffmpeg/COPYING.LGPLv2.1 nanobind/LICENSE; do
+  for file in py.typed _core.pyi libhopsize_onnxruntime.so bundled/NOTICE.md ffmpeg/COPYING.LGPLv2.1 \
+    nanobind/LICENSE onnxruntime/LICENSE; do
     python3 -m zipfile --list "$wheel" | grep -c "/$file " >/dev/null
   done
 done
@@ -35,13 +36,16 @@ for version in 3.10 3.11 3.12; do
 done
 check "$checkout/.venv/bin/python" "$(wheel_for 3.12)"
 
-if readelf --dynamic environment/bin/hopsize environment/lib/*/site-packages/hopsize/*.so | grep PATH; then
+if readelf --dynamic environment/bin/hopsize environment/lib/*/site-packages/hopsize/{.,onnxruntime}/*.so | grep PATH; then
   echo "FAILED: the wheel searches a folder of this machine" >&2
   exit 1
 fi
 
 "$checkout/.venv/bin/python" "$checkout/tests/packages/speed.py" "$HOPSIZE_BUILD/python" \
   environment/lib/*/site-packages
+
+environment/bin/pip install --quiet 'hopsize[onnx]'
+environment/bin/python "$checkout/tests/packages/operators.py"
 
 # The environment is not active, and its command finds the extra all the same.
 environment/bin/hopsize devices | grep -F "pip install 'hopsize[webgpu]'"

@@ -7,7 +7,7 @@ build=$HOPSIZE_BUILD/arm
 programs=(api_test capi_test cpu_tests)
 cmake -S . -B "$build" --log-level WARNING -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
-  -DHOPSIZE_TESTS=ON -DHOPSIZE_{AUDIO,CLI,CUDA,OPENCL,VULKAN,WEBGPU}=OFF
+  -DHOPSIZE_TESTS=ON -DHOPSIZE_{AUDIO,CLI,ONNXRUNTIME,CUDA,OPENCL,VULKAN,WEBGPU}=OFF
 cmake --build "$build" --parallel "$1" --target "${programs[@]}"
 
 unset HOPSIZE_REQUIRE

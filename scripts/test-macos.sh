@@ -23,9 +23,9 @@ set(CMAKE_INSTALL_NAME_TOOL true CACHE FILEPATH "")
 set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 CMAKE
 
-packaging/build-libraries.sh "$HOPSIZE_BUILD/sources" "$work/libraries" unpacked highway glslang zlib
+packaging/build-libraries.sh "$HOPSIZE_BUILD/sources" "$work/libraries" unpacked highway glslang zlib onnxruntime
 cmake -S . -B "$work/build" --log-level WARNING -DHOPSIZE_BUNDLE="$work/libraries" \
-  -DHOPSIZE_{CUDA,OPENCL,VULKAN,WEBGPU}=ON -DHOPSIZE_{AUDIO,CLI}=OFF
+  -DHOPSIZE_{CUDA,OPENCL,VULKAN,WEBGPU,ONNXRUNTIME}=ON -DHOPSIZE_{AUDIO,CLI}=OFF
 cmake --build "$work/build" --parallel "$1"
 "$CC" -Iinclude examples/tone_peaks.c "$work/build/lib/libhopsize.dylib" -o "$work/tone_peaks"
-echo "The library links for macOS. SKIPPED: running it, which needs a Mac"
+echo "The library and the ONNX operators link for macOS. SKIPPED: running it, which needs a Mac"

@@ -26,7 +26,8 @@ if [[ ! -e $work/python/Lib/site-packages/numpy ]]; then
 fi
 
 cmake -S . -B "$work/build" --log-level WARNING -DHOPSIZE_BUNDLE="$work/libraries" \
-  -DHOPSIZE_{AUDIO,CLI,METAL_EXPORT,CUDA,OPENCL,VULKAN,WEBGPU,PYTHON,TESTS}=ON -DHOPSIZE_X86_TARGETS=AVX2 \
+  -DHOPSIZE_{AUDIO,CLI,METAL_EXPORT,ONNXRUNTIME,CUDA,OPENCL,VULKAN,WEBGPU,PYTHON,TESTS}=ON \
+  -DHOPSIZE_X86_TARGETS=AVX2 \
   -DPython_EXECUTABLE="$PWD/.venv/bin/python" -DNB_SUFFIX=.pyd \
   -DPython_INCLUDE_DIR="$work/python/include" -DPython_LIBRARY="$work/python/libs/python${version/./}.lib"
 cmake --build "$work/build" --parallel "$1"

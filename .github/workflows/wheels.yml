@@ -16,6 +16,9 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git make
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: make stub all sources
       - run: scripts/prepare-job.sh build/job
       - run: .venv/bin/python -m build --sdist
