@@ -23,6 +23,7 @@ for group in "$@"; do
     root) packages+=(debootstrap) ;;
     mingw) packages+=(g++-mingw-w64-x86-64-posix) ;;
     wine) packages+=(wine wine64 googletest) ;;
+    googletest) packages+=(googletest) ;;
     bench) packages+=(sox) ;;
     sanitize) [[ -n ${CLANG:-} ]] || packages+=(clang-22 libclang-rt-22-dev) ;;
     arm)

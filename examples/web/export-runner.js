@@ -1,5 +1,17 @@
 // Runs any WGSL export of hopsize from its manifest; see docs/export.md.
 
+/**
+ * @typedef {number | string | [string, ...unknown[]]} Formula
+ * @typedef {Record<string, number>} Sizes
+ * @typedef {{ name: string, value?: Formula, default?: Formula, min: Formula, max: Formula }} Size
+ * @typedef {{ name: string, role: string, bytes: Formula, file: string, shape: Formula[] }} Buffer
+ * @typedef {{ file: string, entry_point: string, groups: Formula, max_groups: number,
+ *   bindings: { buffer: string }[], parameters: { value: Formula }[] }} Step
+ * @typedef {{ version: number, language: string, sizes: Size[], buffers: Buffer[], steps: Step[] }}
+ *   Manifest
+ */
+
+/** @type {Record<string, (a: number, b: number) => number>} */
 const operators = {
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
@@ -10,15 +22,18 @@ const operators = {
   max: Math.max,
 };
 
+/** @type {(formula: Formula, sizes: Sizes) => number} */
 function evaluate(formula, sizes) {
   if (Array.isArray(formula)) {
-    const [name, a, b] = formula;
+    const [name, a, b] = /** @type {[string, Formula, Formula]} */ (formula);
     return operators[name](evaluate(a, sizes), evaluate(b, sizes));
   }
   return typeof formula === "string" ? sizes[formula] : formula;
 }
 
+/** @type {(manifest: Manifest, given: Sizes) => Sizes} */
 function resolveSizes(manifest, given) {
+  /** @type {Sizes} */
   const sizes = {};
   for (const size of manifest.sizes) {
     const value = evaluate(size.value ?? given[size.name] ?? size.default, sizes);
@@ -31,42 +46,56 @@ function resolveSizes(manifest, given) {
   return sizes;
 }
 
-/** Fetches and compiles the export in `folder`. */
+/**
+ * Fetches and compiles the export in `folder`.
+ * @param {WebGpu} device
+ * @param {string} folder
+ */
 export async function loadExport(device, folder) {
-  const get = async (file) => {
+  const get = async (/** @type {string} */ file) => {
     const response = await fetch(`${folder}/${file}`, { cache: "no-cache" });
     if (!response.ok) throw new Error(`${folder}/${file} is missing`);
     return response;
   };
+  /** @type {Manifest} */
   const manifest = await (await get("manifest.json")).json();
-  if (manifest.version !== 1 || manifest.language !== "wgsl") {
-    throw new Error(`${folder} is not a WGSL export of version 1`);
+  if (![1, 2].includes(manifest.version) || manifest.language !== "wgsl") {
+    throw new Error(`${folder} is not a WGSL export of version 1 or 2`);
   }
+  /** @type {Record<string, Uint8Array>} */
   const tables = {};
   for (const { name, role, file } of manifest.buffers) {
-    if (role === "table") tables[name] = await (await get(file)).arrayBuffer();
+    if (role === "table") tables[name] = new Uint8Array(await (await get(file)).arrayBuffer());
   }
+  /** @type {WebGpu[]} */
   const pipelines = [];
   for (const { file, entry_point: entryPoint } of manifest.steps) {
     const module = device.createShaderModule({ code: await (await get(file)).text() });
-    const fault = (await module.getCompilationInfo()).messages.find((m) => m.type === "error");
-    if (fault) throw new Error(`${file}:${fault.lineNum}: ${fault.message}`);
+    for (const { type, lineNum, message } of (await module.getCompilationInfo()).messages) {
+      if (type === "error") throw new Error(`${file}:${lineNum}: ${message}`);
+    }
     const compute = { module, entryPoint };
     pipelines.push(await device.createComputePipelineAsync({ layout: "auto", compute }));
   }
 
-  /** From the caller's sizes and the inputs, by name, to each output's `shape` and `bytes`. */
+  /**
+   * From the caller's sizes and the inputs, by name, to each output's `shape` and `bytes`.
+   * @param {Sizes} given
+   * @param {Record<string, ArrayBufferView>} inputs
+   */
   async function run(given, inputs) {
     const sizes = resolveSizes(manifest, given);
     const { STORAGE, UNIFORM, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+    /** @type {WebGpu[]} */
     const created = [];
+    /** @type {(size: number, usage: number, contents?: ArrayBufferView) => WebGpu} */
     const create = (size, usage, contents) => {
       const limit = device.limits.maxStorageBufferBindingSize;
       if (size > limit) throw new RangeError(`this needs ${size} bytes; the GPU allows ${limit}`);
       const buffer = device.createBuffer({ size, usage, mappedAtCreation: Boolean(contents) });
       created.push(buffer);
       if (contents) {
-        const { buffer: memory = contents, byteOffset, byteLength } = contents;
+        const { buffer: memory, byteOffset, byteLength } = contents;
         new Uint8Array(buffer.getMappedRange()).set(new Uint8Array(memory, byteOffset, byteLength));
         buffer.unmap();
       }
@@ -77,6 +106,7 @@ export async function loadExport(device, folder) {
     let fault;
     device.pushErrorScope("validation");
     try {
+      /** @type {Record<string, WebGpu>} */
       const buffers = {};
       for (const { name, bytes } of manifest.buffers) {
         const contents = inputs[name] ?? tables[name];
@@ -113,6 +143,7 @@ export async function loadExport(device, folder) {
     try {
       const refusal = await device.popErrorScope();
       if (fault || refusal) throw fault ?? new Error(refusal.message);
+      /** @type {Record<string, { shape: number[], bytes: ArrayBuffer }>} */
       const results = {};
       for (const { name, copy, shape } of outputs) {
         await copy.mapAsync(GPUMapMode.READ);
@@ -120,7 +151,7 @@ export async function loadExport(device, folder) {
       }
       return results;
     } finally {
-      created.forEach((buffer) => buffer.destroy());
+      for (const buffer of created) buffer.destroy();
     }
   }
 

@@ -92,7 +92,7 @@ std::vector<Filter> make_custom_filters(std::span<const Filter> filters, int bin
   std::vector<Filter> result;
   std::int64_t total = 0;
   for (const Filter& filter : filters) {
-    require(filter.first_bin >= 0 && filter.first_bin + std::ssize(filter.weights) <= bins,
+    require(filter.first_bin >= 0 && std::ssize(filter.weights) <= bins - filter.first_bin,
             "filter ", result.size(), " has ", filter.weights.size(),
             " weights from first_bin=", filter.first_bin, "; it must lie within the ", bins,
             " bins");

@@ -21,7 +21,7 @@ inline constexpr int kMaxRateRatio = 4096;
 inline constexpr int kMaxFilterWidth = 256;
 inline constexpr int kMaxStreams = 1 << 20;
 /// The elements that the streams of one object keep between pushes.
-inline constexpr std::int64_t kMaxHistory = std::int64_t{1} << 32;
+inline constexpr std::int64_t kMaxHistory = std::int64_t{1} << (sizeof(void*) < 8 ? 26 : 32);
 /// Bessel's I0 overflows a double soon after this.
 inline constexpr double kMaxKaiserBeta = 700;
 /// Real options stay finite in float32.

@@ -16,7 +16,7 @@ Samples Array::row(std::int64_t i, std::int64_t j) const {
 Array from_rows(const Table& rows) {
   std::int64_t longest = 0;
   for (const Samples& row : rows) {
-    longest = std::max(longest, std::ssize(row));
+    longest = std::max<std::int64_t>(longest, std::ssize(row));
   }
   Array array{{1, std::ssize(rows), longest}};
   std::ranges::fill(array.values, std::nan(""));

@@ -97,7 +97,7 @@ void analyze_clip(const AnalysisOptions& options, const Samples& clip, Array& ou
   if (options.framing.last_frame != LastFrame::keep && !valid.empty()) {
     valid.pop_back();
   }
-  valid.resize(std::min(std::ssize(valid), out.shape[1]));
+  valid.resize(std::min<std::int64_t>(std::ssize(valid), out.shape[1]));
   if (options.spectrum == Spectrum::complex) {
     const Dft dft(options.framing.n_fft);
     for (std::int64_t t = 0; t < std::ssize(valid); ++t) {

@@ -18,7 +18,7 @@ Dft::Dft(int size) : size_(size) {
   // n k = (n^2 + k^2 - (k - n)^2) / 2 turns the sum into a convolution.
   response_.resize(length);
   for (std::size_t n = 0; n < count; ++n) {
-    chirp_.push_back(std::polar(1.0, -std::numbers::pi * (n * n % (2 * count)) / size));
+    chirp_.push_back(std::polar(1.0, -std::numbers::pi * (1ULL * n * n % (2 * count)) / size));
     response_[n] = response_[(length - n) % length] = std::conj(chirp_[n]);
   }
   radix_two(response_);
