@@ -1,5 +1,7 @@
 # make                   build the library and build/bin/hopsize
 # make demo [FILE=PATH]  compute Whisper's features of a recording, and draw it
+# make wasm              build the npm package in dist/js
+# make web               build the example page, and serve it
 # make test | lint | sanitize | bench | dist
 # make test-all          the slow checks, which .ci/run leaves out
 # All but plain `make` first install what they are missing. See docs/building.md.
@@ -9,6 +11,7 @@ JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 FUZZ_SECONDS ?= 15
 export CMAKE_GENERATOR ?= Ninja
 export HOPSIZE_BUILD := $(abspath $(BUILD))
+export ONNXRUNTIME_ROOT ?= $(HOPSIZE_BUILD)/tools/onnxruntime
 
 # The name reaches the demo as it was typed, past make's expansion and the shell's.
 unexport FILE
@@ -19,10 +22,11 @@ COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 
 SUITES = test-thorough test-huge test-cluster
 SLOW = lint-alone sanitize-thread $(SUITES) test-arm test-embedding test-packages \
-  test-windows test-macos lint-workflow
+  test-windows test-macos test-wasm test-engines lint-workflow
 
 .PHONY: all demo configure-all stub test $(SUITES) test-all lint lint-alone sanitize test-arm \
-  test-embedding sources dist test-packages test-windows test-macos lint-workflow bench clean
+  test-embedding sources dist test-packages test-windows test-macos lint-workflow bench clean \
+  wasm site web test-wasm ggml-examples test-engines bench-engines
 
 all:
 	$(CONFIGURE)
@@ -40,6 +44,7 @@ configure-all test $(SUITES) test-windows test-macos bench: export HOPSIZE_WGPU_
 configure-all:
 	@scripts/install-packages.sh build speech test
 	@scripts/make-venv.sh
+	@scripts/install-tools.sh onnxruntime || echo "Going on without ONNX Runtime's headers."
 	$(CONFIGURE) -DHOPSIZE_CLI=ON -DHOPSIZE_TESTS=ON -DHOPSIZE_PYTHON=ON \
 	  -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
 
@@ -51,17 +56,19 @@ test $(SUITES): configure-all
 test-all:
 	$(MAKE) --jobs 1 --keep-going $(SLOW)
 
-# mypy needs the extension's stub, which is generated from the built extension.
+# The type checkers need the extension's stub and the options' types, which are generated.
 stub: configure-all
-	$(COMPILE) --target hopsize_stub
+	$(COMPILE) --target hopsize_stub print_option_types
 
 lint: stub
 	@scripts/install-packages.sh lint mingw
+	@scripts/install-tools.sh js whisper
 	@scripts/lint.sh $(JOBS)
 
 # Only a file that is read alone shows that it lacks an include.
 lint-alone: stub
 	@scripts/install-packages.sh lint mingw
+	@scripts/install-tools.sh js whisper
 	$(MAKE) configure-all BUILD="$(BUILD)/alone" CMAKE_FLAGS="$(CMAKE_FLAGS) -DHOPSIZE_UNITY=OFF"
 	@scripts/lint.sh $(JOBS) "$(BUILD)/alone"
 
@@ -100,10 +107,39 @@ test-windows: configure-all sources all
 test-macos: configure-all sources
 	@scripts/test-macos.sh $(JOBS)
 
+wasm:
+	@scripts/install-packages.sh build
+	@scripts/build-wasm.sh $(JOBS)
+
+site: wasm
+	$(CONFIGURE) -DHOPSIZE_CLI=ON
+	$(COMPILE) --target hopsize_cli
+	@scripts/build-site.sh
+
+web: site
+	python3 -m http.server --bind 127.0.0.1 --directory "$(BUILD)/web"
+
+test-wasm: stub site
+	@scripts/install-packages.sh googletest
+	@scripts/test-wasm.sh $(JOBS)
+
+ggml-examples: configure-all
+	$(COMPILE) --target hopsize hopsize_cli hopsize_onnxruntime hopsize_python
+	@scripts/build-ggml-examples.sh
+
+test-engines: ggml-examples
+	PYTHONPATH="$$HOPSIZE_BUILD/python" .venv/bin/python -m pytest -q -ra tests/engines
+
+# conda-forge's whisper.cpp needs its own, newer C++ library.
+bench-engines: ggml-examples wasm
+	$(COMPILE) --target time_128_bits
+	PYTHONPATH="$$HOPSIZE_BUILD/python" LD_PRELOAD="$$HOPSIZE_BUILD/tools/whisper/lib/libstdc++.so.6" \
+	  .venv/bin/python -m bench.engines $(ARGS)
+
 lint-workflow: configure-all
 	@scripts/install-packages.sh lint
-	micromamba create --quiet --yes --prefix "$(HOPSIZE_BUILD)/actionlint" -c conda-forge actionlint
-	"$(BUILD)/actionlint/bin/actionlint"
+	@scripts/install-tools.sh actionlint
+	"$(BUILD)/tools/actionlint/bin/actionlint"
 	for system in linux windows macos; do \
 	  .venv/bin/cibuildwheel --print-build-identifiers --platform $$system || exit; done
 
