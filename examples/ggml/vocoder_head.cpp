@@ -61,9 +61,9 @@ int main() {
   constexpr auto kSame = hopsize::Padding::same;
 
   // In place of a network, the spectra of three sweeps, so that the right result is known.
-  std::vector<float> sweeps;
+  std::vector<float> sweeps(kClips * kSamples);
   for (int sample = 0; sample < kClips * kSamples; ++sample) {
-    sweeps.push_back(static_cast<float>(std::sin(1e-5 * sample * sample) / 2));
+    sweeps[sample] = static_cast<float>(std::sin(1e-5 * sample * sample) / 2);
   }
   std::vector<std::complex<float>> spectra(kClips * kFrames * kBins);
   hopsize::Analysis({.framing = {.n_fft = kSize, .hop_length = kHop, .padding = kSame}})

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 
 #include "capi/boundary.hpp"
 #include "capi/handles.hpp"
 #include "capi/options.hpp"
+#include "plan/plans.hpp"
 #include "plan/recipes.hpp"
 
 using hopsize::capi::create;
@@ -38,6 +40,17 @@ int hopsize_js_is_complex(const hopsize_analysis* plan) {
 
 int hopsize_js_has_frames_last(const hopsize_analysis* plan) {
   return plan->options.layout == hopsize::Layout::frames_last;
+}
+
+/// In place, from each clip's samples to its own frames. A run has checked the lengths.
+hopsize_status hopsize_js_count_frames(const hopsize_analysis* analysis, int64_t* lengths,
+                                       int clips, int64_t pad_to) {
+  return guarded([&] {
+    const hopsize::detail::Plan plan = hopsize::detail::make_plan(analysis->options);
+    for (int64_t& length : std::span(lengths, clips)) {
+      length = plan.own_results(length, pad_to < 0 ? std::nullopt : std::optional(pad_to));
+    }
+  });
 }
 
 hopsize_status hopsize_js_normalized_shape(const hopsize_normalizer* normalizer, int64_t* shape) {

@@ -23,13 +23,13 @@ std::string one_of(const auto& names) {
 std::string type_of(const Keyword& keyword) {
   switch (keyword.type) {
     case KeywordType::flag:
-      return "boolean";
+      return keyword.choices.empty() ? "boolean" : "boolean | " + one_of(keyword.choices);
     case KeywordType::choice:
       return one_of(keyword.choices);
     case KeywordType::window:
       return "`${" + one_of(keyword.choices) + "}${\"\" | \"_symmetric\"}` | Numbers";
     case KeywordType::vector:
-      return "Numbers";
+      return "Numbers | number | null";
     case KeywordType::matrix:
       return "readonly Numbers[]";
     default:

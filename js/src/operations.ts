@@ -15,18 +15,17 @@ export function analyze(scope: Scope, recipe: Recipe, y: Input, { pad_to, ...opt
   refuseTransposed(signal);
   const { handle, growing, output, shape } = recipe(scope, options);
   const [batch, [samples]] = split(signal, SAMPLES);
-  const framesOf = (length: number) =>
-    scope.countsFrom(1, "hopsize_analysis_frames", handle, BigInt(length))[0];
   const padTo = BigInt(pad_to === undefined || pad_to === null ? -1 : count("pad_to", pad_to));
   const frames =
     padTo < 0
-      ? framesOf(samples)
+      ? scope.countsFrom(1, "hopsize_analysis_frames", handle, BigInt(samples))[0]
       : scope.countsFrom(3, "hopsize_analysis_padded_shape", handle, 0n, padTo)[1 + growing];
   const out = scope.output(signal.data, batch, shape(frames, []), output);
-  const arrays = [scope.input(signal, SAMPLES), scope.lengths(signal), padTo, out.array];
-  scope.call("hopsize_analysis_run_clips", handle, ...arrays, 0);
-  const lengths = signal.lengths?.map((length) => Math.min(framesOf(length), frames));
-  return { ...out.read(), ...(lengths && { lengths }) };
+  const [input, lengths] = [scope.input(signal, SAMPLES), scope.lengths(signal)];
+  scope.call("hopsize_analysis_run_clips", handle, input, lengths, padTo, out.array, 0);
+  if (!signal.lengths) return out.read();
+  scope.call("hopsize_js_count_frames", handle, lengths, signal.lengths.length, padTo);
+  return { ...out.read(), lengths: scope.counts(lengths, signal.lengths.length) };
 }
 
 export function resample(scope: Scope, y: Input, options: Options) {

@@ -50,8 +50,8 @@ gpu::ir::Kernel lengths_kernel(const detail::Plan& plan, std::optional<std::int6
       const detail::Reach& reach = plan.passes()[pass].reach;
       builder.comment(detail::message("Pass ", pass + 1, ": the items in memory, those with the ",
                                       "zeros after them, and the results"));
-      if (pad_to && std::cmp_equal(pass, plan.framing_pass())) {
-        length = static_cast<int>(*pad_to);
+      if (std::cmp_equal(pass, plan.framing_pass())) {
+        length = pad_to ? static_cast<int>(*pad_to) : plan.extension().of(length);
         stored = min(stored, length);
       }
       const Int results = results_of(reach, length).named("results");

@@ -103,24 +103,24 @@ Clips Call::clips(std::size_t input, int axes, bool is_complex, const char* form
            shape_of(batch, std::span(all).subspan(first, axes))}};
 }
 
-std::span<const std::int64_t> Call::integers(std::size_t input, const char* name,
-                                             std::int64_t count) const {
-  if (value(input) == nullptr) {
-    return {};
-  }
-  const std::int64_t given = product(shape(input));
-  detail::require(given == count, name, " has ", given, " values, but must have ", count);
-  return {static_cast<const std::int64_t*>(data_of(value(input))), static_cast<std::size_t>(count)};
+const void* Call::data(std::size_t input) const {
+  return has(input) ? data_of(value(input)) : nullptr;
 }
 
-void* Call::output(std::size_t index, const Axes& shape) const {
-  std::size_t outputs = 0;
-  check(api->KernelContext_GetOutputCount(context_, &outputs));
+std::size_t Call::count(std::size_t input) const { return has(input) ? product(shape(input)) : 0; }
+
+std::span<const std::int64_t> Call::integers(std::size_t input, const char* name,
+                                             std::int64_t wanted) const {
+  const auto given = values<std::int64_t>(input);
+  detail::require(!has(input) || std::ssize(given) == wanted, name, " has ", given.size(),
+                  " values, but must have ", wanted);
+  return given;
+}
+
+void* Call::output(const Axes& shape) const {
   OrtValue* made = nullptr;
-  if (index < outputs) {
-    check(api->KernelContext_GetOutput(context_, index, shape.data(), shape.size(), &made));
-  }
-  return made != nullptr ? data_of(made) : nullptr;
+  check(api->KernelContext_GetOutput(context_, 0, shape.data(), shape.size(), &made));
+  return data_of(made);
 }
 
 View Call::result(const Clips& like, const Axes& clip, bool is_complex) const {
@@ -129,12 +129,7 @@ View Call::result(const Clips& like, const Axes& clip, bool is_complex) const {
   shape.resize(shape.size() + (is_complex ? 1 : 0), 2);
   const DataType type = like.view.type;
   const bool is_wide = type == DataType::float64 || type == DataType::complex128;
-  return {output(0, shape), floats(is_wide, is_complex), shape_of(like.batch, clip)};
-}
-
-std::span<std::int64_t> Call::counts(const Clips& like) const {
-  auto* values = static_cast<std::int64_t*>(output(1, like.batch));
-  return {values, static_cast<std::size_t>(values != nullptr ? product(like.batch) : 0)};
+  return {output(shape), floats(is_wide, is_complex), shape_of(like.batch, clip)};
 }
 
 RunOptions Call::how() const {

@@ -38,24 +38,30 @@ class Call {
  public:
   explicit Call(OrtKernelContext* context) : context_(context) {}
 
+  [[nodiscard]] bool has(std::size_t input) const { return value(input) != nullptr; }
   [[nodiscard]] Axes shape(std::size_t input) const;
   /// `axes` is 1 or 2, and a complex tensor has one more, of 2. `form` describes them to the user.
   [[nodiscard]] Clips clips(std::size_t input, int axes, bool is_complex, const char* form) const;
-  /// Empty if the node leaves this input out. Else it must have this many values.
+  /// Empty if the node leaves this input out.
+  template <class T>
+  [[nodiscard]] std::span<const T> values(std::size_t input) const {
+    return {static_cast<const T*>(data(input)), count(input)};
+  }
+  /// The same, but there must be this many.
   [[nodiscard]] std::span<const std::int64_t> integers(std::size_t input, const char* name,
-                                                       std::int64_t count) const;
+                                                       std::int64_t wanted) const;
 
-  /// The first output, of the batch of `like` and in the precision that it is computed in.
+  [[nodiscard]] void* output(const Axes& shape) const;
+  /// The output, of the batch of `like` and in the precision that it is computed in.
   [[nodiscard]] View result(const Clips& like, const Axes& clip, bool is_complex = false) const;
-  /// The second output, one for each clip; empty if the node leaves it out.
-  [[nodiscard]] std::span<std::int64_t> counts(const Clips& like) const;
 
   /// On the session's own threads.
   [[nodiscard]] RunOptions how() const;
 
  private:
   [[nodiscard]] const OrtValue* value(std::size_t input) const;
-  [[nodiscard]] void* output(std::size_t index, const Axes& shape) const;
+  [[nodiscard]] const void* data(std::size_t input) const;
+  [[nodiscard]] std::size_t count(std::size_t input) const;
 
   OrtKernelContext* context_;
 };

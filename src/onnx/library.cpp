@@ -3,7 +3,6 @@
 #include <exception>
 #include <memory>
 
-#include "onnx/operators.hpp"
 #include "onnx/options.hpp"
 
 namespace hopsize::onnx {
@@ -13,6 +12,9 @@ constexpr const char* kDomain = "hopsize";
 constexpr int kDomainVersion = 1;
 /// That of ONNX Runtime 1.17, the first to lend its threads.
 constexpr std::uint32_t kApiVersion = 17;
+constexpr auto kFloat = ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT;
+constexpr auto kDouble = ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE;
+constexpr auto kInteger = ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64;
 
 OrtStatus* guarded(const auto& body) noexcept {
   try {
@@ -28,7 +30,6 @@ OrtStatus* guarded(const auto& body) noexcept {
 struct TypedOperator : OrtCustomOp {
   using Op = const OrtCustomOp*;
   using Type = ONNXTensorElementDataType;
-  static constexpr Type kInteger = ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64;
 
   static const TypedOperator& of(Op op) { return *static_cast<const TypedOperator*>(op); }
 
@@ -39,26 +40,23 @@ struct TypedOperator : OrtCustomOp {
     GetStartVersion = GetEndVersion = [](Op) { return kDomainVersion; };
     GetExecutionProviderType = [](Op) -> const char* { return nullptr; };
 
-    GetInputTypeCount = [](Op op) { return of(op).what.tensors + of(op).what.takes_integers; };
+    GetInputTypeCount = [](Op op) { return of(op).what.first_table() + of(op).what.tables.size(); };
     GetInputType = [](Op op, std::size_t index) {
-      return index < of(op).what.tensors ? of(op).input : kInteger;
+      const Operator& own = of(op).what;
+      return index < own.tensors ? of(op).input : index < own.first_table() ? kInteger : kDouble;
     };
     GetInputCharacteristic = [](Op op, std::size_t index) {
       return index < of(op).what.tensors ? INPUT_OUTPUT_REQUIRED : INPUT_OUTPUT_OPTIONAL;
     };
     GetInputMemoryType = [](Op, std::size_t) { return OrtMemTypeDefault; };
 
-    GetOutputTypeCount = [](Op op) { return std::size_t{1} + of(op).what.gives_counts; };
-    GetOutputType = [](Op op, std::size_t index) { return index == 0 ? of(op).output : kInteger; };
-    GetOutputCharacteristic = [](Op, std::size_t index) {
-      return index == 0 ? INPUT_OUTPUT_REQUIRED : INPUT_OUTPUT_OPTIONAL;
-    };
+    GetOutputTypeCount = [](Op) { return std::size_t{1}; };
+    GetOutputType = [](Op op, std::size_t) { return of(op).output; };
+    GetOutputCharacteristic = [](Op, std::size_t) { return INPUT_OUTPUT_REQUIRED; };
 
     CreateKernelV2 = [](Op op, const OrtApi*, const OrtKernelInfo* node, void** kernel) {
-      return guarded([&] {
-        detail::KeywordValues options = options_of(node);
-        *kernel = std::make_unique<Kernel>(of(op).what.make(options)).release();
-      });
+      return guarded(
+          [&] { *kernel = std::make_unique<Kernel>(kernel_of(of(op).what, node)).release(); });
     };
     KernelComputeV2 = [](void* kernel, OrtKernelContext* context) {
       return guarded([&] { (*static_cast<Kernel*>(kernel))(Call(context)); });
@@ -75,12 +73,14 @@ struct TypedOperator : OrtCustomOp {
 struct Domain {
   explicit Domain(const OrtApi* runtime) {
     api = runtime;
-    constexpr auto kFloat = ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT;
-    constexpr auto kDouble = ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE;
     for (const Operator& untyped : operators()) {
+      if (untyped.types == Types::integers) {
+        typed.emplace_back(untyped, kInteger, kInteger);
+        continue;
+      }
       typed.emplace_back(untyped, kFloat, kFloat);
       typed.emplace_back(untyped, kDouble, kDouble);
-      if (untyped.takes_pcm) {
+      if (untyped.types == Types::floats_or_pcm) {
         typed.emplace_back(untyped, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT16, kFloat);
       }
     }

@@ -9,6 +9,7 @@
 #include "capi/options.hpp"
 #include "plan/checks.hpp"
 #include "plan/keyword_table.hpp"
+#include "plan/plans.hpp"
 
 namespace hopsize::onnx {
 namespace {
@@ -49,25 +50,30 @@ void analyze(const Call& call, const hopsize_analysis& analysis, const Clips& si
                     call.how());
 }
 
-/// Sets each clip's count to what `results` gives for its samples.
-void count(const Call& call, const Clips& signal, std::span<const int64_t> lengths,
-           const auto& results) {
-  const std::span<int64_t> counts = call.counts(signal);
-  for (std::size_t clip = 0; clip < counts.size(); ++clip) {
-    counts[clip] = results(lengths.empty() ? signal.view.shape[2] : lengths[clip]);
-  }
+std::optional<int64_t> take_pad_to(KeywordValues& options) {
+  const std::optional<int64_t> pad_to = take<std::optional<int>>(options, "pad_to");
+  detail::require_between("pad_to", pad_to.value_or(0), 0, detail::kMaxElements);
+  return pad_to;
 }
 
 Kernel features(KeywordValues& options) {
-  const std::optional<int64_t> pad_to = take<std::optional<int>>(options, "pad_to");
-  detail::require_between("pad_to", pad_to.value_or(0), 0, detail::kMaxElements);
+  const auto pad_to = take_pad_to(options);
   return [pad_to, analysis = analysis_of(options)](const Call& call) {
     const Clips signal = call.clips(0, 1, false, "[..., samples]");
-    const auto lengths = call.integers(1, "lengths", signal.view.shape[1]);
-    analyze(call, *analysis, signal, {lengths, pad_to});
-    count(call, signal, lengths, [&](int64_t samples) {
-      return std::min(analysis->plan.frames(samples), analysis->plan.frames(samples, pad_to));
-    });
+    analyze(call, *analysis, signal, {call.integers(1, "lengths", signal.view.shape[1]), pad_to});
+  };
+}
+
+Kernel frame_counts(KeywordValues& options) {
+  const auto pad_to = take_pad_to(options);
+  const auto plan =
+      std::make_shared<detail::Plan>(detail::make_plan(analysis_of(options)->options));
+  return [=](const Call& call) {
+    auto* counts = static_cast<int64_t*>(call.output(call.shape(0)));
+    for (const int64_t length : call.values<int64_t>(0)) {
+      detail::require_between("a length", length, 0, detail::kMaxElements);
+      *counts++ = plan->own_results(length, pad_to);
+    }
   };
 }
 
@@ -91,7 +97,6 @@ Kernel resample(KeywordValues& options) {
     const auto lengths = call.integers(1, "lengths", signal.view.shape[1]);
     const View out = call.result(signal, {plan.samples(signal.view.shape[2])});
     plan.run(signal.view, out, lengths, call.how());
-    count(call, signal, lengths, [&](int64_t samples) { return plan.samples(samples); });
   };
 }
 
@@ -142,16 +147,25 @@ Kernel col2im(KeywordValues& options) {
   };
 }
 
+Kernel decibels(KeywordValues& options) {
+  return [scale = from_keywords<DecibelOptions>(options)](const Call& call) {
+    const Clips rows = call.clips(0, 1, false, "[..., values]");
+    to_decibels(rows.view, call.result(rows, {rows.view.shape[2]}), scale, {}, call.how());
+  };
+}
+
 }  // namespace
 
 const std::vector<Operator>& operators() {
   static const std::vector<Operator> all = {
-      {"Features", features, 1, /*takes_integers=*/true, /*gives_counts=*/true, /*takes_pcm=*/true},
-      {"Resample", resample, 1, /*takes_integers=*/true, /*gives_counts=*/true, /*takes_pcm=*/true},
+      {"Features", features, Types::floats_or_pcm, 1, true, {"window", "filters"}},
+      {"FrameCounts", frame_counts, Types::integers},
+      {"Resample", resample, Types::floats_or_pcm, 1, true},
       {"STFT", stft},
-      {"ISTFT", istft, 1, /*takes_integers=*/true},
-      {"ISTFTPolar", istft_polar, 2, /*takes_integers=*/true},
-      {"Col2Im", col2im}};
+      {"ISTFT", istft, Types::floats, 1, true, {"window"}},
+      {"ISTFTPolar", istft_polar, Types::floats, 2, true, {"window"}},
+      {"Col2Im", col2im},
+      {"Decibels", decibels}};
   return all;
 }
 

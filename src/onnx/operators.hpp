@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 #include <vector>
 
 #include "onnx/call.hpp"
@@ -12,15 +11,19 @@ namespace hopsize::onnx {
 /// Holds a plan, and may run on several threads at once.
 using Kernel = std::function<void(const Call&)>;
 
+enum class Types { floats, floats_or_pcm, integers };
+
+/// Its inputs are the tensors, then perhaps integers, then the tables. Only the first are required.
 struct Operator {
   const char* name;
   Kernel (*make)(detail::KeywordValues& options);
-  /// The inputs of the type that is computed on. They come first.
+  Types types = Types::floats;
   std::size_t tensors = 1;
-  /// Whether an optional int64 input follows them, and an optional int64 output the result.
   bool takes_integers = false;
-  bool gives_counts = false;
-  bool takes_pcm = false;
+  /// Options that can be inputs instead, in float64.
+  std::vector<const char*> tables = {};
+
+  [[nodiscard]] std::size_t first_table() const { return tensors + (takes_integers ? 1 : 0); }
 };
 
 const std::vector<Operator>& operators();

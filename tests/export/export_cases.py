@@ -202,6 +202,7 @@ def with_lengths(case, quick_in=("opencl",)):
 
 CASES |= {
     "ragged-stack": with_lengths(CASES["stack"]),
+    "ragged-steps": with_lengths(CASES["steps"]),
     "ragged-resampled": with_lengths(CASES["resampled"], ("glsl",)),
     "ragged-resample": with_lengths(CASES["resample"]),
     "ragged-clamp": with_lengths(

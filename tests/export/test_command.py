@@ -70,6 +70,8 @@ def test_the_licence_goes_with_each_kernel(language, tmp_path):
 STAGES = {
     "whisper": ["window", "real DFT", "power", "filterbank", "logarithm", "maximum"],
     "stack": ["trend", "Pre-emphasis", "mean", "deviation", "Stacking"],
+    "steps": ["Dither", "Deltas"],
+    "fixed": ["fixed mean"],
     "resample": ["DFT", "Resampling", "Inverse"],
     "resampled": ["Resampling"],
     "mfcc": ["logarithm", "maximum", "DCT"],

@@ -8,10 +8,11 @@ std::shared_ptr<Driver> open_driver(std::string_view /*backend*/, int /*index*/)
   throw DeviceError("WebAssembly has no GPU driver");
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
+// NOLINTBEGIN(performance-unnecessary-value-param)
 std::shared_ptr<detail::Engine> make_engine(const std::shared_ptr<Driver>&, const Limits&,
                                             ShapeChooser) {
   throw DeviceError("WebAssembly has no GPU engine");
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace hopsize::gpu

@@ -45,12 +45,12 @@ def model_of(*graph, version=VERSION):
     return helper.make_model(graph_of(*graph), opset_imports=opsets, ir_version=9)
 
 
-def run(operator, *inputs, outputs=1, threads=1, **options):
-    feed = {f"in{index}": np.asarray(value) for index, value in enumerate(inputs)}
-    names = [f"out{index}" for index in range(outputs)]
-    model = model_of([make_node(operator, list(feed), names, **options)], feed, names)
-    results = session(model, threads).run(None, feed)
-    return results if outputs > 1 else results[0]
+def run(operator, *inputs, **options):
+    """An input of None is left out."""
+    names = ["" if value is None else f"in{index}" for index, value in enumerate(inputs)]
+    feed = {name: np.asarray(value) for name, value in zip(names, inputs, strict=True) if name}
+    model = model_of([make_node(operator, names, ["out"], **options)], feed, ["out"])
+    return session(model).run(None, feed)[0]
 
 
 def pairs(z):

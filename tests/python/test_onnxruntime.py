@@ -47,21 +47,26 @@ def test_pcm_of_any_shape(shape):
 
 def test_each_clip_has_its_own_length(clips):
     lengths = np.int64([16000, 7001, 0])
-    for actual, expected in (
-        (
-            run("Features", clips, lengths, outputs=2, preset="nemo-80"),
-            hs.features(clips, "nemo-80", lengths),
-        ),
-        (
-            run("Resample", clips, lengths, outputs=2, orig_sr=16000, target_sr=22050),
-            hs.resample(clips, orig_sr=16000, target_sr=22050, lengths=lengths),
-        ),
-    ):
-        assert_same(actual[0], expected[0])
-        assert_same(actual[1], expected[1])
-    _, frames = run("Features", clips, lengths, outputs=2, preset="whisper-80", pad_to=8000)
-    assert frames.tolist() == [50, 43, 0]
-    assert run("Features", clips, outputs=2, preset="whisper-80")[1].tolist() == [100] * 3
+    for options in ({"preset": "nemo-80"}, {"preset": "whisper-80", "pad_to": 8000}):
+        features, frames = hs.features(clips, lengths=lengths, **options)
+        assert_same(run("Features", clips, lengths, **options), features)
+        assert_same(run("FrameCounts", lengths, **options), frames)
+    rates = {"orig_sr": 16000, "target_sr": 22050}
+    expected = hs.resample(clips, lengths=lengths, **rates)[0]
+    assert_same(run("Resample", clips, lengths, **rates), expected)
+
+
+def test_tables_that_are_inputs_are_read_in_each_run(clips):
+    random = np.random.default_rng(0)
+    feed = {"y": clips, "window": random.random(400), "filters": random.random((7, 201))}
+    node = make_node("Features", ["y", "", "window", "filters"], ["out"], preset="whisper-80")
+    shared = session(model_of([node], feed, ["out"]))
+    for name in ("y", "window", "filters"):
+        feed[name].flat[5] += 1
+        assert_same(shared.run(None, feed)[0], hs.features(preset="whisper-80", **feed))
+        for _ in range(2):
+            with pytest.raises(Exception, match="399"):
+                shared.run(None, feed | {"window": np.ones(399)})
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -89,6 +94,11 @@ def test_col2im(clips):
     assert_same(actual, hs.col2im_1d(columns, stride=4, channels=4, padding=(2, 1)))
 
 
+def test_decibels(clips):
+    expected = hs.power_to_db(clips**2, ref=np.max, top_db=40, axes=-1)
+    assert_same(run("Decibels", clips**2, ref=None, top_db=40), expected)
+
+
 def test_one_session_serves_any_size_on_its_threads_and_its_callers(speech):
     node = make_node("Features", ["y"], ["mels"], preset="whisper-80")
     shared = session(model_of([node], {"y": speech[None]}, ["mels"]), threads=3)
@@ -114,6 +124,8 @@ Y, Z = np.zeros((2, 800), np.float32), np.zeros((2, 5, 9, 2), np.float32)
         ("Features", [Y[0, 0]], {}, r"the shape \[\] must be \[..., samples\]"),
         ("Features", [Y, np.int64([5])], {}, "lengths has 1 values, but must have 2"),
         ("Resample", [Y, np.int64([5, 801])], {"orig_sr": 2, "target_sr": 1}, "801"),
+        ("FrameCounts", [np.int64([-1])], {}, "length=-1"),
+        ("ISTFT", [Z, None, np.float64(1)], {}, "window must be a vector"),
         ("STFT", [Z[0]], {}, "must be real"),
         ("STFT", [Y], {"spectrum": "power"}, "must be complex"),
         ("ISTFT", [Z], {"n_fft": 32}, "9 bins; n_fft=32 needs 17"),

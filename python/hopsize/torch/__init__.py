@@ -5,6 +5,7 @@ graphs, and have derivatives of any order. 16-bit input is computed in float32, 
 CPU alone.
 """
 
+from . import _onnx  # noqa: F401
 from ._features import Features, features
 from ._functions import col2im_1d, istft, istft_polar, stft
 from ._losses import MultiResolutionMelLoss, MultiResolutionSTFTLoss

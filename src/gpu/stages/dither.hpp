@@ -9,6 +9,7 @@ inline void fuse(Flow& flow, const stage::Dither& dither) {
   const UInt first = ir::bitcast<std::uint32_t>(flow.builder.parameter("first_position"));
   const UInt seed = ir::bitcast<std::uint32_t>(flow.builder.parameter("seed"));
   flow.map([=, &dither](const Complex& z, Int sample, Int) {
+    explain(z, "Dither, from a hash of the seed and the sample's position");
     const UInt sum = stage::Dither::byte_sum(first + ir::bitcast<std::uint32_t>(sample), seed);
     const Float noise = ir::convert<float>(ir::bitcast<int>(sum) - stage::Dither::kMiddle);
     return Complex{fma(noise.named("noise"), literal(dither.step), z.re), 0};

@@ -8,6 +8,7 @@ namespace hopsize::gpu {
 
 inline void fuse(Flow& flow, const stage::Phasor& phasor) {
   const Sheet bins = flow.gather();
+  flow.builder.comment("Each bin's log magnitude, then the parts of its phasor");
   flow.read_from(3 * bins.values, [bins, &phasor](Int frame, Int value) {
     const Complex z = bins.load(frame, value % bins.values);
     const Float size = sqrt(squared_magnitude(z)).named("magnitude");
