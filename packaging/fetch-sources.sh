@@ -16,9 +16,8 @@ folder=$(realpath -m "$1")
 if [[ ! -e $folder/onnxruntime/LICENSE ]]; then
   "$(dirname "$0")/../scripts/install-tools.sh" onnxruntime
   runtime=$HOPSIZE_BUILD/tools/onnxruntime
-  package=$(sed -nE 's/.*"extracted_package_dir": "(.*)".*/\1/p' "$runtime"/conda-meta/onnxruntime-*.json)
   install -D -m 644 -t "$folder/onnxruntime" "$runtime"/include/onnxruntime/core/session/*_c_api.h \
-    "$package/info/licenses/LICENSE"
+    "$runtime/licenses/LICENSE"
 fi
 [[ ! -e $folder/VERSIONS ]] || exit 0
 mkdir -p "$folder"

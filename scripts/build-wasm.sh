@@ -24,7 +24,7 @@ emscripten=$(em-config EMSCRIPTEN_ROOT)
 cp "$emscripten/LICENSE" "$package/licenses/emscripten"
 cp "$emscripten/system/lib/libc/musl/COPYRIGHT" "$package/licenses/musl"
 cp "$emscripten/system/lib/libcxx/LICENSE.TXT" "$package/licenses/libc++"
-cp /usr/share/common-licenses/Apache-2.0 "$package/licenses/highway"
+cp -r "$tools/highway/licenses" "$package/licenses/highway"
 mkdir -p dist
 rm -rf dist/js
 mv "$package" dist/js

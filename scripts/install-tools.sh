@@ -26,5 +26,10 @@ for tool in "$@"; do
   echo "Installing ${packages[*]} into $prefix"
   rm -rf "$prefix"
   micromamba create --quiet --yes --prefix "$prefix" -c conda-forge "${packages[@]}"
+  if [[ $tool == highway || $tool == onnxruntime ]]; then
+    # Their headers go into our packages, and conda leaves licences in its cache.
+    record=("$prefix/conda-meta/${packages[0]%%=*}"-*.json)
+    cp -r "$(sed -nE 's/.*"extracted_package_dir": "(.*)".*/\1/p' "${record[0]}")/info/licenses" "$prefix"
+  fi
   echo "${packages[*]}" >"$prefix/installed"
 done

@@ -82,16 +82,16 @@ def pixels(page, name):
 
 
 def assert_line_at(page, name, label):
-    """Three quarters along, the brightest row is level with this label."""
+    """Over the last quarter of the time, the brightest row is level with this label."""
     brightness = pixels(page, name).sum(2)
-    column = brightness[:, brightness.shape[1] * 3 // 4]
+    column = brightness[:, brightness.shape[1] * 3 // 4 :].sum(1)
     row = np.flatnonzero(column == column.max()).mean()
     picture = page.locator(f"#{name}").bounding_box()
     tick = page.locator(f"#{name}-axis >> text='{label}'").bounding_box()
     row_height = picture["height"] / len(brightness)
-    assert (
-        abs(tick["y"] + tick["height"] / 2 - picture["y"] - (row + 0.5) * row_height) <= row_height
-    )
+    offset = tick["y"] + tick["height"] / 2 - picture["y"] - (row + 0.5) * row_height
+    # A row may be thinner than a pixel, to which the layout rounds.
+    assert abs(offset) <= max(row_height, 1)
 
 
 def times(page):

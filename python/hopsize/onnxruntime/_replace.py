@@ -11,6 +11,8 @@ from ._nodes import DOMAIN, VERSION, make_node
 if TYPE_CHECKING:
     from onnx import GraphProto, ModelProto, NodeProto
 
+_RANDOM = "Random", "Bernoulli", "Multinomial", "Dropout"
+
 
 class Outcome(NamedTuple):
     """What became of one STFT node."""
@@ -54,8 +56,7 @@ class _Scope:
         source = self.sources.get(name)
         if isinstance(source, TensorProto):
             return numpy_helper.to_array(source)
-        is_plain = source is not None and not source.domain and not _subgraphs(source)
-        if not is_plain or source.op_type.startswith(("Random", "Bern", "Multinomial", "Dropout")):
+        if not source or source.domain or _subgraphs(source) or source.op_type.startswith(_RANDOM):
             raise _KeptError(f"its {role} is not constant")
         inputs = {given: self.constant(given, role) for given in source.input if given}
         values = [helper.make_empty_tensor_value_info(given) for given in (*inputs, name)]

@@ -59,8 +59,8 @@ def _options(operator: Operator, *settings: Any, width: int = 1) -> dict[str, An
     """Of the plan that it would run, but for the tables, whose values a trace does not have."""
     with _disable_current_modes():
         ones = [torch.ones(*map(int, x.shape)) if isinstance(x, Tensor) else x for x in settings]
-        keywords = operator.bind(torch.ones(1, width), *ones).operation.keywords(lambda _: ...)
-    return {name: value for name, value in keywords.items() if value is not ...}
+        plan: Any = operator.bind(torch.ones(1, width), *ones).operation
+    return {name: value for name, value in plan.keywords(lambda _: ...).items() if value is not ...}
 
 
 def _scaled(window: Tensor, n_fft: int, normalized: str) -> Tensor:
