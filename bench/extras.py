@@ -15,14 +15,17 @@ from . import audio
 from .back_ends import back_ends, transfers
 from .commands import commands
 from .corpus import corpus
+from .extractors import speed_ups
 from .growth import growth
 from .losses import training_step
+from .music import music
 from .random_sizes import random_sizes
 from .resampling import resampling
 from .rig import Rig, isolated
 from .settings import Settings
 from .streaming import push_times
 from .sweep import sweep
+from .training import steps, vocoder
 
 _PRESET = "whisper-128"
 
@@ -104,9 +107,13 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "growth": growth,
     "push": push_times,
     "resampling": resampling,
+    "music": music,
     "commands": commands,
     "corpus": corpus,
     "transfers": transfers,
     "back-ends": back_ends,
     "loss": training_step,
+    "training": steps,
+    "vocoder": vocoder,
+    "extractors": speed_ups,
 }

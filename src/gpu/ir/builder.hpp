@@ -91,6 +91,8 @@ class Builder {
   void exit_loop() { append({.action = Action::exit_loop}); }
   void shared_barrier() { append({.action = Action::shared_barrier}); }
   void memory_barrier() { append({.action = Action::memory_barrier}); }
+  /// Records each load of the block as a prefetch, which gives zeros.
+  void prefetch(const Block& loads);
   void comment(std::string text);
   /// For code that is unrolled: only before its first copy.
   void comment_once(const std::string& text);
@@ -134,6 +136,7 @@ class Builder {
   std::set<std::string> comments_;
   int float_table_ = -1;
   int int_table_ = -1;
+  bool prefetches_ = false;
 };
 
 template <class T>
