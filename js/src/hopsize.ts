@@ -111,6 +111,10 @@ export default async function init({ wasm }: { wasm?: ArrayBuffer | Uint8Array }
     mfcc: analysis<Table.MfccOptions>(plans.ANALYSES.mfcc),
     /** To [..., bands, frames]. */
     bands: analysis<Table.BandOptions>(plans.ANALYSES.bands),
+    /** To [..., frames, n_bins, 2]. */
+    cqt: analysis(plans.ANALYSES.cqt),
+    /** To [..., n_chroma, frames]. The `tuning` is 0 unless given. */
+    chroma_stft: analysis(plans.ANALYSES.chroma_stft),
 
     /** To [..., ceil(samples * target_sr / orig_sr)], with no delay. */
     resample: streamable<Audio, Table.ResampleOptions>(run.resample, plans.resample),

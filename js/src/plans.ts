@@ -114,6 +114,8 @@ export const ANALYSES = {
   spectrogram: analysis(FROM_PRESET, { spectrum: "power" }),
   melspectrogram: analysis("hopsize_js_create_mel"),
   mfcc: analysis("hopsize_js_create_mfcc"),
+  cqt: analysis(FROM_PRESET, { n_bins: 84 }),
+  chroma_stft: analysis(FROM_PRESET, { spectrum: "power", n_chroma: 12, layout: "frames_last" }),
   bands: analysis("hopsize_analysis_create_bands"),
 };
 

@@ -1,6 +1,7 @@
 #include "onnx/options.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <nlohmann/json.hpp>
@@ -20,6 +21,10 @@ detail::KeywordValue value_of(const std::string& name, const json& value) try {
   if (value.is_number()) {
     const bool is_whole = value.is_number_integer() && std::abs(value.get<double>()) < 0x1p53;
     return is_whole ? detail::KeywordValue(value.get<std::int64_t>()) : value.get<double>();
+  }
+  // JSON has no such number.
+  if (value == "inf") {
+    return std::numeric_limits<double>::infinity();
   }
   if (!value.is_array()) {
     return value.is_null() ? "none" : value.get<std::string>();

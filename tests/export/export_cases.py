@@ -211,7 +211,22 @@ def with_lengths(case, quick_in=("opencl",)):
     return case._replace(arguments=arguments, reference=reference, quick_in=quick_in)
 
 
+def clip_by_clip(case):
+    """For a function that takes no lengths. Its frames come first."""
+
+    def reference(y, lengths):
+        out = np.zeros_like(case.reference(y))
+        for row, clip, length in zip(out, y, lengths, strict=True):
+            if length:
+                (own,) = case.reference(clip[None, :length])
+                row[: len(own)] = own
+        return (out,)
+
+    return case._replace(reference=reference)
+
+
 CASES |= {
+    "ragged-cqt": with_lengths(clip_by_clip(CASES["cqt"])),
     "ragged-stack": with_lengths(CASES["stack"]),
     "ragged-steps": with_lengths(CASES["steps"]),
     "ragged-resampled": with_lengths(CASES["resampled"], ("glsl",)),

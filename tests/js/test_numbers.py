@@ -61,6 +61,8 @@ def test_a_model_at_another_rate():
         ),
         ("melspectrogram", Y, {"sr": 44100}, None),
         ("mfcc", Y, {"n_mfcc": 13, "top_db": 5}, None),
+        ("cqt", Y, {"n_bins": 24}, lambda y: hs.cqt(y, n_bins=24).mT),
+        ("chroma_stft", Y, {}, lambda y: hs.feature.chroma_stft(y=y, tuning=0)),
         ("bands", Y, {"edges": [0, 500, 3000]}, None),
         ("resample", Y, {"orig_sr": 44100, "target_sr": 16000}, None),
         ("istft", Z.mT, {"length": 5000}, lambda z: hs.istft(z.mT, length=5000)),

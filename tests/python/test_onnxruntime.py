@@ -94,6 +94,11 @@ def test_col2im(clips):
     assert_same(actual, hs.col2im_1d(columns, stride=4, channels=4, padding=(2, 1)))
 
 
+def test_chroma_with_an_infinite_order(clips):
+    options = {"spectrum": "power", "n_chroma": 12, "chroma_norm": np.inf, "layout": "frames_last"}
+    assert_same(run("Features", clips, **options), hs.feature.chroma_stft(y=clips, tuning=0))
+
+
 def test_decibels(clips):
     expected = hs.power_to_db(clips**2, ref=np.max, top_db=40, axes=-1)
     assert_same(run("Decibels", clips**2, ref=None, top_db=40), expected)

@@ -15,7 +15,10 @@ VERSION = 1
 
 def attribute_of(options: Mapping[str, Any]) -> str:
     """Arrays become lists. Every double keeps its bits."""
-    return json.dumps(dict(options), default=lambda x: np.asarray(x).tolist(), allow_nan=False)
+    infinite = {name: "inf" for name, x in options.items() if isinstance(x, float) and x == np.inf}
+    return json.dumps(
+        {**options, **infinite}, default=lambda x: np.asarray(x).tolist(), allow_nan=False
+    )
 
 
 def make_node(

@@ -68,6 +68,7 @@ inline ir::Kernel descent_kernel(const Limits& limits) {
                                 builder.parameter("all_bias"), builder.parameter("shift")};
   const Int clip = group_number(builder) * builder.threads() + builder.thread_id();
   builder.when(clip < builder.parameter("clip_count"), [&] {
+    builder.comment("Each clip's length at the next lower rate");
     const auto clips = descent.of({table[4 * clip], table[4 * clip + 1], table[4 * clip + 2], 0});
     for (int which = 0; which < 2; ++which) {
       const auto& [stored, length, frames, live_frames] = clips[which];
