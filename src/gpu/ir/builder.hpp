@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -93,6 +94,8 @@ class Builder {
   /// Adds a prefetch to each load of the block. Only that remains of a load whose value is unused.
   void prefetch(const Block& loads);
   void comment(std::string text);
+  /// For code that is unrolled: only before its first copy.
+  void comment_once(const std::string& text);
   void atomic_max(const Memory<std::uint32_t>& memory, Int index, UInt value);
 
   /// The kernel, without what no store depends on.
@@ -130,6 +133,7 @@ class Builder {
 
   Kernel kernel_;
   std::vector<Scope> scopes_;
+  std::set<std::string> comments_;
   int float_table_ = -1;
   int int_table_ = -1;
   bool prefetches_ = false;

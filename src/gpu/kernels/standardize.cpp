@@ -173,6 +173,7 @@ ir::Kernel standardize_kernel(const Fusion& fusion, bool in_place, const Limits&
     }
   });
 
+  builder.comment("Each value less its row's mean, and perhaps over the row's deviation");
   const Gain gain(all, options);
   const Int end = select(apply && rows.is_owned, in_place ? clip.frames : out_frames, 0);
   rows.for_each(source, end, [&](Int frame, Float x) {

@@ -9,6 +9,7 @@
 namespace hopsize::gpu {
 
 inline Complex raised(const Complex& z, const stage::Power& power) {
+  explain(z, "The power of each bin");
   const Float base = squared_magnitude(z, literal(power.epsilon));
   return {
       power_of(power.floor > 0 ? at_least(base, literal(power.floor)) : base, power.exponent / 2),
