@@ -22,11 +22,11 @@ COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 
 SUITES = test-thorough test-huge test-cluster
 SLOW = lint-alone sanitize-thread $(SUITES) test-arm test-embedding test-packages \
-  test-windows test-macos test-wasm test-engines lint-workflow
+  test-windows test-macos test-wasm test-engines test-makers lint-workflow
 
 .PHONY: all demo configure-all stub test $(SUITES) test-all lint lint-alone sanitize test-arm \
   test-embedding sources dist test-packages test-windows test-macos lint-workflow bench clean \
-  wasm site web test-wasm ggml-examples test-engines bench-engines
+  wasm site web test-wasm ggml-examples test-engines bench-engines test-makers
 
 all:
 	$(CONFIGURE)
@@ -129,6 +129,12 @@ ggml-examples: configure-all
 
 test-engines: ggml-examples
 	PYTHONPATH="$$HOPSIZE_BUILD/python" .venv/bin/python -m pytest -q -ra tests/engines
+
+test-makers: configure-all
+	$(COMPILE) --target hopsize_python
+	.venv/bin/python -m pip install --quiet --no-deps --upgrade --target "$(BUILD)/makers" \
+	  --requirement tests/makers/requirements.txt
+	PYTHONPATH="$$HOPSIZE_BUILD/python:$$HOPSIZE_BUILD/makers" .venv/bin/python -m pytest -q -ra tests/makers
 
 # conda-forge's whisper.cpp needs its own, newer C++ library.
 bench-engines: ggml-examples wasm

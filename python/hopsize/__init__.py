@@ -25,8 +25,8 @@ from ._cross import coherence, csd, csd_matrix
 from ._decibels import amplitude_to_db, power_to_db
 from ._descriptors import descriptors
 from ._features import features
-from ._griffin_lim import griffinlim
 from ._fft import hilbert, irfft, rfft
+from ._griffin_lim import griffinlim
 from ._load import info, load
 from ._music import cqt
 from ._overlap_streams import Col2ImStream, SynthesisStream

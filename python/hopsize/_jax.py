@@ -37,7 +37,9 @@ jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(False), platform="cpu")
 jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(True), platform="CUDA")
 
 # Their plans are not all that they compute. Any other plan refuses by itself.
-_WITHOUT_GRADIENT = dict.fromkeys(("welch", "peaks", "estimate", "estimate_peaks"), "Welch's estimate") | {
+_WITHOUT_GRADIENT = dict.fromkeys(
+    ("welch", "peaks", "estimate", "estimate_peaks"), "Welch's estimate"
+) | {
     "two_sided": "a two-sided stft",
     "hilbert": "hilbert",
     "griffinlim": "Griffin-Lim",

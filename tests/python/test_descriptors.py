@@ -79,10 +79,7 @@ def test_options(device, speech, name, options):
     actual = getattr(hs.feature, name)(y, device=device, **options)
     if options.get("p") == 12:
         # librosa overflows in float32.
-        assert (
-            error(actual, librosa.feature.spectral_bandwidth(y=wide(y), **options))
-            < 1e-4
-        )
+        assert error(actual, librosa.feature.spectral_bandwidth(y=wide(y), **options)) < 1e-4
     else:
         assert_judged(name, actual, y, **options)
 
