@@ -24,11 +24,12 @@ void list_presets() {
   std::cout << fmt::format(kRow, "preset", "rate", "n_fft", "hop", "result");
   for (const std::string& name : presets()) {
     const AnalysisOptions options = preset(name);
-    const int mels = detail::make_plan(options).output().count;
+    const detail::Plan plan = detail::make_plan(options);
+    const int mels = plan.output().count;
     const std::string frames =
         options.fixed_frames ? std::to_string(*options.fixed_frames) : "frames";
     std::cout << fmt::format(
-        kRow, name, options.sr, options.framing.n_fft, options.framing.hop_length.value(),
+        kRow, name, options.sr, options.framing.n_fft, plan.hop(),
         options.layout == Layout::frames_last ? fmt::format("[{}, {}]", mels, frames)
                                               : fmt::format("[{}, {}]", frames, mels));
   }

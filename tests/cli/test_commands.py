@@ -80,11 +80,13 @@ def test_every_listed_preset_gives_its_listed_shape(hopsize, folder):
     )
     assert ("whisper-128", "16000", "160", "128, frames") in rows
     for name, rate, hop, axes in rows:
+        # Of one second, less those that a window's length leaves out.
+        frames = np.array([-4, 2]) + int(rate) / int(hop)
         result = hopsize("features", "in.wav", "--preset", name, "-o", "out.npy")
         assert result.returncode == 0, result.stderr
         for axis, extent in zip(axes.split(", "), np.load(folder / "out.npy").shape, strict=True):
             assert (
-                abs(extent - int(rate) / int(hop)) <= 2 if axis == "frames" else extent == int(axis)
+                frames[0] < extent <= frames[1] if axis == "frames" else extent == int(axis)
             )
 
 
