@@ -44,7 +44,7 @@ def speed_ups(rig: Rig) -> dict[str, Any]:
     from hopsize._extractors import FAMILIES
     from hopsize.transformers import fuse
 
-    record = {}
+    record: dict[str, Any] = {}
     warnings.filterwarnings("ignore", ".*mel filter")
     recordings = audio.clips(rig.settings.audio, len(_SECONDS))
     for name in FAMILIES:

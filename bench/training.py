@@ -14,7 +14,7 @@ from .losses import reference_loss
 from .rig import Rig, isolated
 from .settings import Settings
 
-_MELS = {"sample_rate": 22050, "n_fft": 1024, "hop_length": 256, "n_mels": 80}
+_MELS: dict[str, Any] = {"sample_rate": 22050, "n_fft": 1024, "hop_length": 256, "n_mels": 80}
 _STEPS = 400
 _STRETCH = 50
 

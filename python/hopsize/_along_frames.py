@@ -137,9 +137,9 @@ def onset_strength(
         unsupported("aggregate", aggregate, "the bands' rises are averaged")
     if flag("detrend", detrend):
         unsupported("detrend", detrend, "filter the result")
-    how = {"device": device, "threads": threads}
+    how: dict[str, Any] = {"device": device, "threads": threads}
     if S is None:
-        framing = {"y": y, "sr": sr, "n_fft": n_fft, "hop_length": hop_length}
+        framing: dict[str, Any] = {"y": y, "sr": sr, "n_fft": n_fft, "hop_length": hop_length}
         mels = (
             melspectrogram(**framing, **options, **how)
             if feature is None

@@ -67,11 +67,11 @@ def _plan(name: str, device: str, given: Given) -> Plan:
 def _of_magnitudes(name: str, given: Given) -> Tensor:
     source = spectrogram_of(given)
     keywords = _shared_keywords(given) | _own_keywords(name, given) | {"win_length": None}
-    if keywords["n_fft"] is None or keywords["n_fft"] // 2 + 1 != source.shape[-2]:
+    size: Any = keywords["n_fft"]
+    if size is None or size // 2 + 1 != source.shape[-2]:
         if name == "rms":
             raise ValueError(
-                f"S has shape {source.shape}, but frame_length={keywords['n_fft']} needs "
-                f"{keywords['n_fft'] // 2 + 1} bins"
+                f"S has shape {source.shape}, but frame_length={size} needs {size // 2 + 1} bins"
             )
         keywords["n_fft"] = 2 * (source.shape[-2] - 1)
     if name != "rms" and source.has_views and (source.native < 0).any():
@@ -276,6 +276,7 @@ def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 def _arguments(name: str, own: Mapping[str, Any], shared: Given) -> Given:
+    known: tuple[str, ...]
     if name == "mfcc":
         function, known = _analysis.mfcc, (*_OF_CEPSTRA, *_OF_MELS, "ref", "top_db")
     elif name in _KEYWORDS:

@@ -24,7 +24,7 @@ def usual_clips(extractor: Any, arguments: Any, keywords: dict[str, Any]) -> lis
     """If they are float32 arrays, to be padded to the longest, and nothing else is asked."""
     usual = {"padding": (True, "longest"), "sampling_rate": (extractor.sampling_rate,)}
     given = [*arguments, keywords.get("raw_speech", keywords.get("audio"))][0]
-    clips = list(given) if isinstance(given, (list, tuple)) else [given]
+    clips: list[Any] = list(given) if isinstance(given, (list, tuple)) else [given]
     kinds = {(np.ndim(clip) if hasattr(clip, "dtype") else 0) for clip in clips}
     is_usual = (
         not arguments[1:]

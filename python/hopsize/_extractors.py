@@ -35,7 +35,7 @@ _WINDOWS = {
 }
 
 
-def _mels(sr: int, n_fft: int, own: Any, n_mels: int, **bank: Any) -> _Options:
+def _mels(sr: int, n_fft: int, own: Any, n_mels: int, /, **bank: Any) -> _Options:
     """`own` is an extractor's filters, [bins, mels], or None."""
     bank |= {"n_mels": n_mels, "allow_empty": True}
     if own is not None:
@@ -48,7 +48,7 @@ def _mels(sr: int, n_fft: int, own: Any, n_mels: int, **bank: Any) -> _Options:
     return {"sr": sr, "n_fft": n_fft} | bank
 
 
-def _true_mels(sr: int, n_fft: int, own: Any, n_mels: int, **bank: Any) -> _Options:
+def _true_mels(sr: int, n_fft: int, own: Any, n_mels: int, /, **bank: Any) -> _Options:
     """For filters that put each bin at its true frequency."""
     bank = bank | {"n_mels": n_mels, "allow_empty": True} if own is None else {"filters": own.T}
     return {"sr": sr, "n_fft": n_fft} | bank
@@ -228,7 +228,9 @@ def _granite(c: Config) -> FrontEnd:
 def _granite5(c: Config) -> FrontEnd:
     options = _granite_frames(c, c, "num_mel_bins") | {"log_top": c.number("logmel_floor_db", 8)}
     options |= {"deltas": 1, "delta_window": (c.size("delta_win_length", 3, 3) - 1) // 2}
-    return FrontEnd("granite-speech", options, partial(_finishes.granite5, options["hop_length"]))
+    return FrontEnd(
+        "granite-speech", options, partial(_finishes.granite5, int(options["hop_length"]))
+    )
 
 
 def _gemma(c: Config, is_causal: bool) -> FrontEnd:

@@ -30,7 +30,9 @@ def _with_finish(
     if not isinstance(lengths, (list, tuple)):
         raise ValueError(f"{preset!r} takes each clip alone, so its lengths must not be traced")
     rate = analysis.options.get("input_sr") or analysis.sr
-    own = {name: value for name, value in overrides.items() if name != "sr"} | {"input_sr": None}
+    own: dict[str, Any] = {name: value for name, value in overrides.items() if name != "sr"} | {
+        "input_sr": None
+    }
     plain = preset.without_finish()
 
     def at_own_rate(clips: Tensor) -> Tensor:

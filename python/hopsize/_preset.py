@@ -92,6 +92,7 @@ class Preset:
         return preset
 
     def without_finish(self) -> "Preset":
+        """Without `pad_to`, and a configuration's steps that depend on a clip's length."""
         plain = copy.copy(self)
         plain.finish = plain.pad_to = None
         return plain

@@ -87,6 +87,11 @@ class Stream(Producing):
         elif self._is_function:
             given = _arguments(getattr(_analysis, str(name)), options)
             self._whole = getattr(_options, str(name))("cpu", given)
+        elif isinstance(operation, Preset) and operation.finish is not None:
+            raise ValueError(
+                "this configuration has steps that depend on a clip's length, so it cannot be "
+                "streamed exactly: pass its without_finish() to leave them out"
+            )
         elif isinstance(operation, (str, Preset)):
             self._whole = preset_plan(operation, "cpu", options)
         else:

@@ -17,8 +17,8 @@ import pyarrow.parquet
 import ray.data
 from ray.data.datasource import BlockBasedFileDatasink
 
-from ._analysis import features
 from ._checks import count
+from ._features import features
 from ._load import load
 from ._preset import Preset, preset_plan
 

@@ -85,9 +85,7 @@ def test_every_listed_preset_gives_its_listed_shape(hopsize, folder):
         result = hopsize("features", "in.wav", "--preset", name, "-o", "out.npy")
         assert result.returncode == 0, result.stderr
         for axis, extent in zip(axes.split(", "), np.load(folder / "out.npy").shape, strict=True):
-            assert (
-                frames[0] < extent <= frames[1] if axis == "frames" else extent == int(axis)
-            )
+            assert frames[0] < extent <= frames[1] if axis == "frames" else extent == int(axis)
 
 
 @pytest.mark.parametrize(

@@ -267,3 +267,12 @@ def test_a_fused_extractor_pads_as_a_collator_asks(kind, side):
     ]:
         batches = [{"input_features": list(rows), "ids": [7, 8, 9]} for _ in range(2)]
         assert_alike(ours.pad(batches[0], **options), theirs.pad(batches[1], **options), 1e-30)
+
+
+def test_a_configuration_streams_exactly_or_not_at_all(clips):
+    with pytest.raises(ValueError, match="without_finish"):
+        hs.Stream(preset_of("Gemma4Audio"))
+    for preset in (preset_of("Gemma4Audio").without_finish(), preset_of("Gemma3nAudio")):
+        stream = hs.Stream(preset)
+        parts = [stream.push(chunk) for chunk in np.split(clips[1], [100, 9000])]
+        assert_same(np.concatenate([*parts, stream.finish()]), hs.features(clips[1], preset))

@@ -57,7 +57,11 @@ class GriffinLim(torch.nn.Module):
             and not signal.requires_grad
             and torch.autograd.forward_ad._current_level < 0
         ):
-            rounds = {"n_iter": self.n_iter, "momentum": self.momentum, "pad_mode": "reflect"}
+            rounds: dict[str, Any] = {
+                "n_iter": self.n_iter,
+                "momentum": self.momentum,
+                "pad_mode": "reflect",
+            }
             how = {"length": self.length, "threads": torch.get_num_threads()}
             return griffinlim(sizes, init=signal, **framing, **rounds, **how)
         ahead = signal

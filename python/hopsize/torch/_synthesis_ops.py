@@ -28,6 +28,7 @@ def _bind_synthesis(
     hop_length: int,
     padding: str,
     normalized: str,
+    *,
     kind: str = "istft",
 ) -> Call:
     """The window, a tensor or else the name, is the one that the forward transform used."""
