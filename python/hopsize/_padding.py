@@ -28,15 +28,15 @@ def _ramped(signal: Array, width: int) -> Tensor:
 
 def padded(signal: Array, given: Given) -> tuple[Array, Given]:
     """The signal and the arguments, as a plan takes them."""
-    mode = given["pad_mode"]
-    if mode not in (*_OF_A_COPY, "empty", None):
+    mode = given.get("pad_mode", "constant")
+    if mode not in (*_OF_A_COPY, "empty", None) or "center" not in given:
         return signal, given
     is_used = flag("center", given["center"]) and signal.shape[-1] > 0
     if mode == "empty" or not is_used:
         return signal, {**given, "pad_mode": "constant"}
     if mode is None:
         return signal, given
-    if given["preemphasis"] != 0:
+    if given.get("preemphasis", 0) != 0:
         unsupported("preemphasis", given["preemphasis"], f"pad_mode={mode!r} would come before it")
     name = "n_fft" if "n_fft" in given else "frame_length"
     width = count(name, given[name], 2, 2**20) // 2

@@ -9,7 +9,7 @@ from torch import Tensor
 from .._griffin_lim import griffinlim
 from ._functions import istft, stft
 from ._kernels import real_dtype
-from ._registry import is_plain
+from ._registry import is_plain, is_transformed
 
 
 class GriffinLim(torch.nn.Module):
@@ -52,11 +52,9 @@ class GriffinLim(torch.nn.Module):
         make = torch.rand if self.rand_init else torch.ones
         angles = make(sizes.shape, dtype=sizes.dtype.to_complex(), device=sizes.device)
         signal = istft(sizes * angles, length=self.length, **framing)
-        if (
-            is_plain(sizes)
-            and not signal.requires_grad
-            and torch.autograd.forward_ad._current_level < 0
-        ):
+        is_captured = sizes.is_cuda and not torch.compiler.is_compiling()
+        is_captured = is_captured and torch.cuda.is_current_stream_capturing()
+        if is_plain(sizes) and not (signal.requires_grad or is_transformed() or is_captured):
             rounds: dict[str, Any] = {
                 "n_iter": self.n_iter,
                 "momentum": self.momentum,

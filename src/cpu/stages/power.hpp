@@ -33,13 +33,16 @@ template <class T>
 void add(Pipeline<T>& pipeline, const stage::PowerGradient& gradient, const Values& input) {
   const Simd<T>& simd = pipeline.simd;
   const auto apply = [&simd, power = gradient.power, count = input.count,
+                      is_direct = gradient.common_weight() == 1,
                       sources = Weighting<T>(gradient.sources)](Work<T>& work) {
     const int lanes = simd.lanes;
     T* const bins = work.values.data;
-    T* const gains = work.buffer;
     Scratch scratch;
-    simd.weigh(TileReader<T>(simd, *work.job.second, scratch).read(work.tile).data,
-               sources.bands.data(), count, sources.weights.data(), gains, {});
+    T* gains = TileReader<T>(simd, *work.job.second, scratch).read(work.tile).data;
+    if (!is_direct) {
+      simd.weigh(gains, sources.bands.data(), count, sources.weights.data(), work.buffer, {});
+      gains = work.buffer;
+    }
     if (power.exponent == 2 && power.floor == 0) {
       simd.scale_bins(bins, count, gains, nullptr, nullptr, 0);
       return;

@@ -98,10 +98,8 @@ TileKernel analysis_kernel(const Fusion& fusion, const stage::Clamp* clamp, cons
   }
   std::optional<ForwardTransform> transform;
   Flow flow(group, fusion, place.clip, out.first_frame(), out.frames());
-  flow.sample = [&](Int frame_in_tile, Int index, bool repeats_ends) {
-    const Int position = signal.window_start(out.first_frame() + frame_in_tile) + index;
-    return signal.sample(repeats_ends ? max(min(position, clip.length - 1), 0) : position);
-  };
+  flow.signal = &signal;
+  flow.extent = clip;
   if (transforms) {
     flow_from(transform.emplace(group, frame, signal, out.first_frame(), clip.live_frames), flow);
   } else {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "gpu/kernels/filterbank.hpp"
+#include "gpu/kernels/frame_reader.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -15,7 +16,8 @@ enum class Quantity { squares, crossings, total, moment, floored, octaves, sprea
 /// Sums over each frame. A thread takes a share of one, which the frame's length alone decides.
 class FrameSums {
  public:
-  using Term = std::function<Float(Int frame, Int index)>;
+  /// The samples of a frame that `is_inside` its clip need no checks.
+  using Term = std::function<Float(Int frame, Int index, bool is_inside)>;
 
   /// Bins go to a share in runs, which a roll-off can then skip, and samples in turn.
   FrameSums(Flow& flow, int count, bool of_bins, const std::map<Quantity, Term>& terms)
@@ -29,24 +31,35 @@ class FrameSums {
     Builder& builder = flow.builder;
     parts_.memory = flow.group->recycle(parts_.words());
     totals_.memory = flow.group->recycle(totals_.words());
-    for_each_cell(builder, {parts_.frames, flow.frames, shares, of_bins},
-                  [&](Int frame, Int share) {
-                    std::map<Quantity, Mutable<float>> sums;
-                    for (const auto& entry : terms) {
-                      places_[entry.first] = static_cast<int>(sums.size());
-                      sums[entry.first] = builder.variable<float>("sum", 0);
-                    }
-                    const Int first = of_bins ? share * run : share;
-                    builder.loop("index", first, of_bins ? min(first + run, count) : Int(count),
-                                 of_bins ? 1 : shares, [&](Int index) {
-                                   for (const auto& [quantity, term] : terms) {
-                                     sums[quantity].set(sums[quantity].get() + term(frame, index));
-                                   }
-                                 });
-                    for (const auto& [quantity, sum] : sums) {
-                      parts_.store(frame, share + places_[quantity] * shares, {sum.get(), 0});
-                    }
-                  });
+    for_each_cell(
+        builder, {parts_.frames, flow.frames, shares, of_bins}, [&](Int frame, Int share) {
+          std::map<Quantity, Mutable<float>> sums;
+          for (const auto& entry : terms) {
+            places_[entry.first] = static_cast<int>(sums.size());
+            sums[entry.first] = builder.variable<float>("sum", 0);
+          }
+          const Int first = of_bins ? share * run : share;
+          const auto add_terms = [&](bool is_inside) {
+            builder.loop(
+                "index", first, of_bins ? min(first + run, count) : Int(count),
+                of_bins ? 1 : shares, [&](Int index) {
+                  for (const auto& [quantity, term] : terms) {
+                    sums[quantity].set(sums[quantity].get() + term(frame, index, is_inside));
+                  }
+                });
+          };
+          if (of_bins) {
+            add_terms(true);
+          } else {
+            const Int start = flow.signal->window_start(flow.first_frame + frame);
+            builder.when(
+                flow.signal->is_interior(start, start + (count - 1)), [&] { add_terms(true); },
+                [&] { add_terms(false); });
+          }
+          for (const auto& [quantity, sum] : sums) {
+            parts_.store(frame, share + places_[quantity] * shares, {sum.get(), 0});
+          }
+        });
     flow.group->barrier();
     for_each_cell(
         builder, {parts_.frames, flow.frames, totals_.values, true}, [&](Int frame, Int place) {
@@ -89,7 +102,7 @@ class Describer {
     of_bins_.emplace(flow, count_, true, terms_of_bins());
     of_samples_.emplace(flow, own.samples.n_fft, false, terms_of_samples(flow));
     if (own.spectral_bandwidth) {
-      const FrameSums::Term spread = [this](Int frame, Int bin) {
+      const FrameSums::Term spread = [this](Int frame, Int bin, bool) {
         const Float gap = abs(hertz(bin) - centroid(frame)) * literal(1 / own_.widest_gap());
         return magnitude(frame, bin) * power_of(gap, own_.bandwidth_power);
       };
@@ -161,42 +174,51 @@ class Describer {
   [[nodiscard]] std::map<Quantity, FrameSums::Term> terms_of_bins() const {
     std::map<Quantity, FrameSums::Term> terms;
     if (own_.rms && own_.takes_magnitudes) {
-      terms[Quantity::squares] = [this](Int frame, Int bin) {
+      terms[Quantity::squares] = [this](Int frame, Int bin, bool) {
         const Bool is_end = equal(bin, 0) || equal(bin * 2, own_.n_fft);
         const Float x = stored(frame, bin);
         return x * x * select(is_end, Float(1), 2) * literal(own_.share_of(0));
       };
     }
     if (own_.spectral_centroid || own_.spectral_bandwidth || own_.spectral_rolloff) {
-      terms[Quantity::total] = [this](Int frame, Int bin) { return magnitude(frame, bin); };
-      terms[Quantity::moment] = [this](Int frame, Int bin) {
+      terms[Quantity::total] = [this](Int frame, Int bin, bool) { return magnitude(frame, bin); };
+      terms[Quantity::moment] = [this](Int frame, Int bin, bool) {
         return magnitude(frame, bin) * hertz(bin);
       };
     }
     if (own_.spectral_flatness) {
-      const auto floored = [this](Int frame, Int bin) {
+      const auto floored = [this](Int frame, Int bin, bool) {
         const double exponent = own_.flatness_power / (own_.takes_magnitudes ? 1 : 2);
         return at_least(power_of(stored(frame, bin), exponent), literal(own_.flatness_floor));
       };
       terms[Quantity::floored] = floored;
-      terms[Quantity::octaves] = [=](Int frame, Int bin) { return log2(floored(frame, bin)); };
+      terms[Quantity::octaves] = [=](Int frame, Int bin, bool) {
+        return log2(floored(frame, bin, true));
+      };
     }
     return terms;
   }
 
   [[nodiscard]] std::map<Quantity, FrameSums::Term> terms_of_samples(const Flow& flow) const {
     std::map<Quantity, FrameSums::Term> terms;
+    const auto sample = [&flow](Int frame, Int index, bool is_inside, bool repeats_ends) {
+      const Int position = flow.signal->window_start(flow.first_frame + frame) + index;
+      return is_inside
+                 ? flow.signal->interior_sample(position)
+                 : flow.signal->sample(repeats_ends ? max(min(position, flow.extent.length - 1), 0)
+                                                    : position);
+    };
     if (own_.rms && !own_.takes_magnitudes) {
-      terms[Quantity::squares] = [&flow](Int frame, Int index) {
-        const Float x = flow.sample(frame, index, false);
+      terms[Quantity::squares] = [sample](Int frame, Int index, bool is_inside) {
+        const Float x = sample(frame, index, is_inside, false);
         return x * x;
       };
     }
     if (own_.zero_crossing_rate) {
-      terms[Quantity::crossings] = [&flow, this](Int frame, Int index) {
+      terms[Quantity::crossings] = [sample, this](Int frame, Int index, bool is_inside) {
         const auto is_below = [&](Int at) {
-          return select(flow.sample(frame, at, true) < literal(-own_.crossing_threshold), Float(1),
-                        0);
+          return select(sample(frame, at, is_inside, true) < literal(-own_.crossing_threshold),
+                        Float(1), 0);
         };
         return abs(is_below(index) - is_below(max(index - 1, 0)));
       };

@@ -8,6 +8,8 @@
 
 namespace hopsize::gpu {
 
+class PaddedSignal;
+
 /// The values that one stage hands to the next in a kernel under construction. Nothing is recorded
 /// until something asks for them, so that stages fuse.
 class Flow {
@@ -53,11 +55,11 @@ class Flow {
   Group* group = nullptr;
   Int first_frame;
   Int frames;
-  /// In an array_kernel: the clip, and where its first result's items start.
+  /// The clip, and in an array_kernel where its first result's items start.
   Clip extent = {};
   Int first_start;
-  /// In an analysis: a sample under a frame's window; or past the clip's ends the nearest one.
-  std::function<Float(Int frame_in_tile, Int index, bool repeats_ends)> sample;
+  /// In an analysis: the signal that its frames are cut from.
+  const PaddedSignal* signal = nullptr;
 
   /// The values come from one of these two: any cell from memory, or each cell once.
   Cell at;

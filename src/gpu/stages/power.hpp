@@ -21,9 +21,15 @@ inline void fuse(Flow& flow, const stage::Power& power) {
 }
 
 /// The sum that each bin's source takes over the job's second array.
-inline Flow::Cell gains_of(Flow& flow, const std::vector<Filter>& sources) {
+inline Flow::Cell gains_of(Flow& flow, const stage::PowerGradient& stage) {
   Builder& builder = flow.builder;
   const Flow::Cell gradient = flow.second();
+  if (const std::optional<double> weight = stage.common_weight()) {
+    return [gradient, factor = literal(*weight)](Int frame, Int bin) {
+      return Complex{gradient(frame, bin).re * factor, 0};
+    };
+  }
+  const std::vector<Filter>& sources = stage.sources;
   // Every bin has as many taps. Spare ones come first, where they stay inside the gradient.
   int taps = 1;
   for (const Filter& source : sources) {
@@ -55,8 +61,8 @@ inline Flow::Cell gains_of(Flow& flow, const std::vector<Filter>& sources) {
 }
 
 inline void fuse(Flow& flow, const stage::PowerGradient& gradient) {
-  flow.map([&power = gradient.power, gain = gains_of(flow, gradient.sources)](const Complex& z,
-                                                                              Int frame, Int bin) {
+  flow.map([&power = gradient.power, gain = gains_of(flow, gradient)](const Complex& z, Int frame,
+                                                                      Int bin) {
     Float factor = gain(frame, bin).re;
     if (power.exponent != 2 || power.floor > 0) {
       const Float base = squared_magnitude(z, literal(power.epsilon)).named("base");

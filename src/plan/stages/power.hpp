@@ -29,6 +29,18 @@ struct PowerGradient {
   std::vector<Filter> sources;
 
   [[nodiscard]] static Facts facts(const Values& input) { return {input}; }
+
+  /// If each bin's source is the value of its own number, the weight that they all have.
+  [[nodiscard]] std::optional<double> common_weight() const {
+    for (int bin = 0; bin < std::ssize(sources); ++bin) {
+      const Filter& source = sources[bin];
+      if (source.first_bin != bin || source.weights.size() != 1 ||
+          source.weights != sources[0].weights) {
+        return std::nullopt;
+      }
+    }
+    return sources[0].weights[0];
+  }
 };
 
 void Power::add_adjoint(auto& adjoint, const Values& input) const {
