@@ -204,6 +204,10 @@ void add_analysis(Program& program, const AnalysisOptions& options, std::optiona
     const Formula rows = has_moments ? max(section.results, gpu::kMomentWords) : section.results;
     cells = max(cells, rows * section.pass.output.count);
   }
+  if (takes_lengths && options.constant_q) {
+    // Its lower rates then have room for all that the last frame could reach.
+    cells = max(cells, samples / 2 + (reach.span + reach.hop));
+  }
   piece.clips = program.ask_clips({takes_lengths ? max(cells, kClipWords) : cells});
   const detail::Values& values = plan.output();
   piece.input() =

@@ -61,7 +61,7 @@ struct Descent {
 /// The same for a table of clips.
 inline ir::Kernel descent_kernel(const Limits& limits) {
   Builder builder("descend", group_threads(limits));
-  const ir::Memory<int> table = builder.binding<int>("clips", ir::Space::input);
+  const ir::Memory<int> table = builder.binding<int>("clip_table", ir::Space::input);
   const std::array results = {builder.binding<int>("resampled", ir::Space::output),
                               builder.binding<int>("framed", ir::Space::output)};
   const Descent<Int> descent = {builder.parameter("factor"), builder.parameter("own_bias"),
@@ -125,7 +125,7 @@ inline Level next_level(Piece& piece, const Section& own, const detail::Plan& re
     Launch launch(launcher, piece.kernel(own, 0, [](const Context& fitted) {
       return descent_kernel(fitted.limits);
     }));
-    launch.bind("clips", *level.clip_table).set("clip_count", piece.clips);
+    launch.bind("clip_table", *level.clip_table).set("clip_count", piece.clips);
     level.clip_table = launcher.scratch("resampled_clips", 4 * piece.clips, number);
     next.clip_table = launcher.scratch("framed_clips", 4 * piece.clips, number);
     launch.bind("resampled", *level.clip_table).bind("framed", *next.clip_table);
