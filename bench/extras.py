@@ -15,6 +15,7 @@ from . import audio
 from .back_ends import back_ends, transfers
 from .commands import commands
 from .corpus import corpus
+from .descriptors import descriptors
 from .extractors import speed_ups
 from .growth import growth
 from .losses import training_step
@@ -23,6 +24,7 @@ from .random_sizes import random_sizes
 from .resampling import resampling
 from .rig import Rig, isolated
 from .settings import Settings
+from .signals import signals
 from .streaming import push_times
 from .sweep import sweep
 from .training import steps, vocoder
@@ -108,11 +110,13 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "push": push_times,
     "resampling": resampling,
     "music": music,
+    "signals": signals,
     "commands": commands,
     "corpus": corpus,
     "transfers": transfers,
     "back-ends": back_ends,
     "loss": training_step,
+    "descriptors": descriptors,
     "training": steps,
     "vocoder": vocoder,
     "extractors": speed_ups,

@@ -3,8 +3,10 @@
 #include <limits>
 #include <stdexcept>
 
+#include "plan/along_frames.hpp"
 #include "plan/checks.hpp"
 #include "plan/music_plans.hpp"
+#include "plan/names.hpp"
 #include "plan/recipes.hpp"
 
 namespace hopsize::python {
@@ -58,6 +60,16 @@ Operation::Operation(std::string_view kind, KeywordValues keywords, Device devic
     run_stages(detail::make_chroma_plan(from_keywords<AnalysisOptions>(keywords)));
   } else if (kind == "tuning" || kind == "tuning_of_spectra") {
     estimate_tuning(keywords, kind == "tuning" ? Form::samples : Form::frames);
+  } else if (kind == "descriptors_of_bins") {
+    run_stages(detail::describe_magnitudes(from_keywords<AnalysisOptions>(keywords)));
+  } else if (kind == "delta") {
+    run_stages(make_plan(from_keywords<detail::DeltaOptions>(keywords)));
+  } else if (kind == "flux") {
+    run_stages(make_plan(from_keywords<detail::FluxOptions>(keywords)));
+  } else if (kind == "pcen") {
+    run_stages(make_plan(from_keywords<detail::PcenOptions>(keywords)));
+  } else if (kind == "griffinlim") {
+    find_phases(keywords);
   } else if (kind == "resample") {
     resample(keywords);
   } else if (kind == "istft" || kind == "log_polar") {
@@ -66,6 +78,11 @@ Operation::Operation(std::string_view kind, KeywordValues keywords, Device devic
     transform(keywords, kind == "irfft");
   } else if (kind == "welch" || kind == "peaks") {
     estimate(std::move(keywords), kind == "peaks");
+  } else if (kind == "estimate" || kind == "estimate_peaks") {
+    const auto peaks = from_keywords<PeakOptions>(take(keywords, {"mode", "interpolate"}));
+    estimate_across(keywords, kind == "estimate" ? std::nullopt : std::optional(peaks));
+  } else if (kind == "two_sided" || kind == "hilbert") {
+    give_both_sides(keywords, kind == "hilbert");
   } else if (kind == "col2im") {
     add_columns(std::move(keywords));
   } else {
@@ -137,15 +154,32 @@ void Operation::synthesize(const KeywordValues& keywords, MagnitudeScale scale) 
   };
 }
 
-void Operation::transform(const KeywordValues& keywords, bool is_inverse) {
+/// A second input is the signal to start from.
+void Operation::find_phases(const KeywordValues& keywords) {
+  const auto options = from_keywords<GriffinLimOptions>(keywords);
+  plan_ = std::make_shared<Plan>(make_plan(options.synthesis));
+  input_form = Form::frames;
+  result_form = Form::samples;
+  const GriffinLim search(options, device_);
+  results_ = [search](std::int64_t frames) { return search.samples(frames); };
+  run_ = [search](const Call& call) {
+    search.run(call.inputs[0], call.results[0],
+               call.inputs.size() > 1 ? std::optional(call.inputs[1]) : std::nullopt,
+               call.clips.seed.value_or(0), call.how);
+  };
+}
+
+void Operation::transform(KeywordValues keywords, bool is_inverse) {
+  const auto norm = detail::from_name<FftNorm>(
+      std::get<std::string>(take(keywords, {"norm"}).at("norm")), "norm");
   const int size = from_keywords<SynthesisOptions>(keywords).n_fft;
-  run_ = [fft = RealFft(size, device_), is_inverse](const Call& call) {
+  run_ = [fft = RealFft(size, device_, norm), is_inverse](const Call& call) {
     (fft.*(is_inverse ? &RealFft::inverse : &RealFft::forward))(call.inputs[0], call.results[0],
                                                                 call.how);
   };
-  plan_ = std::make_shared<Plan>(is_inverse
-                                     ? make_plan(detail::plain_inverse(size))
-                                     : make_plan(detail::plain_transform(size, DataType::float32)));
+  plan_ = std::make_shared<Plan>(
+      is_inverse ? make_plan(detail::plain_inverse(size, norm))
+                 : make_plan(detail::plain_transform(size, DataType::float32, norm)));
   input_form = is_inverse ? Form::item : Form::samples;
   result_form = is_inverse ? Form::samples : Form::item;
 }

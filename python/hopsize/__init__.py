@@ -18,11 +18,15 @@ Bad arguments raise `ValueError`, and a device that is absent or fails raises `R
 `hopsize.torch`, `hopsize.transformers` and `hopsize.ray` each import their framework.
 """
 
-from . import _core, feature, filters
+from . import _core, feature, filters, onset
+from ._along_frames import pcen
 from ._analysis import bands, frame, melspectrogram, mfcc, spectrogram, stft
+from ._cross import coherence, csd, csd_matrix
 from ._decibels import amplitude_to_db, power_to_db
+from ._descriptors import descriptors
 from ._features import features
-from ._fft import irfft, rfft
+from ._fft import hilbert, irfft, rfft
+from ._griffin_lim import griffinlim
 from ._load import info, load
 from ._music import cqt
 from ._overlap_streams import Col2ImStream, SynthesisStream
@@ -39,21 +43,26 @@ from ._units import (
     mel_frequencies,
     time_to_frames,
 )
-from ._welch import welch, welch_peaks
-from ._welch_stream import WelchStream
+from ._welch import periodogram, welch, welch_peaks
+from ._welch_stream import CrossStream, WelchStream
 
 __all__ = [
     "Col2ImStream",
+    "CrossStream",
     "Preset",
     "Stream",
     "SynthesisStream",
     "WelchStream",
     "amplitude_to_db",
     "bands",
+    "coherence",
     "col2im_1d",
     "cqt",
+    "csd",
+    "csd_matrix",
     "db_to_amplitude",
     "db_to_power",
+    "descriptors",
     "devices",
     "estimate_tuning",
     "feature",
@@ -62,6 +71,8 @@ __all__ = [
     "filters",
     "frame",
     "frames_to_time",
+    "griffinlim",
+    "hilbert",
     "info",
     "irfft",
     "istft",
@@ -70,6 +81,9 @@ __all__ = [
     "mel_frequencies",
     "melspectrogram",
     "mfcc",
+    "onset",
+    "pcen",
+    "periodogram",
     "power_to_db",
     "presets",
     "resample",

@@ -36,6 +36,15 @@ _TARGET = "hopsize_1"
 jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(False), platform="cpu")
 jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(True), platform="CUDA")
 
+# Their plans are not all that they compute. Any other plan refuses by itself.
+_WITHOUT_GRADIENT = dict.fromkeys(
+    ("welch", "peaks", "estimate", "estimate_peaks"), "Welch's estimate"
+) | {
+    "two_sided": "a two-sided stft",
+    "hilbert": "hilbert",
+    "griffinlim": "Griffin-Lim",
+}
+
 
 def is_traced(native: Any) -> bool:
     return isinstance(native, jax.core.Tracer)
@@ -122,8 +131,8 @@ def _gradients(
     source, x = inputs[0], arrays[0]
     real = "float64" if source.dtype in ("float64", "complex128") else "float32"
     complex_ = "complex128" if real == "float64" else "complex64"
-    if plan.kind in ("welch", "peaks"):
-        raise NotImplementedError("hopsize has no gradient for Welch's estimate")
+    if plan.kind in _WITHOUT_GRADIENT:
+        raise NotImplementedError(f"hopsize has no gradient for {_WITHOUT_GRADIENT[plan.kind]}")
     if plan.kind == "decibels":
         rows = source.clips, *source.clip_shape
         wide = complex_ if jnp.iscomplexobj(x) else real

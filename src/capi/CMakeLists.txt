@@ -3,5 +3,6 @@ target_sources(hopsize_core PRIVATE
   devices.cpp
   options.cpp
   plans.cpp
+  signals.cpp
   streams.cpp
   tuning.cpp)

@@ -111,7 +111,9 @@ hopsize_status hopsize_analysis_filters(const hopsize_analysis* plan, double* we
                                         int64_t count) {
   return guarded([&] {
     const std::vector<hopsize::Filter> filters = HOPSIZE_NOT_NULL(plan)->plan.filters();
-    const int64_t bins = plan->options.framing.n_fft / 2 + 1;
+    const hopsize::AnalysisOptions& options = plan->options;
+    const int64_t bins =
+        options.constant_q ? options.constant_q->n_bins : options.framing.n_fft / 2 + 1;
     hopsize::detail::require(count == std::ssize(filters) * bins, "count=", count, " must be ",
                              filters.size(), " filters times ", bins, " bins");
     for (const hopsize::Filter& filter : filters) {
@@ -212,6 +214,15 @@ hopsize_status hopsize_synthesis_run(const hopsize_synthesis* plan, const hopsiz
                                      const hopsize_array* out, const hopsize_run_options* how) {
   return guarded([&] {
     HOPSIZE_NOT_NULL(plan)->plan.run(HOPSIZE_VIEW(spectra), HOPSIZE_VIEW(out), run_options(how));
+  });
+}
+
+hopsize_status hopsize_griffin_lim(const hopsize_options* options, const hopsize_device* device,
+                                   const hopsize_array* magnitudes, int32_t seed,
+                                   const hopsize_array* out, const hopsize_run_options* how) {
+  return guarded([&] {
+    hopsize::GriffinLim(read_options<hopsize::GriffinLimOptions>(options), device_of(device))
+        .run(HOPSIZE_VIEW(magnitudes), HOPSIZE_VIEW(out), {}, seed, run_options(how));
   });
 }
 

@@ -1,5 +1,6 @@
 target_sources(hopsize_core PRIVATE
   adjoint.cpp
+  along_frames.cpp
   analysis_plan.cpp
   band_levels.cpp
   chroma_plan.cpp
@@ -7,12 +8,14 @@ target_sources(hopsize_core PRIVATE
   constant_q_plan.cpp
   dct.cpp
   decibel_plan.cpp
+  describe_plan.cpp
   factorization.cpp
   filterbanks.cpp
   framing.cpp
   keywords.cpp
   plan.cpp
   presets.cpp
+  real_fft_plan.cpp
   recipes.cpp
   resample_plan.cpp
   stages/constant_q.cpp
@@ -22,5 +25,7 @@ target_sources(hopsize_core PRIVATE
   stages/transform.cpp
   synthesis_plan.cpp
   tuning_plan.cpp
+  two_sided_plan.cpp
   welch_plan.cpp
+  window_designs.cpp
   windows.cpp)

@@ -2,6 +2,7 @@
 
 #include "plan/keywords.hpp"
 
+#include "plan/along_frames.hpp"
 #include "plan/keyword_table.hpp"
 #include "plan/recipes.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 void window_rows(KeywordTable& table, Window& window) {
   table.row("window", window, "Periodic, unless its name ends in _symmetric; or its values");
   table.row("kaiser_beta", window.beta, "The Kaiser window's parameter");
+  table.row("window_parameters", window.parameters, "Those of another window, in SciPy's order");
 }
 
 /// What analysis and synthesis share.
@@ -54,6 +56,7 @@ void filter_rows(KeywordTable& table, AnalysisOptions& options) {
   mel("fmax", &MelFilters::fmax, "Where they end; none is half the rate");
   mel("mel_scale", &MelFilters::scale, "How they are spaced");
   mel("mel_norm", &MelFilters::norm, "Equal areas, or peaks of 1");
+  mel("mel_norm_order", &MelFilters::norm_order, "In place of that: the p of a p-norm of 1");
   mel("allow_empty", &MelFilters::allow_empty, "No warning about filters that cover no bin");
 }
 
@@ -91,6 +94,29 @@ void rows(KeywordTable& table, TuningOptions& options) {
   rows(table, options.framing);
 }
 
+void rows(KeywordTable& table, Descriptors& own) {
+  table.heading("Descriptors");
+  table.row("rms", own.rms, "The root mean square of a frame's samples");
+  table.row("zero_crossing_rate", own.zero_crossing_rate, "The share of them that change sign");
+  table.row("spectral_centroid", own.spectral_centroid, "The mean frequency");
+  table.row("spectral_bandwidth", own.spectral_bandwidth, "The spread about it");
+  table.row("spectral_rolloff", own.spectral_rolloff,
+            "The frequency that most magnitude lies below");
+  table.row("spectral_flatness", own.spectral_flatness, "The geometric mean over the arithmetic");
+  table.row("spectral_contrast", own.spectral_contrast, "Each octave's peak against its valley");
+  table.row("crossing_threshold", own.crossing_threshold, "Samples this near to 0 are positive");
+  table.row("bandwidth_power", own.bandwidth_power, "The order of the spread");
+  table.row("bandwidth_norm", own.bandwidth_norm, "Divide it by the sum of the magnitudes");
+  table.row("roll_percent", own.roll_percent, "The roll-off's share of that sum");
+  table.row("flatness_floor", own.flatness_floor, "The least value in the flatness's means");
+  table.row("flatness_power", own.flatness_power, "The exponent of the magnitudes there");
+  table.row("contrast_fmin", own.contrast_fmin, "Where the contrast's first octave starts");
+  table.row("contrast_bands", own.contrast_bands, "How many octaves");
+  table.row("contrast_quantile", own.contrast_quantile, "The share of one that is its peak");
+  table.row("contrast_scale", own.contrast_scale, "Their ratio, their difference, or both parts");
+  table.row("frequencies", own.frequencies, "Of the bins, in place of the transform's");
+}
+
 void rows(KeywordTable& table, AnalysisOptions& options) {
   table.heading("Signal");
   table.row("sr", options.sr, "The sample rate, in hertz");
@@ -106,6 +132,7 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
   table.row("power_epsilon", options.power_epsilon, "Added to the squared magnitude");
   table.row("power_floor", options.power_floor, "The least value of that sum");
   filter_rows(table, options);
+  rows(table, options.descriptors);
   note_rows(table, options);
 
   table.heading("Logarithm");
@@ -119,6 +146,7 @@ void rows(KeywordTable& table, AnalysisOptions& options) {
 
   table.heading("Cepstrum");
   const auto dct = table.step("n_mfcc", options.cepstrum, &Cepstrum::n_mfcc, "The DCT's terms");
+  dct("dct_type", &Cepstrum::dct_type, "The DCT's type, 1 to 4");
   dct("orthonormal", &Cepstrum::orthonormal, "Normalize the DCT");
   dct("lifter", &Cepstrum::lifter, "The lifter's length; 0 leaves it out");
   dct("lifter_offset", &Cepstrum::lifter_offset, "Its first term; none follows the mel scale");
@@ -170,6 +198,36 @@ void rows(KeywordTable& table, ResampleOptions& options) {
 
 void rows(KeywordTable& table, SynthesisOptions& options) { frame_shape_rows(table, options); }
 
+void rows(KeywordTable& table, GriffinLimOptions& options) {
+  rows(table, options.synthesis);
+  table.heading("Griffin-Lim");
+  table.row("pad_mode", options.pad_mode, "What the forward transform's padding holds");
+  table.row("n_iter", options.n_iter, "How many rounds");
+  table.row("momentum", options.momentum, "0 is the original algorithm");
+}
+
+void rows(KeywordTable& table, DeltaOptions& options) {
+  table.row("values", options.values, "In a frame");
+  table.row("width", options.width, "The frames that a polynomial is fitted to");
+  table.row("order", options.order, "Of that, and of the derivative");
+}
+
+void rows(KeywordTable& table, FluxOptions& options) {
+  table.row("values", options.values, "In a frame");
+  table.row("lag", options.lag, "The frames between the two that are compared");
+  table.row("max_size", options.max_size, "The earlier one's values that a maximum spans");
+  table.row("delay", options.delay, "Of the result, in frames");
+}
+
+void rows(KeywordTable& table, PcenOptions& options) {
+  table.row("values", options.values, "In a frame");
+  table.row("b", options.b, "A frame's weight in the running mean");
+  table.row("gain", options.gain, "The exponent of that mean");
+  table.row("eps", options.eps, "Added to it first");
+  table.row("bias", options.bias, "Added before compression");
+  table.row("power", options.power, "The compression's exponent");
+}
+
 void rows(KeywordTable& table, WelchOptions& options) {
   table.heading("Segments");
   table.row("fs", options.fs, "The sample rate, in hertz");
@@ -179,6 +237,16 @@ void rows(KeywordTable& table, WelchOptions& options) {
   table.row("nfft", options.nfft, "The transform's size; none is nperseg");
   table.row("detrend", options.detrend, "What is removed from each segment");
   table.row("scaling", options.scaling, "The result's unit");
+}
+
+void rows(KeywordTable& table, EstimatorOptions& options) {
+  rows(table, options.segments);
+  table.heading("Estimate");
+  table.row("estimate", options.estimate, "Of one signal, of two, or of all pairs");
+  table.row("iq", options.iq, "The samples are complex");
+  table.row("sides", options.sides, "Which bins the result has");
+  table.row("average", options.average, "How segments are combined");
+  table.row("channels", options.channels, "Of a matrix");
 }
 
 void rows(KeywordTable& table, PeakOptions& options) {
@@ -218,7 +286,8 @@ void refuse_unknown(const KeywordValues& given, const std::vector<Keyword>& keyw
 void check_kaiser_beta(const KeywordValues& given) {
   const auto window = given.find("window");
   const auto* name = window == given.end() ? nullptr : std::get_if<std::string>(&window->second);
-  require(given.contains("kaiser_beta") == (name != nullptr && name->starts_with("kaiser")),
+  const std::optional<Window> named = name != nullptr ? window_named(*name) : std::nullopt;
+  require(given.contains("kaiser_beta") == (named && takes_beta(named->shape)),
           "a Kaiser window needs its parameter, kaiser_beta, and no other window has one");
 }
 
@@ -250,7 +319,13 @@ HOPSIZE_INSTANTIATE(AnalysisOptions);
 HOPSIZE_INSTANTIATE(BandOptions);
 HOPSIZE_INSTANTIATE(Col2ImOptions);
 HOPSIZE_INSTANTIATE(DecibelOptions);
+HOPSIZE_INSTANTIATE(DeltaOptions);
+HOPSIZE_INSTANTIATE(EstimatorOptions);
+HOPSIZE_INSTANTIATE(FluxOptions);
+HOPSIZE_INSTANTIATE(Framing);
+HOPSIZE_INSTANTIATE(GriffinLimOptions);
 HOPSIZE_INSTANTIATE(MfccOptions);
+HOPSIZE_INSTANTIATE(PcenOptions);
 HOPSIZE_INSTANTIATE(PeakOptions);
 HOPSIZE_INSTANTIATE(ResampleOptions);
 HOPSIZE_INSTANTIATE(SynthesisOptions);

@@ -80,12 +80,12 @@ def test_every_listed_preset_gives_its_listed_shape(hopsize, folder):
     )
     assert ("whisper-128", "16000", "160", "128, frames") in rows
     for name, rate, hop, axes in rows:
+        # Of one second, less those that a window's length leaves out.
+        frames = np.array([-4, 2]) + int(rate) / int(hop)
         result = hopsize("features", "in.wav", "--preset", name, "-o", "out.npy")
         assert result.returncode == 0, result.stderr
         for axis, extent in zip(axes.split(", "), np.load(folder / "out.npy").shape, strict=True):
-            assert (
-                abs(extent - int(rate) / int(hop)) <= 2 if axis == "frames" else extent == int(axis)
-            )
+            assert frames[0] < extent <= frames[1] if axis == "frames" else extent == int(axis)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,10 @@ def test_every_field_of_a_preset_is_a_flag(hopsize):
     hs = pytest.importorskip("hopsize")
     with pytest.raises(ValueError, match="the options are: sr, ") as refusal:
         hs.Preset("clap", unknown=1)
-    fields = set(str(refusal.value).split(": ")[-1].split(", ")) - {"kaiser_beta"}
+    fields = set(str(refusal.value).split(": ")[-1].split(", ")) - {
+        "kaiser_beta",
+        "window_parameters",
+    }
     for command in (["features"], ["export", "features"]):
         flags = re.findall(r"^  --(?:preset-)?(\S+)", hopsize(*command, "--help").stdout, re.M)
         assert fields <= {flag.replace("-", "_") for flag in flags}

@@ -40,6 +40,7 @@ OPERATIONS = {
     "bands": Operation(partial(hs.bands, sr=44100)),
     "cqt": Operation(partial(hs.cqt, fmin="C7", n_bins=14)),
     "chroma_stft": Operation(partial(hs.feature.chroma_stft, n_fft=64, tuning=0.1)),
+    "spectral_centroid": Operation(partial(hs.feature.spectral_centroid, n_fft=64)),
     "power_to_db": Operation(hs.power_to_db, magnitudes),
     "amplitude_to_db": Operation(partial(hs.amplitude_to_db, ref=np.max), magnitudes),
     "rfft": Operation(partial(hs.rfft, n=400)),
@@ -51,6 +52,14 @@ OPERATIONS = {
     ),
     "welch": Operation(lambda x, **how: hs.welch(x, **how)[1]),
     "welch_peaks": Operation(peaks),
+    "periodogram": Operation(lambda x, **how: hs.periodogram(x, nfft=400, **how)[1]),
+    "csd": Operation(lambda x, **how: hs.csd(x, x[..., 1:], **how)[1]),
+    "coherence": Operation(lambda x, **how: hs.coherence(x, x * x, **how)[1]),
+    "csd_matrix": Operation(
+        lambda x, **how: hs.csd_matrix(x, nperseg=32, **how)[1],
+        lambda y: y.reshape(2, 3, 4, -1).copy(),
+    ),
+    "hilbert": Operation(partial(hs.hilbert, N=400)),
 }
 
 

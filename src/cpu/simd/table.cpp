@@ -1,6 +1,8 @@
 #include "cpu/simd/convert.hpp"
+#include "cpu/simd/descriptors.hpp"
 #include "cpu/simd/frames.hpp"
 #include "cpu/simd/in_frame.hpp"
+#include "cpu/simd/products.hpp"
 #include "cpu/simd/spectra.hpp"
 #include "cpu/simd/transpose.hpp"
 
@@ -15,6 +17,7 @@ Simd<T> make_simd() {
       .registers = kRegisters,
       .radices = make_radices<T>(),
       .in_frame = make_in_frame_loops<T>(),
+      .descriptors = make_descriptor_loops<T>(),
       .read = read<T>,
       .write = write<T>,
       .stream = stream<T>,
@@ -44,6 +47,8 @@ Simd<T> make_simd() {
       .standardize = standardize<T>,
       .accumulate = accumulate<T>,
       .update_moments = update_moments<T>,
+      .join_sides = join_sides<T>,
+      .sum_products = sum_products<T>,
       .overlap_add = overlap_add<T>,
       .overlap_rows = overlap_rows<T>,
   };
