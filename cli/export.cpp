@@ -238,8 +238,10 @@ void add_analysis_exports(Command& parent) {
       add_operation(parent, "describe", "Each frame's descriptors",
                     "--sr 44100 --spectral-centroid --language wgsl", Types::samples_in_floats_out,
                     [](Program& program, Arguments& own) {
-                      exporting::add_analysis(program, with_some_descriptors(own.analysis), {});
+                      exporting::add_analysis(program, with_some_descriptors(own.analysis), {},
+                                              own.takes_lengths);
                     });
+  add_lengths_flag(describe.command, describe.arguments);
   add_describe_options(describe.command, describe.arguments.analysis);
   add_flags(describe.command, describe.arguments.analysis, "sr");
 
