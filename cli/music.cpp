@@ -32,10 +32,12 @@ struct MusicArguments {
 /// From the start of the signal, which waits in memory meanwhile.
 double tuning_of(Job& job, Signal& signal, const AnalysisOptions& options, const Device& device) {
   constexpr std::int64_t kMostSamples = 1 << 24;
+  const int size = options.framing.n_fft;
   const TuningOptions wanted =
       options.constant_q
           ? TuningOptions{.sr = options.sr, .bins_per_octave = options.constant_q->bins_per_octave}
-          : TuningOptions{.sr = options.sr,
+          // librosa takes the bins of an odd size for those of the even one below it.
+          : TuningOptions{.sr = options.sr * size / (size - size % 2),
                           .framing = options.framing,
                           .power = 2,
                           .bins_per_octave = options.chroma->n_chroma};
@@ -75,6 +77,9 @@ void run_music(const MusicArguments& arguments) {
                     " must not be combined with --cqt");
     detail::require(wanted.constant_q.has_value(), "--n-bins must be a number");
     wanted.power = wanted.chroma ? 1 : 2;
+    if (ConstantQ& bins = *wanted.constant_q; wanted.chroma && bins.n_bins == 0) {
+      bins.n_bins = 7 * std::clamp(bins.bins_per_octave, 1, 1 << 20);
+    }
   } else {
     detail::require(arguments.constant_q_flag.empty(), arguments.constant_q_flag, " needs --cqt");
     detail::require(wanted.chroma.has_value(), "--n-chroma must be a number");
@@ -162,7 +167,7 @@ void add_chroma(Command& program) {
   AnalysisOptions& options = arguments->options;
   options.spectrum = Spectrum::power;
   options.chroma.emplace();
-  options.constant_q = {.n_bins = 252, .bins_per_octave = 36};
+  options.constant_q = {.n_bins = 0, .bins_per_octave = 36};
   arguments->estimates_tuning = true;
   arguments->takes_constant_q = false;
   Command command = add_music_command(program, arguments, "chroma", "Compute or draw pitch classes",

@@ -151,10 +151,18 @@ void add_band_options(Command& command, BandOptions& options) {
 void add_describe_options(Command& command, AnalysisOptions& options) {
   options = {
       .framing = {.hop_length = 512}, .spectrum = Spectrum::power, .layout = Layout::frames_last};
+  command.heading("Descriptors");
+  // With no flag for the opposite, which would leave none named.
+  for (const Keyword& keyword : detail::keywords_of(options)) {
+    if (keyword.heading == "Descriptors" && keyword.default_text == "false") {
+      command.add_flag("--" + dashed(keyword.name), std::string(keyword.help),
+                       [change = changing(options), name = std::string(keyword.name)] {
+                         change({{name, 1}});
+                       });
+    }
+  }
   add_flags(command, options,
-            "rms zero_crossing_rate spectral_centroid spectral_bandwidth spectral_rolloff "
-            "spectral_flatness spectral_contrast roll_percent bandwidth_power contrast_fmin "
-            "contrast_bands contrast_quantile");
+            "roll_percent bandwidth_power contrast_fmin contrast_bands contrast_quantile");
   add_framing(command, options);
 }
 

@@ -66,6 +66,10 @@ Operation::Operation(std::string_view kind, KeywordValues keywords, Device devic
     run_stages(make_plan(from_keywords<detail::DeltaOptions>(keywords)));
   } else if (kind == "flux") {
     run_stages(make_plan(from_keywords<detail::FluxOptions>(keywords)));
+  } else if (kind == "onset") {
+    const auto flux =
+        from_keywords<detail::FluxOptions>(take(keywords, {"lag", "max_size", "delay"}));
+    run_stages(followed_by_flux(make_plan(from_keywords<AnalysisOptions>(keywords)), flux));
   } else if (kind == "pcen") {
     run_stages(make_plan(from_keywords<detail::PcenOptions>(keywords)));
   } else if (kind == "griffinlim") {

@@ -1,15 +1,18 @@
 """librosa's operations along the frames of features: deltas, onset strength and PCEN."""
 
+import inspect
 import math
 from typing import Any
 
+from . import _analysis, _options
 from ._analysis import melspectrogram
 from ._arrays import Array, Tensor
 from ._checks import count, flag, unsupported
 from ._clips import library_of
 from ._decibels import power_to_db
 from ._face_value import adopt_numbers
-from ._plans import plan
+from ._options import Given
+from ._plans import Plan, plan
 from ._results import fresh
 from ._tracing import uncompiled
 
@@ -125,6 +128,8 @@ def onset_strength(
     detrend: bool = False,
     aggregate: Any = None,
     feature: Any = None,
+    S_ref: None = None,
+    mode: str | None = None,
     device: Any = None,
     threads: int | None = None,
     **options: Any,
@@ -137,22 +142,35 @@ def onset_strength(
         unsupported("aggregate", aggregate, "the bands' rises are averaged")
     if flag("detrend", detrend):
         unsupported("detrend", detrend, "filter the result")
+    if S_ref is not None or mode not in (None, "flux"):
+        unsupported("S_ref or mode", mode, "each frame is compared with an earlier one's levels")
     how: dict[str, Any] = {"device": device, "threads": threads}
-    if S is None:
-        framing: dict[str, Any] = {"y": y, "sr": sr, "n_fft": n_fft, "hop_length": hop_length}
-        mels = (
-            melspectrogram(**framing, **options, **how)
-            if feature is None
-            else feature(**framing, **options)
-        )
-        S = power_to_db(mels, top_db=top_db, **how)
-    elif options:
-        unsupported(*options.popitem(), "it has no effect beside S")
-    source = _features(S, "S", device)
-    rows = source if len(source.shape) > 1 else source.sibling(source.native[None])
     delay = count("n_fft", n_fft) // (2 * count("hop_length", hop_length, 1))
     delay = delay if flag("center", center) else 0
-    rises = _run("flux", rows, device, threads, lag=lag, max_size=max_size, delay=delay)[..., 0, :]
+    flux = {"lag": lag, "max_size": max_size, "delay": delay}
+    framing: dict[str, Any] = {"y": y, "sr": sr, "n_fft": n_fft, "hop_length": hop_length}
+    if S is None and feature is None:
+        arguments = inspect.signature(melspectrogram).bind(**framing, **options, **how)
+        arguments.apply_defaults()
+        levels = {"log_base": "ten", "log_multiplier": 10, "log_floor": 1e-10, "log_top": top_db}
+
+        def make_plan(where: str, given: Given) -> Plan:
+            return plan(
+                "onset", where, **_options.melspectrogram("cpu", given).options, **levels, **flux
+            )
+
+        rises = _analysis._run(y, make_plan, arguments.arguments)[..., 0, :]
+    else:
+        if S is None:
+            known = inspect.signature(feature).parameters
+            takes_all = any(each.kind is each.VAR_KEYWORD for each in known.values())
+            framing = {name: each for name, each in framing.items() if takes_all or name in known}
+            S = power_to_db(abs(feature(**framing, **options)), top_db=top_db, **how)
+        elif options:
+            unsupported(*options.popitem(), "it has no effect beside S")
+        source = _features(S, "S", device)
+        rows = source if len(source.shape) > 1 else source.sibling(source.native[None])
+        rises = _run("flux", rows, device, threads, **flux)[..., 0, :]
     # These frames have none to be compared with.
     return _joined(
         [library_of(rises).zeros_like(rises[..., : delay + lag]), rises[..., delay + lag :]]

@@ -10,9 +10,10 @@ from ._arrays import Array, Tensor
 from ._frameworks import adopt
 from ._host_values import is_a
 
-Finish: TypeAlias = Callable[[Callable[..., Tensor], Tensor], Tensor]
+Finish: TypeAlias = Callable[[Callable[..., Tensor], Callable[[Tensor], Tensor], Tensor], Tensor]
 """A model's steps that depend on a clip's length. It is given the function from samples, a `pad_to`
-and overrides to features, and clips of one length at the model's rate."""
+and overrides to features; one that fits clips to the caller's `pad_to`; and clips of one length at
+the model's rate."""
 
 
 def library_of(x: Tensor) -> Any:
@@ -77,9 +78,11 @@ def finished(
 ) -> Tensor:
     """`lengths` may be empty."""
 
+    def fit(clips: Tensor) -> Tensor:
+        return clips if pad_to is None else filled(clips[..., :pad_to], -1, pad_to)
+
     def of_clips(clips: Tensor) -> Tensor:
-        clips = resample(clips)
-        return finish(compute, clips if pad_to is None else filled(clips[..., :pad_to], -1, pad_to))
+        return finish(compute, fit, resample(clips))
 
     if not lengths:
         return of_clips(y)

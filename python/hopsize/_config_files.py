@@ -53,6 +53,16 @@ class Config:
             unsupported(name, self.get(name), f"{reason}; it must be {wanted!r}")
 
 
+def family_of(extractor: Any) -> str:
+    """The class of transformers' own that it is, or is derived from."""
+    own = (
+        kind
+        for kind in type(extractor).__mro__
+        if kind.__module__.startswith("transformers.models.")
+    )
+    return next(own, type(extractor)).__name__
+
+
 def _read(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
@@ -78,7 +88,7 @@ def read_config(source: Any) -> Config:
     is_object = hasattr(source, "save_pretrained")
     for _ in range(2):
         if hasattr(source, "save_pretrained"):
-            source = vars(source) | {"feature_extractor_type": type(source).__name__}
+            source = vars(source) | {"feature_extractor_type": family_of(source)}
         source = _part(source) or source
     if not isinstance(source, Mapping):
         raise ValueError(

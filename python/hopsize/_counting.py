@@ -22,7 +22,7 @@ def results_of(
             items = larger(items + added, least) if least and not smaller else items + added
             items = (items + multiple - 1) // multiple * multiple
         if fixed is not None:
-            items = fixed
+            items = smaller(larger((items + bias) // hop, 0), fixed) if smaller else fixed
         elif smaller and per > 1:
             # The plain product would overflow 32 bits.
             items = items // hop * per + (items % hop * per + bias) // hop

@@ -111,6 +111,21 @@ def coherence(
 
     It is NaN where a signal has no power, as in SciPy. The arguments are those of `csd`.
     """
+    both = adopt_for_welch(x, "x", device), adopt_for_welch(y, "y", device)
+    if len({each.along(axis)[0].shape[-1] for each in both}) > 1:
+        # Each signal's power is of its own segments, without those of the zeros that extend it.
+        shared: Any = fs, window, nperseg, noverlap, nfft, detrend
+        how: dict[str, Any] = {"axis": axis, "device": device, "threads": threads}
+        hertz, cross = csd(x, y, *shared, **how)
+        how["return_onesided"] = not any(map(is_iq, both))
+        powers = [welch(each, *shared, **how)[1] for each in (x, y)]
+        if any(power.shape[axis] != cross.shape[axis] for power in powers):
+            raise ValueError(f"nperseg={nperseg} must be at most the length of the shorter signal")
+        ratio = abs(cross) ** 2 / powers[0] / powers[1]
+        if out is not None:
+            like = adopt_for_welch(ratio, "x", device)
+            checked_out(out, like, like.shape).native[...] = ratio
+        return hertz, ratio if out is None else out
     source = _pair(x, y, axis, device)
     options = segment_options(window, nperseg, noverlap, nfft, detrend, source)
     estimator = _plan(source, device, True, estimate="coherence", fs=fs, **options)

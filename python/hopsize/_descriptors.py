@@ -32,7 +32,7 @@ _KEYWORDS: dict[str, dict[str, str]] = {
 }
 _FRAMING = "sr", "n_fft", "hop_length", "win_length", "window", "pad_mode"
 _OF_CEPSTRA = "n_mfcc", "dct_type", "norm", "lifter"
-_OF_MELS = "n_mels", "fmin", "fmax", "htk"
+_OF_MELS = "n_mels", "fmin", "fmax", "htk", "mel_norm"
 
 
 def _has_range(given: Given) -> bool:
@@ -89,6 +89,10 @@ def _contrast(parts: Tensor, given: Given) -> Tensor:
 
 def _describe(name: str, given: Given) -> Tensor:
     if name == "spectral_contrast" and _has_range(given) and "parts" not in given:
+        if given["dtype"] is not None:
+            unsupported(
+                "dtype", given["dtype"], "with top_db, the result has the input's precision"
+            )
         parts = _describe(name, {**given, "out": None, "parts": True})
         if given["out"] is None:
             return _contrast(parts, given)
@@ -312,7 +316,7 @@ def descriptors(
         Some of the five `spectral_` descriptors, "rms", "zero_crossing_rate" and "mfcc". A mapping
         gives each its own arguments, such as {"mfcc": {"n_mfcc": 13}, "rms": {}}.
     win_length
-        Is also the `frame_length` of "rms" and "zero_crossing_rate".
+        "rms" and "zero_crossing_rate" are of the samples under the window.
     """
     shared = {**locals(), "dtype": None, "out": None}
     how = {"device": device, "threads": threads}
@@ -323,13 +327,20 @@ def descriptors(
     }
     if not given:
         return {}
-    keywords = _shared_keywords(shared)
+    keywords: dict[str, Any] = {}
     for name in given.keys() - {"mfcc"}:
         keywords |= _own_keywords(name, given[name])
     if cepstra := given.get("mfcc"):
         mels = {name: cepstra[name] for name in _OF_MELS}
-        keywords |= _options._mel(mels | {"center": center, "norm": "slaney"})
-    rows = _analysis._run(y, lambda where, _: plan("analysis", where, **keywords), shared)
+        keywords |= _options._mel(mels | {"center": center, "norm": None})
+    if pad_mode in ("wrap", "linear_ramp") and "zero_crossing_rate" in given:
+        unsupported("pad_mode", pad_mode, "zero_crossing_rate repeats a clip's ends")
+    rows = _analysis._run(
+        y, lambda where, own: plan("analysis", where, **keywords | _shared_keywords(own)), shared
+    )
+    if cepstra:
+        # A copy, so that the results do not keep the mels in memory.
+        rows, powers = rows[..., : -cepstra["n_mels"], :] * 1, rows[..., -cepstra["n_mels"] :, :]
     results = {}
     for name in filter(given.__contains__, _KEYWORDS):
         has_parts = name == "spectral_contrast" and _has_range(given[name])
@@ -337,7 +348,7 @@ def descriptors(
         own, rows = rows[..., :size, :], rows[..., size:, :]
         results[name] = _contrast(own, given[name]) if has_parts else own
     if cepstra:
-        levels = power_to_db(rows, ref=cepstra["ref"], top_db=cepstra["top_db"], **how)
+        levels = power_to_db(powers, ref=cepstra["ref"], top_db=cepstra["top_db"], **how)
         terms = {name: cepstra[name] for name in _OF_CEPSTRA}
         results["mfcc"] = _analysis.mfcc(S=levels, **terms, **how)
     return {name: results[name] for name in given}

@@ -64,4 +64,9 @@ def _of_codec(extractor: Any, clips: list[Any], stacks: Any, mask: Any) -> dict[
 
 NEMO = Batch(_of_nemo, lambda extractor: extractor.padding_value == 0)
 LIQUID = Batch(_of_liquid, lambda extractor: extractor.win_length == extractor.n_fft)
-CODEC = Batch(_of_codec, lambda extractor: extractor.hop_length == 320)
+CODEC = Batch(
+    _of_codec,
+    lambda own: (
+        (own.hop_length, own.frame_length, own.frame_shift, own.stride) == (320, 400, 160, 2)
+    ),
+)

@@ -77,6 +77,10 @@ def _window(c: Config, name: str, default: str, suffix: str = "") -> str:
     return f"{_WINDOWS.get(str(c.get(name, default)), c.get(name, default))}{suffix}"
 
 
+def _own_window(c: Config) -> _Options:
+    return {} if (own := c.array("window")) is None else {"window": own}
+
+
 def _whisper_frames(c: Config, n_mels: int) -> _Options:
     sizes = _rate(c), c.size("n_fft", 400), c.array("mel_filters"), c.size("feature_size", n_mels)
     return _mels(*sizes, fmax=8000, **_SLANEY) | {
@@ -191,8 +195,19 @@ def _seamless(c: Config) -> FrontEnd:
 def _codec(c: Config, pads: bool) -> FrontEnd:
     c.require("hop_length", 320, "a token is two frames")
     padding = {"pad_left": 160, "pad_right": 160} if pads else {}
-    ends = {"pad_end": 1, "length_multiple": 320, "fmax": _rate(c) // 2}
-    return FrontEnd("seamless-m4t", _kaldi_frames(_rate(c), 80) | ends | padding)
+    own = c.derived()
+    ends = {
+        "pad_end": 1,
+        "length_multiple": 320,
+        "fmax": _rate(c) // 2,
+        "stack": own.size("stride", 2),
+    }
+    sizes = (
+        own.size("num_mel_bins", 80),
+        own.size("frame_length", 400),
+        own.size("frame_shift", 160),
+    )
+    return FrontEnd("seamless-m4t", _kaldi_frames(_rate(c), *sizes) | ends | padding)
 
 
 def _phi4(c: Config) -> FrontEnd:
@@ -262,6 +277,7 @@ def _gemma(c: Config, is_causal: bool) -> FrontEnd:
         "pad_right": skipped - 1,
         "log_epsilon" if is_causal else "log_floor": float(c.get("mel_floor", floor)),
     }
+    options |= _own_window(c)
     if (mean := c.get("per_bin_mean")) is not None:
         options["mean"] = np.ravel(mean)
     if (deviation := c.get("per_bin_stddev")) is not None:
@@ -274,12 +290,13 @@ def _gemma(c: Config, is_causal: bool) -> FrontEnd:
 def _inkling(c: Config) -> FrontEnd:
     sr = _rate(c)
     hop = c.samples("audio_token_duration_s", 0.05, sr)
-    length = c.samples("window_size_multiplier", 2, hop)
+    length = c.derived().size("window_size", c.samples("window_size_multiplier", 2, hop))
+    hop = c.derived().size("hop_length", hop)
     n_fft = count("n_fft", c.get("n_fft") or length)
     options = _mels(sr, n_fft, _transposed(c), c.size("feature_size", 80), fmin=0, fmax=sr / 2)
     options |= {"hop_length": hop, "win_length": length, "length_multiple": hop}
     causal = {"padding": "left", "pad_mode": "constant", "power_floor": 1e-10}
-    return FrontEnd("speecht5", options | causal)
+    return FrontEnd("speecht5", options | causal | _own_window(c))
 
 
 def _liquid(c: Config) -> FrontEnd:

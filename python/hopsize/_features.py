@@ -6,8 +6,9 @@ from typing import Any
 
 from ._arrays import Array, Tensor
 from ._checks import count
-from ._clips import finished, is_list_of_clips, padded
+from ._clips import finished, is_list_of_clips, library_of, padded
 from ._frameworks import adopt_beside
+from ._host_values import is_a
 from ._plans import Plan, result_shape, single_value
 from ._preset import Preset, counting_plan, preset_plan
 from ._resample import resample
@@ -92,6 +93,8 @@ def features(
     """
     if y is None:
         raise ValueError("y must be given")
+    if is_list_of_clips(y) and is_a(y[0], "jax.core", "Tracer") and len(set(map(len, y))) == 1:
+        y = library_of(y[0]).stack(y)
     if lengths is None and is_list_of_clips(y) and (return_counts or len(set(map(len, y))) > 1):
         signal, lengths = padded(y)
     else:

@@ -8,6 +8,7 @@ from ._arrays import Tensor
 from ._checks import flag, unsupported
 from ._frameworks import adopt
 from ._plans import Window
+from ._results import requested_dtype
 from ._synthesis import _prepare, istft_polar
 from ._tracing import uncompiled
 
@@ -28,6 +29,7 @@ def griffinlim(
     momentum: float = 0.99,
     init: str | Tensor | None = "random",
     rng: Any = None,
+    random_state: Any = None,
     device: Any = None,
     threads: int | None = None,
     out: Tensor | None = None,
@@ -38,7 +40,7 @@ def griffinlim(
     ----------
     init
         The first phases: "random", None for zeros, or those of a signal like the result.
-    rng
+    rng, random_state
         A seed or a NumPy generator, which draws librosa's own phases on the host. Without one, they
         are those of new noise that the device makes.
 
@@ -47,6 +49,9 @@ def griffinlim(
     magnitudes = adopt(S, "S")
     if magnitudes.dtype not in ("float32", "float64"):
         raise ValueError(f"S has dtype {magnitudes.dtype}, but must be float32 or float64")
+    if dtype is not None and requested_dtype(dtype) != magnitudes.dtype:
+        unsupported("dtype", dtype, f"the result has the type of S, {magnitudes.dtype}")
+    rng = random_state if rng is None else rng
     framing: dict[str, Any] = {"hop_length": hop_length, "win_length": win_length, "window": window}
     framing["padding"] = "center" if flag("center", center) else "none"
     rounds = {"n_iter": n_iter, "momentum": momentum, "pad_mode": pad_mode}

@@ -211,14 +211,18 @@ def chroma_stft(
     given = dict(locals())
     per_octave = count("n_chroma", n_chroma, 1, 1200)
     if S is None:
-        options = _tuning.framing(given) if tuning is None else {}
-        return _from_signal(
-            _chroma_stft_plan, given, power=2.0, bins_per_octave=per_octave, **options
-        )
+        if tuning is None:
+            # librosa takes the bins of an odd size for those of the even one below it.
+            rate = sr * count("n_fft", n_fft, 2) / (n_fft // 2 * 2)
+            own = {**given, "sr": rate}
+            given["tuning"] = _tuning.of_signal(own, power=2.0, bins_per_octave=per_octave)
+        return _run(y, _chroma_stft_plan, given)
     source, size = _tuning.spectra(S, n_fft)
     _require_real(source)
     if tuning is None:
-        given["tuning"] = _tuning.estimate(source, 2, given, n_fft=size, bins_per_octave=per_octave)
+        given["tuning"] = _tuning.estimate(
+            source, 2, given, n_fft=size // 2 * 2, bins_per_octave=per_octave
+        )
     return _from_bins(source, given, n_fft=size, **_fourier_classes(given))
 
 

@@ -76,7 +76,9 @@ class Preset:
         self.name = name
         self.pad_to = None if pad_to is None else count("pad_to", pad_to)
         self.overrides = snapshot(overrides)
-        preset_plan(self, "cpu", {})
+        analysis = preset_plan(self, "cpu", {})
+        # As plain numbers, which torch.compile can read.
+        self._sr, self._frame_axis = round(analysis.sr), -1 if analysis.frames_last else -2
 
     @classmethod
     def from_config(cls, config: str | os.PathLike[str] | Mapping[str, Any] | Any) -> "Preset":

@@ -83,7 +83,9 @@ class Stream(Producing):
             return
         if name in tuple(STREAMABLE):
             function, make_plan = STREAMABLE[str(name)]
-            self._whole: _core.Operation = make_plan("cpu", _arguments(function, options))
+            given = _arguments(function, options)
+            self._whole: _core.Operation = make_plan("cpu", given)
+            dtype = given["dtype"] if dtype is None else dtype
         elif self._is_function:
             given = _arguments(getattr(_analysis, str(name)), options)
             self._whole = getattr(_options, str(name))("cpu", given)

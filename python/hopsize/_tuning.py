@@ -11,6 +11,7 @@ from ._arrays import Array, Tensor
 from ._checks import unsupported, warn
 from ._frameworks import adopt
 from ._host_values import refuse_capture
+from ._padding import padded
 from ._plans import Window, plan
 from ._tracing import uncompiled
 from ._transposed import refuse_transposed
@@ -55,6 +56,11 @@ def estimate(source: Array, axes: int, given: _options.Given, **options: Any) ->
     return float(tuning)
 
 
+def of_signal(given: _options.Given, **options: Any) -> float:
+    samples, given = padded(_signal(given["y"]), given)
+    return estimate(samples, 1, given, **options, **framing(given))
+
+
 @uncompiled
 def estimate_tuning(
     y: Tensor | None = None,
@@ -91,6 +97,6 @@ def estimate_tuning(
     names = "resolution", "bins_per_octave", "fmin", "fmax", "threshold"
     options = {name: given[name] for name in names} | {"ref": ref}
     if S is None:
-        return estimate(_signal(y), 1, given, **options, **framing(given))
+        return of_signal(given, **options)
     source, size = spectra(S, n_fft)
     return estimate(source, 2, given, n_fft=size, **options)

@@ -6,6 +6,7 @@ under its own name.
 
 import copy
 import inspect
+import sys
 from collections.abc import Callable
 from functools import cache, partial, wraps
 from types import FunctionType, SimpleNamespace
@@ -15,7 +16,7 @@ import numpy as np
 import transformers
 
 from . import _extractor_batches as batches
-from ._config_files import PROCESSORS_PARTS, Config
+from ._config_files import PROCESSORS_PARTS, Config, family_of
 from ._extractor_padding import pad
 from ._extractors import FAMILIES, require_known
 from ._features import features
@@ -49,6 +50,13 @@ def _table_of(filters: Any) -> Table:
     return made
 
 
+def _seed_for(extractor: Any) -> int:
+    """From the generator that transformers' own dither draws on."""
+    if "torch" not in sys.modules or family_of(extractor).startswith("Gemma"):
+        return int(np.random.randint(2**31))
+    return int(sys.modules["torch"].randint(2**31, (), device="cpu"))
+
+
 def _compute(
     extractor: Any,
     clips: Any,
@@ -59,11 +67,11 @@ def _compute(
 ) -> Any:
     """The extractor's preset, as its attributes are now, with `settings` in place of some."""
     config = Config(vars(extractor) | _OWN_PADDING | (settings or {}))
-    front_end = FAMILIES[type(extractor).__name__](config)
+    front_end = FAMILIES[family_of(extractor)](config)
     options = front_end.options | _UNEXTENDED | changes
     if "filters" in options:
         options["filters"] = _table_of(options["filters"])
-    seed = int(np.random.randint(2**31)) if options.get("dither") else 0
+    seed = _seed_for(extractor) if options.get("dither") else 0
     if device is None or str(device) == "cpu":
         device = getattr(extractor, _DEVICE, "cpu")
     if is_a(clips, "torch", "Tensor"):
@@ -120,12 +128,13 @@ def _phi4(self: Any, waveform: Any, lengths: Any, device: Any = "cpu") -> Any:
 
 
 def _granite5(self: Any, audio: Any, device: Any = "cpu") -> Any:
-    finish = FAMILIES[type(self).__name__](Config(vars(self))).finish
+    finish = FAMILIES[family_of(self)](Config(vars(self))).finish
     assert finish is not None
     return finish(
         lambda clips, pad_to=None, **changes: _to_device(
             self, clips, device, min_length=pad_to or 0, **changes
         ),
+        lambda clips: clips,
         audio,
     )
 
@@ -143,6 +152,14 @@ def _ast(self: Any, waveform: Any, max_length: int) -> Any:
 
 def _clap(self: Any, waveform: Any, mel_filters: Any) -> Any:
     return _compute(self, waveform, settings={"truncation": "fusion", "mel_filters": mel_filters})
+
+
+def _univnet(self: Any, waveform: Any) -> Any:
+    settings = {"do_normalize": False, "center": False}
+    if not self.center:
+        return _compute(self, waveform, settings=settings)
+    reflected = np.pad(waveform, (self.n_fft - self.hop_length) // 2, "reflect")
+    return _compute(self, reflected, settings=settings, padding="center")
 
 
 def _seamless(self: Any, waveform: Any) -> Any:
@@ -235,9 +252,7 @@ _CHANGES = {
         {_CLIP: partial(_of_clip, settings={"do_ceptral_normalize": False})}
     ),
     "SpeechT5FeatureExtractor": _Changes({"_extract_mel_features": _of_clip}),
-    "UnivNetFeatureExtractor": _Changes(
-        {"mel_spectrogram": partial(_of_clip, settings={"do_normalize": False})}
-    ),
+    "UnivNetFeatureExtractor": _Changes({"mel_spectrogram": _univnet}),
     "VoxtralRealtimeFeatureExtractor": _Changes({_BATCH: _voxtral}, may_stay=True),
     "WhisperFeatureExtractor": _WHISPER,
     "Xcodec2FeatureExtractor": _CODEC,

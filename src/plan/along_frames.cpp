@@ -52,6 +52,16 @@ Plan make_plan(const FluxOptions& options) {
                      {stage::Stack{frames, 1}, stage::Flux{frames, options.lag, options.max_size}});
 }
 
+Plan followed_by_flux(const Plan& features, FluxOptions options) {
+  options.values = features.output().count;
+  const Plan flux = make_plan(options);
+  std::vector<Stage> stages(features.stages().begin(), features.stages().end());
+  stages.insert(stages.end(), flux.stages().begin(), flux.stages().end());
+  Plan whole(features.input(), std::move(stages), flux);
+  whole.warnings = features.warnings;
+  return whole;
+}
+
 Plan make_plan(const PcenOptions& options) {
   require(options.b >= 0 && options.b <= 1, "b=", options.b, " must be from 0 to 1");
   require_not_negative("gain", options.gain);

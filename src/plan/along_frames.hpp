@@ -27,6 +27,7 @@ struct PcenOptions : stage::Pcen {
 
 Plan make_plan(const DeltaOptions& options);
 Plan make_plan(const FluxOptions& options);
+Plan followed_by_flux(const Plan& features, FluxOptions options);
 Plan make_plan(const PcenOptions& options);
 
 }  // namespace hopsize::detail

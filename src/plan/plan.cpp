@@ -87,7 +87,9 @@ std::int64_t Plan::own_results(std::int64_t length, std::optional<std::int64_t> 
     samples = pass.reach.all(samples);
   }
   const stage::Extension near = {extension_.added, 0, extension_.multiple};
-  return results(length, pad_to ? std::min(samples, *pad_to) : near.of(samples));
+  samples = pad_to ? std::min(samples, *pad_to) : near.of(samples);
+  const Reach& framing = passes_[framing_pass_].reach;
+  return framing.fixed ? framing.own(samples) : results(length, samples);
 }
 
 std::int64_t Plan::hop() const {

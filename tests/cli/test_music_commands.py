@@ -21,6 +21,7 @@ def y(tmp_path):
         ("chroma", hs.feature.chroma_stft, {}),
         ("chroma --tuning 0.1 --norm 2", hs.feature.chroma_stft, {"tuning": 0.1, "norm": 2}),
         ("chroma --cqt", hs.feature.chroma_cqt, {}),
+        ("chroma --cqt --bins-per-octave 12", hs.feature.chroma_cqt, {"bins_per_octave": 12}),
         ("cqt", hs.cqt, {}),
         (
             "cqt --tuning auto --fmin 110 --n-bins 40",

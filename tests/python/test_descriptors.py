@@ -233,3 +233,25 @@ def test_rows_of_integers_and_tensors():
 def test_refusals_name_the_value(call, message):
     with pytest.raises(ValueError, match=message):
         call(np.ones(900, np.float32))
+
+
+@pytest.mark.parametrize("feature", [librosa.feature.mfcc, librosa.cqt])
+def test_onset_strength_of_another_feature(speech, feature):
+    y = wide(speech[:40_000])
+    assert error(*(m.onset.onset_strength(y=y, feature=feature) for m in (hs, librosa))) < 1e-6
+
+
+def test_they_take_the_options_of_the_other_functions(speech):
+    y, framing = wide(speech[:20_000]), {"pad_mode": "wrap", "window": "nuttall", "n_fft": 1001}
+    own = {"mel_norm": 1, "dct_type": 3, "n_mels": 40}
+    results = hs.descriptors(y, {"spectral_centroid": {}, "mfcc": own}, **framing)
+    assert error(results["mfcc"], librosa.feature.mfcc(y=y, **framing, **own)) < 1e-6
+    assert (
+        error(results["spectral_centroid"], librosa.feature.spectral_centroid(y=y, **framing))
+        < 1e-6
+    )
+    assert error(*(m.feature.chroma_stft(y=y, **framing) for m in (hs, librosa))) < 1e-4
+    assert (
+        error(*(m.filters.mel(sr=16000, n_fft=512, n_mels=9, norm=2) for m in (hs, librosa))) < 1e-6
+    )
+    assert hs.Stream("rms").push(y).dtype == hs.feature.rms(y).dtype

@@ -276,3 +276,37 @@ def test_a_configuration_streams_exactly_or_not_at_all(clips):
         stream = hs.Stream(preset)
         parts = [stream.push(chunk) for chunk in np.split(clips[1], [100, 9000])]
         assert_same(np.concatenate([*parts, stream.finish()]), hs.features(clips[1], preset))
+
+
+def test_claps_repetition_comes_before_pad_to(clips):
+    preset = preset_of("Clap")
+    assert_same(hs.features(clips[2], preset, pad_to=480_000), hs.features(clips[2], preset))
+
+
+def test_a_subclass_of_a_stand_in_with_torchs_seed(clips):
+    class Mine(hopsize.transformers.WhisperFeatureExtractor):
+        pass
+
+    results = []
+    for kind in (Mine, hopsize.transformers.WhisperFeatureExtractor):
+        torch.manual_seed(1)
+        results.append(features_in(kind(dither=0.01)(clips[3], sampling_rate=16000)))
+    assert_same(*results)
+    assert hs.Preset.from_config(Mine()).name == "whisper-80"
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("Gemma4Audio", {"window": np.hamming(320).astype(np.float32)}),
+        ("Inkling", {"window": torch.hamming_window(1600), "hop_length": 600}),
+        ("Xcodec2", {"num_mel_bins": 40, "stride": 3, "frame_length": 320, "frame_shift": 80}),
+        ("UnivNet", {"center": True}),
+    ],
+)
+def test_a_fused_extractor_follows_its_attributes(name, changes, clips):
+    theirs = getattr(transformers, name + SUFFIX)()
+    ours = fuse(copy.deepcopy(theirs))
+    for each in (ours, theirs):
+        vars(each).update(changes)
+    assert_alike(seeded(ours, clips[2:]), seeded(theirs, clips[2:]))

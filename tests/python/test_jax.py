@@ -26,7 +26,7 @@ def where(request):
 def test_jit_and_vmap_give_the_plain_calls_bits(speech, where, name):
     call, x = prepared(name, speech)
     expected = np.asarray(call(jnp.asarray(x)))
-    assert error(expected, call(x)) < 1e-5
+    assert_same(expected, call(x, device=where))
     assert_same(np.asarray(jax.jit(call)(x)), expected)
     mapped = jax.jit(jax.vmap(call, 1, 0))(jnp.stack([x[::-1], x], 1))
     assert mapped.device == jax.devices(where)[0]
@@ -107,3 +107,11 @@ def test_a_traced_length_past_the_clip_is_an_error(where):
     call = jax.jit(lambda y, lengths: hs.features(y, "vocos", lengths)[0])
     with pytest.raises((jax.errors.JaxRuntimeError, ValueError), match="1000"):
         call(jnp.ones((2, 999)), jnp.array([5, 1000])).block_until_ready()
+
+
+def test_lists_of_clips_and_counts_of_a_fixed_result(speech, where):
+    a, b = jnp.asarray(speech[:4000]), jnp.asarray(speech[:2000])
+    assert jax.jit(lambda clips: hs.features(clips, "vocos"))([a, a]).shape == (2, 100, 16)
+    traced = jax.jit(lambda y, lengths: hs.features(y, "ast", lengths)[1])
+    assert traced(jnp.stack([a, a]), jnp.array([4000, 2000])).tolist() == [23, 11]
+    assert hs.features([a, b], "ast")[1].tolist() == [23, 11]

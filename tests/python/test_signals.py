@@ -249,3 +249,13 @@ X = np.ones((2, 3000), np.float32)
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_coherence_of_unequal_lengths_takes_each_power_over_its_own():
+    x, hiss = np.random.default_rng(0).normal(size=(2, 6000))
+    y = (x + hiss / 10)[:1000]
+    for pair in ((x, y), (y + 1j, x)):
+        assert (
+            error(hs.coherence(*pair)[1], scipy.coherence(*(z + 0 * pair[0][0] for z in pair))[1])
+            < 1e-12
+        )

@@ -120,3 +120,10 @@ def test_a_gradient_penalty_is_torchaudios(speech, where):
         slopes.append(torch.autograd.grad(slope.square().sum(), (x, weights)))
     for actual, expected in zip(*slopes, strict=True):
         assert (actual - expected).norm() < 1e-3 * expected.norm()
+
+
+@pytest.mark.parametrize("function", [ours.Features("vocos"), ours.Spectrogram(power=1)])
+def test_a_gradient_penalty_of_a_sound_that_dies_away_is_finite(function):
+    x = (noise(2, 4000).float() * torch.exp(-torch.arange(4000) / 80) / 10).requires_grad_()
+    (slope,) = torch.autograd.grad(function(x).sum(), x, create_graph=True)
+    assert torch.autograd.grad(slope.square().sum(), x)[0].isfinite().all()

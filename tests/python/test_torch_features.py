@@ -109,3 +109,25 @@ def test_a_table_is_copied_when_the_module_is_made(clips):
     mean += 1
     assert torch.equal(module(clips), ours.features(clips, "kaldi-fbank"))
     torch.testing.assert_close(ours.features(clips, "kaldi-fbank", mean=mean), module(clips) - 1)
+
+
+def test_a_list_may_mix_integers_and_floats(clips):
+    mixed = [(clips[0] * 32768).short(), clips[1, :7001]]
+    assert torch.equal(ours.features(mixed, "vocos")[0], ours.features(clips, "vocos", LENGTHS)[0])
+
+
+@pytest.mark.parametrize("family", ["SeamlessM4T", "GraniteSpeech5"])
+def test_a_configuration_that_takes_each_clip_alone(clips, family):
+    torch.compiler.reset()
+    preset = hs.Preset.from_config({"feature_extractor_type": family + "FeatureExtractor"})
+
+    def model(x, lengths=LENGTHS):
+        return ours.features(x, preset, lengths, input_sr=24_000)[0]
+
+    expected = hs.features(clips, preset, LENGTHS, sr=24_000)[0]
+    assert torch.equal(torch.compile(model, fullgraph=True, backend="aot_eager")(clips), expected)
+    assert torch.func.grad(lambda x: model(x, torch.tensor(LENGTHS)).sin().sum())(clips).any()
+    with pytest.raises(ValueError, match="lengths as a list"):
+        torch.export.export(ours.Features(preset), (clips, torch.tensor(LENGTHS)))
+    with pytest.raises(ValueError, match="transpose"):
+        ours.features(clips.T, preset)

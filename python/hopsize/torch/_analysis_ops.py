@@ -105,5 +105,4 @@ _sealed_product: Any = define_with(
 def product(left: Tensor, right: Tensor) -> Tensor:
     """Autocast would narrow the backward pass of a plain product, even of one that it spared."""
     is_plain = right.requires_grad or is_transformed()
-    is_plain = is_plain or not torch.is_autocast_enabled(left.device.type)
     return (_product if is_plain else _sealed_product)(left, right.to(left.device, left.dtype))

@@ -3,8 +3,10 @@
 import ast
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from math import prod
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,6 +22,7 @@ from ._resample import resample
 
 # `options` is the inside of a Python dictionary of the preset's fields, and `sr` the input's rate.
 _PRESET = "SymInt? pad_to, str preset, str options, int? sr"
+_SHORTEST_FRAME = 400
 
 
 def _literal(options: Mapping[str, Any]) -> str:
@@ -62,7 +65,7 @@ def _describe(x: Tensor, lengths: Any, seed: Any, pad_to: Any, *preset: Any) -> 
 
 def _count(lengths: Tensor, pad_to: int | None, *preset: Any) -> Tensor:
     analysis = plan_of("cpu", *preset)
-    counts = [analysis.own_results(size, pad_to) for size in clip_lengths(lengths, lengths.shape)]
+    counts = [analysis.own_results(size, pad_to) for size in lengths.flatten().tolist()]
     return torch.tensor(counts, dtype=torch.int64, device=lengths.device).reshape(lengths.shape)
 
 
@@ -74,10 +77,30 @@ _frame_counts = register(
 )
 
 
+def _flat(lengths: Any) -> list[int]:
+    is_nested = isinstance(lengths, (list, tuple, np.ndarray))
+    return [size for part in lengths for size in _flat(part)] if is_nested else [int(lengths)]
+
+
+def _padded(clips: Sequence[Tensor]) -> Tensor:
+    """torch would give all the first one's type, and read PCM at face value."""
+    types = {clip.dtype for clip in clips}
+    if len(types) > 1:
+        common = torch.float64 if torch.float64 in types else torch.float32
+        clips = [clip / 32768 if clip.dtype == torch.int16 else clip for clip in clips]
+        if not all(clip.is_floating_point() for clip in clips):
+            raise ValueError(f"the clips have the types {types}, but must be floats or int16")
+        clips = [clip.to(common) for clip in clips]
+    return torch.nn.utils.rnn.pad_sequence(list(clips), batch_first=True)
+
+
 class _FrontEnd:
     """A preset in the operators' terms."""
 
     def __init__(self, preset: str | Preset, sr: Any, overrides: dict[str, Any]) -> None:
+        if sr is None and "input_sr" in overrides:
+            overrides = dict(overrides)
+            sr = overrides.pop("input_sr")
         options = {**preset.overrides, **overrides} if isinstance(preset, Preset) else overrides
         if not torch.compiler.is_compiling():
             analysis = preset_plan(preset, "cpu", overrides | ({} if sr is None else {"sr": sr}))
@@ -97,14 +120,26 @@ class _FrontEnd:
             self.counted += "'last_frame':'drop'" if preset.masks_last_frame else ""
             if preset.finish is not None:
                 self.finish = preset.finish
-                self.own_sr = preset.sr
+                self.own_sr, self.frame_axis = preset._sr, preset._frame_axis
                 self.res_type = options.get("res_type", "soxr_hq")
-                self.frame_axis = -1 if preset_plan(preset, "cpu", {}).frames_last else -2
 
     def _with_finish(
         self, finish: Finish, x: Tensor, lengths: Any, seed: Any, pad_to: Any
     ) -> Tensor:
-        sizes = [] if lengths is None else clip_lengths(lengths, tuple(x.shape[:-1]))
+        if lengths is None:
+            refuse_transposed_shape(x.shape, "the input", _SHORTEST_FRAME)
+        elif isinstance(lengths, Tensor):
+            if torch.compiler.is_compiling():
+                raise ValueError(
+                    "this configuration takes a ragged batch clip by clip, so a graph needs the "
+                    "lengths as a list; or use its without_finish()"
+                )
+            lengths = lengths.tolist()
+        sizes = [] if lengths is None else _flat(lengths)
+        if lengths is not None and (
+            len(sizes) != prod(x.shape[:-1]) or not all(0 <= size <= x.shape[-1] for size in sizes)
+        ):
+            raise ValueError(f"lengths={lengths} must fit the clips of the input, {tuple(x.shape)}")
 
         def at_own_rate(clips: Tensor) -> Tensor:
             rate = self.own_sr if self.sr is None else self.sr
@@ -122,9 +157,10 @@ class _FrontEnd:
             if lengths is not None or not x or any(clip.ndim != 1 for clip in x):
                 raise ValueError("a list must hold clips of [samples], and needs no lengths")
             lengths = [clip.shape[0] for clip in x]
-            x = torch.nn.utils.rnn.pad_sequence(list(x), batch_first=True)
+            x = _padded(x)
         if x.ndim == 0:
             raise ValueError("the input has shape (), but must be [..., samples]")
+        given = lengths
         if lengths is not None and not isinstance(lengths, Tensor):
             lengths = torch.tensor(lengths, device="cpu")
         pad_to = self.pad_to if pad_to is None else pad_to
@@ -132,7 +168,7 @@ class _FrontEnd:
         if self.finish is None:
             result = _features(x, lengths, seed, pad_to, self.name, self.options, self.sr)
         else:
-            result = self._with_finish(self.finish, x, lengths, seed, pad_to)
+            result = self._with_finish(self.finish, x, given, seed, pad_to)
         if lengths is None:
             return result
         counts = _frame_counts(lengths, pad_to, self.name, self.counted, self.sr)

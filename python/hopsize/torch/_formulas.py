@@ -53,7 +53,8 @@ def _raised(base: Tensor, exponent: float) -> Tensor:
     """With a slope of zero at zero, as the kernels have."""
     if exponent == 1:
         return base
-    is_zero = base < torch.finfo(base.dtype).tiny
+    # Below this, the second derivative of a root would overflow.
+    is_zero = base < torch.finfo(base.dtype).tiny ** 0.5
     return base.masked_fill(is_zero, 1).pow(exponent).masked_fill(is_zero, 0)
 
 

@@ -33,7 +33,8 @@ enum class Op : std::uint8_t {
   max,
   abs,
   floor,
-  sqrt,  // these three may be the hardware's approximations, good to 2 ulp or 2^-22
+  sqrt,  // these four may be the hardware's approximations, good to 2 ulp or 2^-22
+  rsqrt,
   log2,
   exp2,
   bit_and,

@@ -193,8 +193,12 @@ Value<To> unary(Op op, Value<From> x, OnHost on_host) {
 
 inline Float abs(Float x) { return unary<float>(Op::abs, x, ::fabsf); }
 inline Float floor(Float x) { return unary<float>(Op::floor, x, ::floorf); }
-/// The hardware may read a subnormal argument of these three as zero.
+/// The hardware may read a subnormal argument of these four as zero.
 inline Float sqrt(Float x) { return unary<float>(Op::sqrt, x, ::sqrtf); }
+/// A division is exact, and its branch for rare cases keeps later loads from starting early.
+inline Float rsqrt(Float x) {
+  return unary<float>(Op::rsqrt, x, [](float square) { return 1 / ::sqrtf(square); });
+}
 inline Float log2(Float x) { return unary<float>(Op::log2, x, ::log2f); }
 inline Float exp2(Float x) { return unary<float>(Op::exp2, x, ::exp2f); }
 

@@ -19,8 +19,10 @@ class FrameSums {
   /// The samples of a frame that `is_inside` its clip need no checks.
   using Term = std::function<Float(Int frame, Int index, bool is_inside)>;
 
-  /// Bins go to a share in runs, which a roll-off can then skip, and samples in turn.
-  FrameSums(Flow& flow, int count, bool of_bins, const std::map<Quantity, Term>& terms)
+  /// Bins go to a share in runs, which a roll-off can then skip, and samples in turn. `before`
+  /// comes ahead of a share's loop.
+  FrameSums(Flow& flow, int count, bool of_bins, const std::map<Quantity, Term>& terms,
+            const std::function<void(Int frame)>& before = {})
       : run(static_cast<int>(std::ceil(std::sqrt(count))) | 1),
         shares(of_bins ? detail::ceil_div(count, run) : detail::round_up(run, kLanes)),
         parts_(flow.group->shape.frames, shares * static_cast<int>(terms.size()), 1, flow.limits),
@@ -39,6 +41,9 @@ class FrameSums {
             sums[entry.first] = builder.variable<float>("sum", 0);
           }
           const Int first = of_bins ? share * run : share;
+          if (before) {
+            before(frame);
+          }
           const auto add_terms = [&](bool is_inside) {
             builder.loop(
                 "index", first, of_bins ? min(first + run, count) : Int(count),
@@ -102,11 +107,13 @@ class Describer {
     of_bins_.emplace(flow, count_, true, terms_of_bins());
     of_samples_.emplace(flow, own.samples.n_fft, false, terms_of_samples(flow));
     if (own.spectral_bandwidth) {
-      const FrameSums::Term spread = [this](Int frame, Int bin, bool) {
-        const Float gap = abs(hertz(bin) - centroid(frame)) * literal(1 / own_.widest_gap());
+      Float center;
+      const FrameSums::Term spread = [&](Int frame, Int bin, bool) {
+        const Float gap = abs(hertz(bin) - center) * literal(1 / own_.widest_gap());
         return magnitude(frame, bin) * power_of(gap, own_.bandwidth_power);
       };
-      of_gaps_.emplace(flow, count_, true, std::map{std::pair{Quantity::spread, spread}});
+      of_gaps_.emplace(flow, count_, true, std::map{std::pair{Quantity::spread, spread}},
+                       [&](Int frame) { center = centroid(frame); });
     }
     if (!own.filters.empty()) {
       filtered_ = Filterbank(*flow.group, own.filters).apply_tables(*bins_, flow.frames);

@@ -18,6 +18,10 @@ constexpr Function kSqrt = {"fast_sqrt", R"(__device__ inline float fast_sqrt(fl
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
 })"};
+constexpr Function kRsqrt = {"fast_rsqrt", R"(__device__ inline float fast_rsqrt(float x) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+})"};
 constexpr Function kLog2 = {"fast_log2", R"(__device__ inline float fast_log2(float x) {
   asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
@@ -48,6 +52,7 @@ Words cuda_words() {
                         {{Op::abs, Type::f32}, {"fabsf"}},
                         {{Op::floor}, {"floorf"}},
                         {{Op::sqrt}, kSqrt},
+                        {{Op::rsqrt}, kRsqrt},
                         {{Op::log2}, kLog2},
                         {{Op::exp2}, kExp2},
                         {{Op::bitcast, Type::f32, Type::i32}, {"__int_as_float"}},

@@ -36,6 +36,7 @@ Words glsl_words() {
                         {{Op::bitcast, Type::f32, Type::u32}, {"uintBitsToFloat"}},
                         {{Op::bitcast, Type::i32, Type::f32}, {"floatBitsToInt"}},
                         {{Op::bitcast, Type::u32, Type::f32}, {"floatBitsToUint"}},
+                        {{Op::rsqrt}, {"inversesqrt"}},
                         {{Op::half_to_float}, kHalfToFloat},
                         {{Op::float_to_half}, kFloatToHalf}},
           .shared_barrier = "barrier();",

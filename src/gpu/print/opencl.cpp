@@ -31,6 +31,7 @@ Words opencl_words(const Limits& limits) {
                         {{Op::abs, Type::f32}, {"fabs"}},
                         {{Op::abs, Type::i32}, kAbs},
                         {{Op::sqrt}, {native ? "native_sqrt" : "sqrt"}},
+                        {{Op::rsqrt}, {native ? "native_rsqrt" : "rsqrt"}},
                         {{Op::log2}, {native ? "native_log2" : "log2"}},
                         {{Op::exp2}, {native ? "native_exp2" : "exp2"}},
                         {{Op::convert, Type::f32}, {"convert_float"}},

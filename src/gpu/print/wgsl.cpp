@@ -35,6 +35,7 @@ Words wgsl_words() {
   return {.functions = {{{Op::divide, Type::i32}, kQuotient},
                         {{Op::remainder, Type::i32}, kModulo},
                         {{Op::select}, {"select"}},
+                        {{Op::rsqrt}, {"inverseSqrt"}},
                         {{Op::bitcast, Type::f32}, {"bitcast<f32>"}},
                         {{Op::bitcast, Type::i32}, {"bitcast<i32>"}},
                         {{Op::bitcast, Type::u32}, {"bitcast<u32>"}},

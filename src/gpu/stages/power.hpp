@@ -67,7 +67,7 @@ inline void fuse(Flow& flow, const stage::PowerGradient& gradient) {
     if (power.exponent != 2 || power.floor > 0) {
       const Float base = squared_magnitude(z, literal(power.epsilon)).named("base");
       const Float slope =
-          power.exponent == 1 ? Float(1) / sqrt(base) : power_of(base, power.exponent / 2) / base;
+          power.exponent == 1 ? rsqrt(base) : power_of(base, power.exponent / 2) / base;
       const double least = std::max<double>(power.floor, std::numeric_limits<float>::min());
       factor = select(base < literal(least), Float(0), factor * slope);
     }
