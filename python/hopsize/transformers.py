@@ -37,6 +37,8 @@ _STAYS = "_hopsize_stays"
 _OWN_PADDING = {"padding_value": 0, "padding_side": "right"}
 _UNEXTENDED = {"pad_end": 0, "min_length": 0, "length_multiple": 1}
 
+_BLOCK = 16384
+
 _last_filters: list[Table] = []
 
 
@@ -57,11 +59,18 @@ def _seed_for(extractor: Any) -> int:
     return int(sys.modules["torch"].randint(2**31, (), device="cpu"))
 
 
+def _without_end_zeros(row: Any) -> int:
+    """Or a little more. Frames of padding need no transform, and can be most of a batch."""
+    end = len(row)
+    while end > 0 and not row[(start := max(end - _BLOCK, 0)) : end].view(np.uint32).max():
+        end = start
+    return end
+
+
 def _compute(
     extractor: Any,
     clips: Any,
     device: Any = "cpu",
-    lengths: Any = None,
     settings: dict[str, Any] | None = None,
     **changes: Any,
 ) -> Any:
@@ -78,11 +87,18 @@ def _compute(
         clips, device = clips.detach().float(), clips.device if clips.is_cuda else device
     else:
         clips = np.asarray(clips, np.float32)
+    preset = Preset(front_end.preset, **options)
     # This axis says that short clips are no [samples, channels].
     rows = clips[..., None, :]
-    lengths = None if lengths is None else lengths[..., None]
-    result = features(rows, Preset(front_end.preset, **options), lengths, device=device, seed=seed)
-    return (result if lengths is None else result[0])[..., 0, :, :]
+    is_plain = not options.get("dither") and _UNEXTENDED.items() <= options.items()
+    if (
+        is_plain
+        and clips.ndim == 2
+        and str(getattr(clips, "device", "cpu")) == str(device) == "cpu"
+    ):
+        lengths = [[_without_end_zeros(row)] for row in np.asarray(clips)]
+        return features(rows, preset, lengths, clips.shape[-1])[0][:, 0]
+    return features(rows, preset, device=device, seed=seed)[..., 0, :, :]
 
 
 def _on_card(clips: Any, device: Any) -> Any:

@@ -93,7 +93,8 @@ std::vector<UInt> rounded_float_formulas(UInt a, UInt b, UInt c) {
   const Float x = ir::bitcast<float>(a);
   const Float y = ir::bitcast<float>(b);
   const Float z = ir::bitcast<float>(c);
-  return {word(x / y), word(fma(x, y, z)), word(sqrt(abs(x))), word(log2(abs(y))), word(exp2(z))};
+  return {word(x / y),        word(fma(x, y, z)), word(sqrt(abs(x))),
+          word(log2(abs(y))), word(exp2(z)),      word(rsqrt(abs(x)))};
 }
 
 ir::Kernel formula_kernel(Formulas formulas) {

@@ -20,7 +20,7 @@ std::vector<ir::UInt> integer_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
 std::vector<ir::UInt> exact_float_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
 /// Those whose bits change if a compiler contracts or reassociates them.
 std::vector<ir::UInt> ordered_float_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
-/// Quotient, fma, sqrt, log2 and exp2.
+/// Quotient, fma, sqrt, log2, exp2 and rsqrt.
 std::vector<ir::UInt> rounded_float_formulas(ir::UInt a, ir::UInt b, ir::UInt c);
 
 /// Each thread reads three words, and writes all the results.

@@ -71,7 +71,7 @@ TEST_P(Operations, FloatsAreNeitherContractedNorReassociated) {
 TEST_P(Operations, RoundedFunctionsAreAsAccurateAsTheirApiPromises) {
   const Words source = random_floats(3 * kCases);
   const Words got =
-      run(formula_kernel(rounded_float_formulas), kGroups, {source, Words(5 * kCases)});
+      run(formula_kernel(rounded_float_formulas), kGroups, {source, Words(6 * kCases)});
   const std::string_view backend = GetParam();
   const bool shader = backend == "vulkan" || backend == "webgpu";
   const auto ulp = [](double value) { return std::ldexp(1.0, std::ilogb(value) - 23); };
@@ -79,7 +79,7 @@ TEST_P(Operations, RoundedFunctionsAreAsAccurateAsTheirApiPromises) {
     const float x = as_float(source[3 * i]);
     const float y = as_float(source[3 * i + 1]);
     const float z = as_float(source[3 * i + 2]);
-    const auto result = [&](int k) { return static_cast<double>(as_float(got[5 * i + k])); };
+    const auto result = [&](int k) { return static_cast<double>(as_float(got[6 * i + k])); };
     const double root = std::sqrt(std::abs(static_cast<double>(x)));
     const double logarithm = std::log2(std::abs(static_cast<double>(y)));
     const double power = std::exp2(static_cast<double>(z));
@@ -89,6 +89,7 @@ TEST_P(Operations, RoundedFunctionsAreAsAccurateAsTheirApiPromises) {
     ASSERT_NEAR(result(2), root, 3 * ulp(root));
     ASSERT_NEAR(result(3), logarithm, std::max(3 * ulp(logarithm), 0x1p-21));
     ASSERT_NEAR(result(4), power, (shader ? 3 + 2 * std::abs(z) : 3) * ulp(power));
+    ASSERT_NEAR(result(5), 1 / root, 3 * ulp(1 / root));
   }
 }
 

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+from itertools import accumulate
 from types import ModuleType
 from unittest import mock
 
@@ -31,12 +32,12 @@ UNUSED = [
 
 
 def own(name):
-    """A module of a package, without the `__init__` that imports all of its models."""
-    package = name.partition(".")[0]
-    if package not in sys.modules:
-        bare = ModuleType(package)
-        bare.__path__ = importlib.util.find_spec(package).submodule_search_locations
-        sys.modules[package] = bare
+    """A module, without the `__init__` files that import all of its package's models."""
+    for package in accumulate(name.split(".")[:-1], "{}.{}".format):
+        if package not in sys.modules:
+            bare = ModuleType(package)
+            bare.__path__ = importlib.util.find_spec(package).submodule_search_locations
+            sys.modules[package] = bare
     return importlib.import_module(name)
 
 
