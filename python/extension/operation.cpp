@@ -69,7 +69,8 @@ Operation::Operation(std::string_view kind, KeywordValues keywords, Device devic
   } else if (kind == "onset") {
     const auto flux =
         from_keywords<detail::FluxOptions>(take(keywords, {"lag", "max_size", "delay"}));
-    run_stages(followed_by_flux(make_plan(from_keywords<AnalysisOptions>(keywords)), flux));
+    const auto& mels = options_.emplace<AnalysisOptions>(from_keywords<AnalysisOptions>(keywords));
+    run_stages(followed_by_flux(make_plan(mels), flux));
   } else if (kind == "pcen") {
     run_stages(make_plan(from_keywords<detail::PcenOptions>(keywords)));
   } else if (kind == "griffinlim") {
