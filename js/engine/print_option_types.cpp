@@ -58,6 +58,7 @@ int main() {
   print<hopsize::BandOptions>("BandOptions");
   print<hopsize::Col2ImOptions>("Col2ImOptions");
   print<hopsize::DecibelOptions>("DecibelOptions");
+  print<hopsize::GriffinLimOptions>("GriffinLimOptions");
   print<hopsize::detail::MfccOptions>("MfccOptions");
   print<hopsize::PeakOptions>("PeakOptions");
   print<hopsize::ResampleOptions>("ResampleOptions");

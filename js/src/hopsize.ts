@@ -73,6 +73,13 @@ export default async function init({ wasm }: { wasm?: ArrayBuffer | Uint8Array }
       run.psdOf(scope, ...run.welch(scope, x, keywordsIn(options))),
     ) as Result<Given> & { frequencies: Float64Array<ArrayBuffer> };
 
+  const comparison =
+    (estimate: string) =>
+    <Given extends Input>(x: Given, y: Given, options?: Table.WelchOptions) =>
+      inScope((scope) =>
+        run.compare(scope, estimate, x, y, keywordsIn(options)),
+      ) as Result<Given> & { frequencies: Float64Array<ArrayBuffer> };
+
   return {
     version: inScope((scope) => module.UTF8ToString(scope.ask("hopsize_version"))),
 
@@ -111,6 +118,8 @@ export default async function init({ wasm }: { wasm?: ArrayBuffer | Uint8Array }
     mfcc: analysis<Table.MfccOptions>(plans.ANALYSES.mfcc),
     /** To [..., bands, frames]. */
     bands: analysis<Table.BandOptions>(plans.ANALYSES.bands),
+    /** To [..., rows, frames]: one for each descriptor that the options set, such as `rms: true`. */
+    descriptors: analysis(plans.ANALYSES.descriptors),
     /** To [..., frames, n_bins, 2]. */
     cqt: analysis(plans.ANALYSES.cqt),
     /** To [..., n_chroma, frames]. The `tuning` is 0 unless given. */
@@ -126,6 +135,10 @@ export default async function init({ wasm }: { wasm?: ArrayBuffer | Uint8Array }
     ),
     /** From two arrays of [..., frames, bins] to [..., samples]. */
     istft_polar: Object.assign(istft_polar, streamOf<PolarOptions>(plans.istftPolar)),
+    /** From magnitudes, [..., frames, bins], to [..., samples]. */
+    griffinlim: operation<Input, Sized<Table.GriffinLimOptions> & { seed?: number }>(
+      run.griffinlim,
+    ),
     /** From [..., steps, channels * kernel_size] to [..., channels, samples]. */
     col2im_1d: streamable<Input, Table.Col2ImOptions>(run.col2im, plans.col2im),
 
@@ -140,6 +153,15 @@ export default async function init({ wasm }: { wasm?: ArrayBuffer | Uint8Array }
     /** The inverse. An odd `n` must be given. */
     irfft: <Given extends Input>(x: Given, n?: number) =>
       inScope((scope) => run.irfft(scope, x, n)) as Result<Given>,
+
+    /** The analytic signal, [..., n, 2]. */
+    hilbert: <Given extends Input>(x: Given) =>
+      inScope((scope) => run.hilbert(scope, x)) as Result<Given>,
+
+    /** Of two signals of one shape: the cross-spectral density, [..., bins, 2]. */
+    csd: comparison("csd"),
+    /** The same, to [..., bins]. */
+    coherence: comparison("coherence"),
 
     /** The power spectral density, [..., bins], and each bin's frequency. */
     welch: Object.assign(welch, {

@@ -66,6 +66,32 @@ export function invert(scope: Scope, parts: Tensor<Stored>[], { length, ...optio
   return out.read();
 }
 
+export function griffinlim(scope: Scope, S: Input, { length, seed = 0, ...options }: Options) {
+  const magnitudes = adopt(S, "S", false);
+  refuseLengths(magnitudes);
+  const form = plans.spectraIn(undefined, false);
+  const [batch, [frames, bins]] = split(magnitudes, form);
+  const all: Options = { n_fft: 2 * (bins - 1), ...options };
+  const { pad_mode, n_iter, momentum, ...framing } = all;
+  const { handle } = plans.istft(scope, framing);
+  const samples =
+    length === undefined || length === null
+      ? scope.countsFrom(1, "hopsize_synthesis_samples", handle, BigInt(frames))
+      : [count("length", length)];
+  const out = scope.output(magnitudes.data, batch, samples, SAMPLES);
+  const input = scope.input(magnitudes, form);
+  scope.call(
+    "hopsize_griffin_lim",
+    keywords(scope, all),
+    0,
+    input,
+    count("seed", seed),
+    out.array,
+    0,
+  );
+  return out.read();
+}
+
 export function col2im(scope: Scope, given: Input, options: Options) {
   const columns = adopt(given, "columns");
   refuseLengths(columns);
@@ -97,6 +123,29 @@ export function irfft(scope: Scope, x: Input, n?: number) {
   return out.read();
 }
 
+export function hilbert(scope: Scope, x: Input) {
+  const rows = adopt(x, "x", false);
+  refuseLengths(rows);
+  const [batch, clip] = split(rows, SAMPLES);
+  const plan = plans.hilbert(scope, clip[0]);
+  const out = scope.output(rows.data, batch, clip, SPECTRUM);
+  scope.call("hopsize_hilbert_run", plan, scope.input(rows, SAMPLES), out.array, 0);
+  return out.read();
+}
+
+/** `estimate` is "csd" or "coherence". */
+export function compare(scope: Scope, estimate: string, x: Input, y: Input, options: Options) {
+  const pair = [adopt(x, "x", false), adopt(y, "y", false)];
+  pair.forEach(refuseLengths);
+  const plan = plans.estimator(scope, { ...options, estimate });
+  const frequencies = frequenciesOf(scope, plan, "hopsize_estimator_frequencies");
+  const form = estimate === "csd" ? SPECTRUM : BINS;
+  const out = scope.output(pair[0].data, split(pair[0], SAMPLES)[0], [frequencies.length], form);
+  const inputs = pair.map((signal) => scope.input(signal, SAMPLES));
+  scope.call("hopsize_estimator_run", plan, ...inputs, out.array, 0);
+  return { ...out.read(), frequencies };
+}
+
 /** The last two axes are one clip. */
 export function decibels(scope: Scope, S: Input, options: object): Tensor<Floats> {
   const values = adopt(S, "S", false);
@@ -116,9 +165,13 @@ export interface Estimate {
   peaks(options: number, frequencies: number, powers: number): void;
 }
 
-export function frequenciesOf(scope: Scope, plan: number): Float64Array<ArrayBuffer> {
+export function frequenciesOf(
+  scope: Scope,
+  plan: number,
+  source = "hopsize_welch_frequencies",
+): Float64Array<ArrayBuffer> {
   const list = scope.allocate(4);
-  const [bins] = scope.countsFrom(1, "hopsize_welch_frequencies", plan, list);
+  const [bins] = scope.countsFrom(1, source, plan, list);
   return scope.read(Float64Array, scope.read(Uint32Array, list, 1)[0], bins);
 }
 

@@ -115,6 +115,7 @@ export const ANALYSES = {
   melspectrogram: analysis("hopsize_js_create_mel"),
   mfcc: analysis("hopsize_js_create_mfcc"),
   cqt: analysis(FROM_PRESET, { n_bins: 84 }),
+  descriptors: analysis(FROM_PRESET, { spectrum: "power", hop_length: 512, layout: "frames_last" }),
   chroma_stft: analysis(FROM_PRESET, { spectrum: "power", n_chroma: 12, layout: "frames_last" }),
   bands: analysis("hopsize_analysis_create_bands"),
 };
@@ -178,4 +179,12 @@ export const realFft = (scope: Scope, size: number) =>
   cached(scope, "hopsize_real_fft_destroy", size, () =>
     // A larger size would wrap around.
     scope.pointerFrom("hopsize_real_fft_create", Math.min(size, 2 ** 31 - 1), 0),
+  );
+
+export const estimator = (scope: Scope, options: Options) =>
+  planOf(scope, "hopsize_estimator_create", "hopsize_estimator_destroy", options);
+
+export const hilbert = (scope: Scope, size: number) =>
+  cached(scope, "hopsize_hilbert_destroy", ["hopsize_hilbert_create", size], () =>
+    scope.pointerFrom("hopsize_hilbert_create", size, 0),
   );

@@ -103,3 +103,25 @@ def test_peaks_and_frequencies():
     assert_accurate(values(peaks["frequencies"]), frequencies)
     assert_accurate(values(peaks["powers"]), powers)
     assert call("welch", Y, {"fs": 360})["frequencies"] == hs.welch(Y, 360)[0].tolist()
+
+
+def test_descriptors_and_the_analytic_signal():
+    rows = values(call("descriptors", Y, {"spectral_centroid": True, "rms": True}))
+    expected = hs.descriptors(wide(Y), ["rms", "spectral_centroid"])
+    for row, exact in enumerate(expected.values()):
+        assert_accurate(rows[:, row], exact[:, 0])
+    assert_accurate(values(call("hilbert", Y), True), hs.hilbert(wide(Y)))
+
+
+@pytest.mark.parametrize("name", ["csd", "coherence"])
+def test_two_signals(name):
+    other = Y + Y[::-1]
+    result = call(name, Y, other, {"fs": 8, "nperseg": 100})
+    assert_accurate(
+        values(result, name == "csd"), getattr(hs, name)(wide(Y), wide(other), 8, nperseg=100)[1]
+    )
+
+
+def test_griffin_lim():
+    y = values(call("griffinlim", abs(Z).mT.copy(), {"n_iter": 60, "seed": 3}))
+    assert error(abs(hs.stft(y, n_fft=64)), abs(Z)) < 0.15
