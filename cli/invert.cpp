@@ -24,7 +24,7 @@ constexpr int64_t kValuesAtOnce = 1 << 20;
 struct InvertArguments {
   FileArguments files;
   GriffinLimOptions search;
-  double power = 1;
+  std::optional<double> power;
   int seed = 0;
   std::optional<int> n_fft;
   std::optional<int> sr;
@@ -125,13 +125,19 @@ void find_phases(const InvertArguments& arguments, const GriffinLim& search, io:
   const int64_t channels = shape.size() == 3 ? shape[0] : 1;
   const int64_t bins = shape[shape.size() - 2];
   const int64_t frames = shape.back();
+  if (!arguments.power) {
+    throw job.input.error(
+        "is {}, but must be complex, or come with --power 1 for magnitudes or --power 2 for powers",
+        array.description());
+  }
+  const double power = *arguments.power;
   std::vector<T> sizes(channels * bins * frames);
   std::memcpy(sizes.data(), array.read(0, frames).data(), sizes.size() * sizeof(T));
   for (T& size : sizes) {
     if (!(size >= 0) || std::isinf(size)) {
       throw job.input.error("holds {}, but magnitudes are finite and not negative", size);
     }
-    size = arguments.power == 1 ? size : std::pow(size, static_cast<T>(1 / arguments.power));
+    size = power == 1 ? size : std::pow(size, static_cast<T>(1 / power));
   }
   const Shape strides =
       array.fortran_order() ? Shape{1, channels * bins, channels} : Shape{bins * frames, 1, frames};
@@ -184,7 +190,8 @@ void run_invert(const InvertArguments& arguments) {
   const TaskList list = list_tasks(arguments.files, Wanted::arrays);
   const Device device(arguments.files.device);
   const bool writes_wav = list.format == "wav";
-  detail::require(arguments.power > 0, "--power ", arguments.power, " must be positive");
+  detail::require(arguments.power.value_or(1) > 0, "--power ", arguments.power.value_or(1),
+                  " must be positive");
   detail::require(
       arguments.sr || !writes_wav,
       "spectra do not state their sample rate, which a WAV file needs: give it as --sr");
@@ -209,7 +216,7 @@ void add_invert(Command& program) {
   command.add({"--n-fft", "N", "Default: 2 x (bins - 1)", into(arguments->n_fft)});
   add_synthesis_options(command, arguments->search.synthesis);
   add_flags(command, arguments->search, "n_iter momentum pad_mode");
-  command.add({"--power", "X", "Of a real array: 1 for magnitudes (default), 2 for `spectrogram`'s",
+  command.add({"--power", "X", "Of a real array: 1 for magnitudes, 2 for `spectrogram`'s",
                into(arguments->power)});
   command.add(
       {"--seed", "N", "Of the first phases; default: 0", into(arguments->seed, 0, INT_MAX)});

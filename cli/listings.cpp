@@ -28,10 +28,10 @@ void list_presets() {
     const int mels = plan.output().count;
     const std::string frames =
         options.fixed_frames ? std::to_string(*options.fixed_frames) : "frames";
-    std::cout << fmt::format(
-        kRow, name, options.sr, options.framing.n_fft, plan.hop(),
-        options.layout == Layout::frames_last ? fmt::format("[{}, {}]", mels, frames)
-                                              : fmt::format("[{}, {}]", frames, mels));
+    std::cout << fmt::format(kRow, name, options.sr, options.framing.n_fft, plan.hop(),
+                             options.layout == Layout::frames_last
+                                 ? fmt::format("[{}, {}]", mels, frames)
+                                 : fmt::format("[{}, {}]", frames, mels));
   }
 }
 

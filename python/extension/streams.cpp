@@ -33,7 +33,7 @@ nb::class_<Chunked> bind_common(nb::module_& module, const char* name, auto due)
 
 /// A constructor that takes an operation for its options.
 template <class Chunked, class Options, class... Others>
-void open_with(Chunked* self, const Operation& operation, Others... others) {
+void open_with(Chunked* self, const Operation& operation, const Others&... others) {
   new (self) Chunked(operation.options<Options>(), others...);
 }
 

@@ -188,7 +188,8 @@ xla::Error* handle(xla::CallFrame* frame) {
   xla::Query<std::int32_t> card = {.context = frame->context};
   if constexpr (kOnCard) {
     xla::Error* failure = frame->api->get_stream(&stream);
-    if (failure != nullptr || (failure = frame->api->get_device_ordinal(&card)) != nullptr) {
+    failure = failure != nullptr ? failure : frame->api->get_device_ordinal(&card);
+    if (failure != nullptr) {
       return failure;
     }
   }

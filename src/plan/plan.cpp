@@ -37,7 +37,8 @@ Plan::Plan(const Values& input, std::vector<Stage> stages, const ResultRules& ru
     }
     const stage::Frame* frame = std::get_if<stage::Transform>(&stage);
     frame = frame != nullptr ? frame : std::get_if<stage::Transforms>(&stage);
-    if (frame != nullptr || (frame = std::get_if<stage::Frame>(&stage)) != nullptr) {
+    frame = frame != nullptr ? frame : std::get_if<stage::Frame>(&stage);
+    if (frame != nullptr) {
       framing_pass_ = static_cast<int>(passes_.size()) - 1;
       extension_ = frame->extension;
     }

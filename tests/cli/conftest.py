@@ -37,6 +37,11 @@ def succeed(hopsize):
 
 
 @pytest.fixture
+def load(tmp_path):
+    return lambda name="out.npy": np.load(tmp_path / name)
+
+
+@pytest.fixture
 def decode(tmp_path):
     """The reader's samples from a path, or from bytes through a pipe; ValueError if it refuses."""
 

@@ -24,11 +24,6 @@ def _input(tmp_path):
     (tmp_path / "in.wav").write_bytes(wav(STEREO.T))
 
 
-@pytest.fixture
-def load(tmp_path):
-    return lambda name="out.npy": np.load(tmp_path / name)
-
-
 def assert_same(actual, expected):
     np.testing.assert_array_equal(actual, expected, strict=True)
 

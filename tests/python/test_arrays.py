@@ -19,6 +19,8 @@ every_operation = pytest.mark.parametrize("name", OPERATIONS)
 def test_every_operation_is_listed():
     functions = [name for name in hs.__all__ if name.islower()]
     others = {"devices", "estimate_tuning", "feature", "filters", "info", "load", "presets"}
+    # These are tested in their own files: a dict, a search for phases, and no `out`.
+    others |= {"descriptors", "griffinlim", "onset", "pcen"}
     conversions = {name for name in functions if getattr(hs._units, name, None)}
     assert {*OPERATIONS} - {*hs.feature.__all__} == (
         {*functions} - {*hs.feature.__all__} - others - conversions

@@ -242,7 +242,10 @@ def test_onset_strength_of_another_feature(speech, feature):
 
 
 def test_they_take_the_options_of_the_other_functions(speech):
-    y, framing = wide(speech[:20_000]), {"pad_mode": "wrap", "window": "nuttall", "n_fft": 1001}
+    y, framing = (
+        wide(speech[:20_000]),
+        {"pad_mode": "linear_ramp", "window": "nuttall", "n_fft": 1001},
+    )
     own = {"mel_norm": 1, "dct_type": 3, "n_mels": 40}
     results = hs.descriptors(y, {"spectral_centroid": {}, "mfcc": own}, **framing)
     assert error(results["mfcc"], librosa.feature.mfcc(y=y, **framing, **own)) < 1e-6

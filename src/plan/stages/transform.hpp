@@ -11,6 +11,7 @@ struct Transform : Frame {
     return {{.count = bins(), .name = "bins", .is_complex = true}, reach};
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): no call is through Frame.
   void add_adjoint(Adjoint& adjoint, const Values& input) const;
 };
 
