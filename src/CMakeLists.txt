@@ -3,6 +3,10 @@ add_library(hopsize_core STATIC EXCLUDE_FROM_ALL)
 target_include_directories(hopsize_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(hopsize_core PUBLIC ${system_libraries})
 target_precompile_headers(hopsize_core PRIVATE ${standard_headers})
+if(NOT HOPSIZE_SHARED AND NOT MSVC)
+  # So that a program's linker can drop the operations that it never calls.
+  target_compile_options(hopsize_core PRIVATE -ffunction-sections -fdata-sections)
+endif()
 
 # Files of the core that have flags of their own.
 set_property(TARGET hopsize_core PROPERTY HOPSIZE_PARTS hopsize_core)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
+from math import prod
 from typing import Any
 
 from . import _analysis, _options
@@ -30,6 +31,7 @@ _KEYWORDS: dict[str, dict[str, str]] = {
         "quantile": "contrast_quantile",
     },
 }
+_MOST_MEL_VALUES = 2**24
 _FRAMING = "sr", "n_fft", "hop_length", "win_length", "window", "pad_mode"
 _OF_CEPSTRA = "n_mfcc", "dct_type", "norm", "lifter"
 _OF_MELS = "n_mels", "fmin", "fmax", "htk", "mel_norm"
@@ -293,6 +295,11 @@ def _arguments(name: str, own: Mapping[str, Any], shared: Given) -> Given:
     return {**_defaults(function), **own, **shared}
 
 
+def _mel_values(y: Tensor, n_mels: int, hop_length: int) -> int:
+    samples = prod(getattr(y, "shape", ()))
+    return samples // count("hop_length", hop_length, 1) * count("n_mels", n_mels)
+
+
 @uncompiled
 def descriptors(
     y: Tensor,
@@ -330,7 +337,16 @@ def descriptors(
     keywords: dict[str, Any] = {}
     for name in given.keys() - {"mfcc"}:
         keywords |= _own_keywords(name, given[name])
-    if cepstra := given.get("mfcc"):
+    cepstra = given.get("mfcc")
+    if cepstra and _mel_values(y, cepstra["n_mels"], hop_length) > _MOST_MEL_VALUES:
+        # A second transform, in place of memory that grows with the input.
+        framing = {name: shared[name] for name in (*_FRAMING, "center")} | how
+        own = {name: cepstra[name] for name in (*_OF_CEPSTRA, *_OF_MELS, "ref", "top_db")}
+        others = {name: names[name] if isinstance(names, Mapping) else {} for name in given}
+        del others["mfcc"]
+        apart = descriptors(y, others, **framing) | {"mfcc": _analysis.mfcc(y, **framing, **own)}
+        return {name: apart[name] for name in given}
+    if cepstra:
         mels = {name: cepstra[name] for name in _OF_MELS}
         keywords |= _options._mel(mels | {"center": center, "norm": None})
     if pad_mode in ("wrap", "linear_ramp") and "zero_crossing_rate" in given:
@@ -345,8 +361,8 @@ def descriptors(
     for name in filter(given.__contains__, _KEYWORDS):
         has_parts = name == "spectral_contrast" and _has_range(given[name])
         size = (given[name].get("n_bands", 0) + 1) * (2 if has_parts else 1)
-        own, rows = rows[..., :size, :], rows[..., size:, :]
-        results[name] = _contrast(own, given[name]) if has_parts else own
+        part, rows = rows[..., :size, :], rows[..., size:, :]
+        results[name] = _contrast(part, given[name]) if has_parts else part
     if cepstra:
         levels = power_to_db(powers, ref=cepstra["ref"], top_db=cepstra["top_db"], **how)
         terms = {name: cepstra[name] for name in _OF_CEPSTRA}

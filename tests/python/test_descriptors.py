@@ -258,3 +258,11 @@ def test_they_take_the_options_of_the_other_functions(speech):
         error(*(m.filters.mel(sr=16000, n_fft=512, n_mels=9, norm=2) for m in (hs, librosa))) < 1e-6
     )
     assert hs.Stream("rms").push(y).dtype == hs.feature.rms(y).dtype
+
+
+def test_cepstra_that_are_too_many_to_hold_have_the_same_bits(device, speech, monkeypatch):
+    names = {"mfcc": {"n_mfcc": 13, "n_mels": 40}, "rms": {}}
+    at_once = hs.descriptors(speech, names, device=device, **SMALL)
+    monkeypatch.setattr(hs._descriptors, "_MOST_MEL_VALUES", 100)
+    for name, values in hs.descriptors(speech, names, device=device, **SMALL).items():
+        assert_same(values, at_once[name])
