@@ -340,7 +340,7 @@ def descriptors(
     cepstra = given.get("mfcc")
     if cepstra and _mel_values(y, cepstra["n_mels"], hop_length) > _MOST_MEL_VALUES:
         # A second transform, in place of memory that grows with the input.
-        framing = {name: shared[name] for name in (*_FRAMING, "center")} | how
+        framing: dict[str, Any] = {name: shared[name] for name in (*_FRAMING, "center")} | how
         own = {name: cepstra[name] for name in (*_OF_CEPSTRA, *_OF_MELS, "ref", "top_db")}
         others = {name: names[name] if isinstance(names, Mapping) else {} for name in given}
         del others["mfcc"]
