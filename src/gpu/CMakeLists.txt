@@ -6,10 +6,12 @@ target_sources(hopsize_core PRIVATE
   kernels/array_kernel.cpp
   kernels/clamp.cpp
   kernels/col2im.cpp
+  kernels/column_exchange.cpp
   kernels/column_window.cpp
   kernels/convolution.cpp
   kernels/copy.cpp
   kernels/cross.cpp
+  kernels/dct.cpp
   kernels/descriptors.cpp
   kernels/feature_store.cpp
   kernels/filterbank.cpp

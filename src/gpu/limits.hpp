@@ -15,17 +15,19 @@ struct Multiprocessor {
   int threads = 2048;
   int registers = 65536;
   int groups = 16;
+  /// What shared memory takes, the first-level cache lacks.
+  bool shares_cache = false;
 };
 
 /// For the APIs that tell an NVIDIA card's architecture, but not these.
 constexpr Multiprocessor nvidia_multiprocessor(int architecture, int count) {
   if (architecture < 80) {
-    return {count, 64 << 10, 0, architecture == 75 ? 1024 : 2048};
+    return {count, 64 << 10, 0, architecture == 75 ? 1024 : 2048, 65536, 16, true};
   }
   if (architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10) {
-    return {count, (architecture == 80 ? 164 : 228) << 10, 1024, 2048, 65536, 32};
+    return {count, (architecture == 80 ? 164 : 228) << 10, 1024, 2048, 65536, 32, true};
   }
-  return {count, 100 << 10, 1024, 1536};
+  return {count, 100 << 10, 1024, 1536, 65536, 16, true};
 }
 
 /// All that a kernel builder knows of a device. The defaults are WebGPU's guaranteed minimum.
@@ -61,10 +63,11 @@ struct Limits {
   Multiprocessor multiprocessor = {};
 
   /// Vulkan and WebGPU do not tell a compute capability. Hopper's is known by its PCI numbers.
-  void recognize(std::uint32_t vendor, std::uint32_t device) {
+  /// Shaders get a fixed part of its shared memory, which is smaller on a queue that can draw.
+  void recognize(std::uint32_t vendor, std::uint32_t device, bool queue_draws) {
     if (vendor == 0x10de && (device & 0xff00U) == 0x2300) {
       nvidia_architecture = 90;
-      multiprocessor = nvidia_multiprocessor(90, 132);
+      multiprocessor = {.count = 132, .shared_bytes = (queue_draws ? 48 : 100) << 10, .groups = 32};
     }
   }
 };

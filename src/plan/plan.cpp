@@ -5,6 +5,22 @@
 
 namespace hopsize::detail {
 
+int bins_used(std::span<const Stage> stages, int bins) {
+  const auto power = std::ranges::adjacent_find(stages, [](const Stage& own, const Stage& next) {
+    return std::holds_alternative<stage::Power>(own) &&
+           std::holds_alternative<stage::Filterbank>(next);
+  });
+  if (power == stages.end()) {
+    return bins;
+  }
+  int end = 1;
+  for (const Filter& filter : std::get<stage::Filterbank>(power[1]).filters) {
+    const int length = static_cast<int>(filter.weights.size());
+    end = std::max(end, length == 0 ? 0 : filter.first_bin + length);
+  }
+  return end;
+}
+
 bool needs_memory_between(const Facts& earlier, const Facts& later) {
   const bool gathers = later.reach.gathers() && !later.reach.is_one_to_one();
   return gathers || earlier.reach.spreads() || earlier.is_alone || later.is_alone ||

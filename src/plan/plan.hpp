@@ -21,6 +21,9 @@ const Kind* find_stage(std::span<const Stage> stages) {
   return found == stages.end() ? nullptr : &std::get<Kind>(*found);
 }
 
+/// The bins that matter of a Power among these stages: fewer than all if a filterbank comes next.
+int bins_used(std::span<const Stage> stages, int bins);
+
 /// Stages that stay fused between two trips through memory.
 struct Pass {
   std::span<const Stage> stages;

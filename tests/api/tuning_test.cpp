@@ -38,8 +38,17 @@ TEST(TunedShapes, TheFirstFormatIsReadAsEditorsSaveIt) {
   EXPECT_EQ(gpu::shapes_text(read_text(edited)), clean);
 }
 
+TEST(TunedShapes, OnlyPartsThatTakeTurnsNeedTheSecondFormat) {
+  const std::string text =
+      "hopsize-shapes 2\ncard\tfilterbank 400 frames 20x20jt 8 96 2 3 frames\n";
+  std::vector<gpu::SavedShape> shapes = read_text(text);
+  EXPECT_EQ(gpu::shapes_text(shapes), text);
+  gpu::add_shape(shapes, {"card", parse_tuned_shape(kShape)});
+  EXPECT_EQ(gpu::shapes_text(shapes), std::string("hopsize-shapes 1\ncard\t") + kShape + "\n");
+}
+
 TEST(TunedShapes, ABadLineIsNamed) {
-  EXPECT_THAT([] { read_text("hopsize-shapes 2\n"); },
+  EXPECT_THAT([] { read_text("hopsize-shapes 3\n"); },
               ThrowsMessage<DeviceError>(HasSubstr("line 1")));
   for (const char* shape :
        {"filterbank 400 frames 16x24 8 96 2 3 frames",
@@ -48,6 +57,9 @@ TEST(TunedShapes, ABadLineIsNamed) {
         "filterbank 400 frames 1x20x20 8 96 1 3 frames", "filterbank 400 frames 16x25 8 96 2 3",
         "filterbank 400 frames 25x16j 8 96 2 3 frames",
         "filterbank 400 frames 16x5x5j 8 96 2 3 frames",
+        "filterbank 400 frames 16x5x5t 8 96 2 3 frames",
+        "filterbank 400 frames 20x20t 8 64 2 3 frames",
+        "synthesis 400 frames 20x20t 8 96 2 3 frames",
         "synthesis 400 frames 16x25j 8 96 2 3 frames", "mel 400 frames 16x25 8 96 2 3 frames",
         ""}) {
     EXPECT_THAT([&] { read_text(std::string("hopsize-shapes 1\ncard\t") + shape); },
@@ -80,7 +92,17 @@ TEST(TunedShapes, ANewWinnerReplacesOnlyWhatItContradicts) {
   EXPECT_EQ(shapes[1].hardware, "b");
 }
 
-using ShapesTest = BackendTest;
+class ShapesTest : public BackendTest {
+ protected:
+  /// With the padding of a clip's ends read in a loop, as it is for long columns.
+  [[nodiscard]] Device with_shape(int n_fft, const std::string& text) const {
+    const gpu::TileShape shape =
+        parse_tuned_shape("spectra " + std::to_string(n_fft) + " bins " + text).shape;
+    gpu::Limits own = limits();
+    own.quick_launches = false;
+    return Device(gpu::make_engine(driver(), own, [shape](auto&) { return std::vector{shape}; }));
+  }
+};
 INSTANTIATE_TEST_SUITE_P(, ShapesTest, ::testing::Values("cuda", "hopper"),
                          [](const auto& backend) { return backend.param; });
 
@@ -114,6 +136,71 @@ TEST_P(ShapesTest, FiltersOfSeveralSegmentsKeepTheirBits) {
   const Array immediate = run_with("16 64 1 1 frames");
   EXPECT_TRUE(near(immediate, reference::analyze(options, signal)));
   EXPECT_TRUE(same_bits(run_with("8 32 1 1 frames"), immediate));
+}
+
+TEST_P(ShapesTest, PartsThatTakeTurnsKeepTheBits) {
+  struct Case {
+    AnalysisOptions options;
+    std::string radices;
+    std::string tile;
+  };
+  const Framing conditioned = {.n_fft = 64,
+                               .hop_length = 11,
+                               .win_length = 50,
+                               .detrend = Detrend::constant,
+                               .frame_preemphasis = 0.97};
+  const std::vector<Case> cases = {
+      {{.framing = {.n_fft = 56, .pad_mode = PadMode::reflect}}, "8x7j", " 4 32 2 1 frames"},
+      {{.framing = {.n_fft = 36}, .spectrum = Spectrum::power}, "9x4", " 5 32 1 1 bins"},
+      // Each thread has several columns, and the last round is not full.
+      {{.framing = conditioned, .spectrum = Spectrum::power, .mel = MelFilters{.n_mels = 16}},
+       "8x8j",
+       " 7 32 1 1 frames"}};
+  const Array signal = speech_clips(2, 500);
+  for (const auto& [options, radices, tile] : cases) {
+    SCOPED_TRACE(radices + tile);
+    const int n_fft = options.framing.n_fft;
+    const Call call = {.out_type = options.spectrum == Spectrum::complex ? DataType::complex64
+                                                                         : DataType::float32};
+    const Array result =
+        run(Analysis(options, with_shape(n_fft, radices + "t" + tile)), signal, call);
+    EXPECT_TRUE(near(result, reference::analyze(options, signal)));
+    EXPECT_TRUE(
+        same_bits(result, run(Analysis(options, with_shape(n_fft, radices + tile)), signal, call)));
+  }
+  const auto psd_with = [&](const char* shape) {
+    return run(Welch({.nperseg = 64}, with_shape(64, shape)), signal);
+  };
+  EXPECT_TRUE(same_bits(psd_with("8x8jt 4 32 2 1 frames"), psd_with("8x8j 4 32 2 1 frames")));
+}
+
+TEST_P(ShapesTest, FiltersMayEndAtAnyBin) {
+  const Array signal = noise({1, 1, 400});
+  for (const auto& [radices, last_bin] : {std::pair{"8x8j", 15}, std::pair{"8x8j", 16},
+                                          std::pair{"8x8", 31}, std::pair{"4x4x4", 15}}) {
+    const AnalysisOptions options = {.framing = {.n_fft = 64},
+                                     .spectrum = Spectrum::power,
+                                     .filters = {{0, {1, 2, 3, 4}}, {last_bin - 3, {4, 3, 2, 1}}}};
+    const Device forced = with_shape(64, radices + std::string(" 32 160 1 1 frames"));
+    EXPECT_TRUE(near(run(Analysis(options, forced), signal), reference::analyze(options, signal)))
+        << radices << ", " << last_bin;
+  }
+}
+
+TEST_P(ShapesTest, ADctHasTheSameBitsInEitherLayout) {
+  const Array signal = speech_clips(2, 5000);
+  for (const int mels : {70, 9}) {
+    const AnalysisOptions options = {.framing = {.n_fft = 256, .hop_length = 32},
+                                     .spectrum = Spectrum::power,
+                                     .mel = MelFilters{.n_mels = mels},
+                                     .log = Logarithm{.floor = 1e-10, .top = 8},
+                                     .cepstrum = Cepstrum{.n_mfcc = 5}};
+    const Device forced = with_shape(256, "4x4x4x4 2 96 1 1 frames");
+    const Array from_tables = run(Analysis(options, forced), signal);
+    const Array by_frame = run(Analysis(options, forced), signal, {.out = {.order = {0, 2, 1}}});
+    EXPECT_TRUE(near(by_frame, reference::analyze(options, signal), 2e-5)) << mels;
+    EXPECT_TRUE(same_bits(by_frame, from_tables)) << mels;
+  }
 }
 
 TEST_P(ShapesTest, AConvolutionSavedForAPrimeFactorStillRuns) {

@@ -26,6 +26,14 @@ void store_frames(Group& group, const stage::Frame& plan, const PaddedSignal& si
                   });
 }
 
+/// A filterbank that ends below the Nyquist frequency spares the last pass some of its results.
+int wanted_bins(const Fusion& fusion, const TileShape& shape) {
+  const stage::Frame& frame = frame_of(fusion);
+  const int wanted = detail::round_up(detail::bins_used(fusion.stages, frame.bins()),
+                                      std::max(frame.n_fft / shape.row_radices.back(), 1));
+  return shape.leaves_out_bins_from(wanted) ? wanted : frame.bins();
+}
+
 }  // namespace
 
 const stage::Frame& frame_of(const Fusion& fusion) {
@@ -38,7 +46,8 @@ TileRequest tile_request(const Fusion& fusion) {
   const TileUse use = filterbank == nullptr             ? TileUse::spectra
                       : filterbank->filters.size() < 16 ? TileUse::bands
                                                         : TileUse::filterbank;
-  return {frame_of(fusion).n_fft, frame_of(fusion).hop, use, fusion.out.unit_axis == 1};
+  return {frame_of(fusion).n_fft, frame_of(fusion).hop, use, fusion.out.unit_axis == 1,
+          detail::find_stage<stage::Power>(fusion.stages) != nullptr ? 1 : 2};
 }
 
 void flow_from(ForwardTransform& transform, Flow& flow) {
@@ -101,7 +110,9 @@ TileKernel analysis_kernel(const Fusion& fusion, const stage::Clamp* clamp, cons
   flow.signal = &signal;
   flow.extent = clip;
   if (transforms) {
-    flow_from(transform.emplace(group, frame, signal, out.first_frame(), clip.live_frames), flow);
+    flow_from(transform.emplace(group, frame, signal, out.first_frame(), clip.live_frames,
+                                wanted_bins(fusion, shape)),
+              flow);
   } else {
     flow.fuse(fusion.stages.subspan(1));
   }

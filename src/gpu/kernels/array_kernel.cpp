@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gpu/kernels/dct.hpp"
 #include "gpu/kernels/flow.hpp"
 
 namespace hopsize::gpu {
@@ -49,6 +50,9 @@ TileKernel array_kernel(const Fusion& fusion, const Limits& limits, const ArrayK
           ? kCells / 2
           : std::min<int>(std::bit_floor<unsigned>(std::max(kCells / widest, kLeastFrames)),
                           shape.threads);
+  if (suits_a_thread(fusion, limits)) {
+    shape.frames = shape.threads = std::min(shape.threads, 128);
+  }
   while (true) {
     TileKernel kernel = build(fusion, shape, limits, end);
     if (4 * kernel.shared_words <= limits.max_shared_bytes) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/message.hpp"
+#include "gpu/kernels/column_exchange.hpp"
 #include "gpu/kernels/convolution.hpp"
 #include "gpu/kernels/loops.hpp"
 #include "gpu/kernels/mirror.hpp"
@@ -189,24 +190,13 @@ int ForwardTransform::last_items(const Lines& lines) const {
 }
 
 void ForwardTransform::transform_columns(const PaddedSignal& signal) {
-  for_each_column(
-      group_, plan_, signal, first_frame_, live_frames_,
-      [&](Int slot, Int column, auto x, auto window) {
-        group_.builder.comment(detail::message("A real DFT of size ", x.size()));
-        std::vector<Complex> rows = real_dft(x, window);
-        const TileShape& shape = group_.shape;
-        if (shape.joins_ends) {
-          // Half the sums of the even and of the odd samples.
-          const Float quarter = rows.front().re * 0.25F;
-          group_.sample_cell(slot, 0, column).store(0, fma(rows.back().re, 0.25F, quarter));
-          group_.sample_cell(slot, shape.rows(), column)
-              .store(0, fma(rows.back().re, -0.25F, quarter));
-        }
-        for (int row = shape.joins_ends ? 1 : 0; row < shape.rows(); ++row) {
-          group_.store(group_.line(slot, row), column, rows[row]);
-        }
-      });
-  group_.barrier();
+  ColumnExchange exchange(group_);
+  for_each_column(group_, plan_, signal, first_frame_, live_frames_,
+                  [&](Int slot, Int column, auto x, auto window) {
+                    group_.builder.comment(detail::message("A real DFT of size ", x.size()));
+                    exchange.send(slot, column, real_dft(x, window));
+                  });
+  exchange.finish();
 }
 
 void ForwardTransform::convolve(const PaddedSignal& signal) {
@@ -365,9 +355,9 @@ Sheet BinSums::gather() const {
 Sheet ForwardTransform::finish_in_workspace(const Measure& measure, int parts, int spared) {
   Builder& builder = group_.builder;
   Sheet sheet(group_.shape.frames, bins_, parts, group_.limits);
+  const bool gets_no_others = bins_ == plan_.bins() || group_.shape.leaves_out_bins_from(bins_);
   const BinSink store = [&](Int frame, Int bin, const Complex& z) {
-    builder.when(bins_ < plan_.bins() ? bin < bins_ : Bool(true),
-                 [&] { sheet.store(frame, bin, z); });
+    builder.when(gets_no_others ? Bool(true) : bin < bins_, [&] { sheet.store(frame, bin, z); });
   };
   const int items = last_items(group_.rows());
   if (group_.shape.is_convolution() || group_.shape.convolves_rows() ||

@@ -67,6 +67,18 @@ namespace {
 /// [frame of the thread][row].
 using Columns = std::vector<std::vector<Float>>;
 
+Int slot_of(const TileShape& shape, Int team, Int own) {
+  return team + own * (shape.frames / shape.frames_per_thread);
+}
+
+/// Parts that wait for their turn lie in registers, which a loop cannot index.
+void for_each_column_item(Group& group, const ItemBody& body) {
+  Builder& builder = group.builder;
+  const int items = group.shape.column_items();
+  for_each_step(builder, builder.thread_id(), items, builder.threads(),
+                group.shape.parts_take_turns ? items : 1, body);
+}
+
 /// One thread's column of a few consecutive frames.
 class ColumnReader {
  public:
@@ -88,7 +100,7 @@ class ColumnReader {
   [[nodiscard]] const PaddedSignal& signal() const { return signal_; }
   [[nodiscard]] Int frame() const { return frame_; }
   [[nodiscard]] Int column() const { return column_; }
-  [[nodiscard]] Int slot(Int own) const { return team_ + own * (group_.shape.frames / frames()); }
+  [[nodiscard]] Int slot(Int own) const { return slot_of(group_.shape, team_, own); }
   /// A row's place in the window.
   [[nodiscard]] Int window_index(int row) const {
     return column_ + (row * columns_ - plan_.window_offset);
@@ -167,25 +179,39 @@ class ColumnReader {
       }
       return;
     }
-    const int used_rows = end_row_ - first_row_;
-    const int cells = frames() * used_rows;
+    // Where parts take turns, a thread has only the real parts' cells, and the first may be joined.
+    const bool has_all = !group_.shape.parts_take_turns;
+    const int room = has_all ? rows() : group_.shape.rows() - 1;
+    for (int row = first_row_; row < end_row_; row += room) {
+      load_through_cells(origin, samples, row, std::min(room, end_row_ - row), has_all ? row : 1);
+    }
+  }
+
+  void load_through_cells(Int origin, const std::map<int, Sample>& samples, int first_row,
+                          int row_count, int first_place) const {
+    const int cells = frames() * row_count;
+    const auto cell_of = [&](Int own, Int row) {
+      return group_.sample_cell(slot(own), row + first_place, column_);
+    };
     // Loads wait for earlier stores.
     const int batch = std::min(copies(group_.limits, 8), cells);
     group_.builder.loop("first_cell", 0, cells, batch, [&](Int first) {
       std::vector<std::pair<Floats, Float>> loaded;
       for (int step = 0; step < batch; ++step) {
         const Int cell = cells % batch == 0 ? first + step : min(first + step, cells - 1);
-        const Int own = cell / used_rows;
-        const Int row = cell % used_rows + first_row_;
-        loaded.emplace_back(group_.sample_cell(slot(own), row, column_),
-                            signal_.sample(origin + offset(own, row)));
+        const Int own = cell / row_count;
+        const Int row = cell % row_count;
+        loaded.emplace_back(cell_of(own, row),
+                            signal_.sample(origin + offset(own, row + first_row)));
       }
       for (const auto& [cell, value] : loaded) {
         cell.store(0, value);
       }
     });
     for (const auto& [distance, sample] : samples) {
-      sample.value.set(group_.sample_cell(slot(sample.own), sample.row, column_)[0]);
+      if (sample.row >= first_row && sample.row < first_row + row_count) {
+        sample.value.set(cell_of(sample.own, sample.row - first_row)[0]);
+      }
     }
   }
 
@@ -299,10 +325,9 @@ void emphasize(const ColumnReader& reader, const stage::Frame& plan, const Trend
 
 void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                      Int first_frame, Int live_frames, const ColumnBody& body) {
-  const TileShape& shape = group.shape;
-  const int items = shape.columns() * shape.frames / shape.frames_per_thread;
+  const int items = group.shape.column_items();
   const ReaderLoop for_each_reader = [&](const ReaderBody& read) {
-    for_each_item(group.builder, items, [&](Int item) {
+    for_each_column_item(group, [&](Int item) {
       const auto read_from = [&](const PaddedSignal& own) {
         const ColumnReader reader(group, plan, own, first_frame, item);
         group.builder.when(reader.frame() < live_frames, [&] { read(reader); });
@@ -341,6 +366,15 @@ void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal&
         x[own][row] = reader.masked(row, x[own][row]);
       }
       body(reader.slot(own), reader.column(), x[own], window);
+    }
+  });
+}
+
+void for_each_own_column(Group& group, const std::function<void(Int, Int)>& body) {
+  const TileShape& shape = group.shape;
+  for_each_column_item(group, [&](Int item) {
+    for (int own = 0; own < shape.frames_per_thread; ++own) {
+      body(slot_of(shape, item / shape.columns(), own), item % shape.columns());
     }
   });
 }

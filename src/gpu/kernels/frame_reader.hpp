@@ -52,6 +52,10 @@ using ColumnBody = std::function<void(Int slot, Int column, std::span<const Floa
 void for_each_column(Group& group, const stage::Frame& plan, const PaddedSignal& signal,
                      Int first_frame, Int live_frames, const ColumnBody& body);
 
+/// The columns of each thread in the order of `for_each_column`, those of silent frames too. Only
+/// where parts take turns, so that the calls are the same in number.
+void for_each_own_column(Group& group, const std::function<void(Int slot, Int column)>& body);
+
 /// A thread's frames are consecutive, but lie in slots apart, so that a warp's stores run on
 /// from one line into the next.
 Int frame_in_slot(const TileShape& shape, Int slot);

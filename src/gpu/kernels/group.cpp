@@ -165,6 +165,7 @@ TileKernel first_that_fits(std::span<const TileShape> shapes, const Limits& limi
                            const std::function<TileKernel(const TileShape&)>& build) {
   for (TileShape shape : shapes) {
     shape.threads = std::min(shape.threads, limits.max_threads);
+    shape.parts_take_turns = shape.parts_take_turns && shape.can_take_turns();
     if (shape.frames > shape.threads ||
         (shape.room != Room::scratch && 4 * shape.words(limits) > limits.max_shared_bytes)) {
       continue;

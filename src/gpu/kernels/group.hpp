@@ -30,6 +30,9 @@ struct Lines {
   Int first = 0;
   /// Whether `first_pass` itself moves them from or to scratch memory.
   bool passes_copy = false;
+  /// Where parts take turns, those that the thread has read of its line. The imaginary parts then
+  /// lie in their place.
+  std::vector<Float> held_reals = {};
 
   [[nodiscard]] Floats real_part(Int line) const { return memory + line * stride; }
   [[nodiscard]] Floats imaginary_part(Int line) const { return real_part(line + count); }
@@ -45,6 +48,8 @@ class Group {
   Builder builder;
   TileShape shape;
   const Limits limits;
+  /// See Lines.
+  std::vector<Float> held_reals;
 
   /// Lays the rows out anew, for another transform of the same frames.
   void reshape(const TileShape& next);
@@ -60,7 +65,12 @@ class Group {
   [[nodiscard]] Int line(Int slot, Int row) const;
   [[nodiscard]] Int slot_of_line(Int line) const;
   [[nodiscard]] Int row_of_line(Int line) const;
-  [[nodiscard]] Lines rows() const { return {memory_, shape.lines(), line_stride_}; }
+  [[nodiscard]] Lines rows() const {
+    return {.memory = memory_,
+            .count = shape.lines(),
+            .stride = line_stride_,
+            .held_reals = held_reals};
+  }
   /// Where a frame's row of real samples lies before the column pass, or after its inverse.
   [[nodiscard]] Floats sample_row(Int slot, Int row) const;
   /// One column's cell there. In joined ends, it is the cell that the column's sum goes to.

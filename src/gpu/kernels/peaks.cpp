@@ -72,6 +72,25 @@ Candidate best_in_group(Builder& builder, const ir::Memory<int>& ballots, const 
   return best_of(builder.threads(), teams, 1);
 }
 
+/// Loads a batch before the first branch, so that a thread waits for memory once in a batch.
+void for_each_power(Builder& builder, const Limits& limits, int bins,
+                    const std::function<Float(Int)>& power,
+                    const std::function<void(Int bin, Float)>& body) {
+  const int threads = builder.threads();
+  const int batch = std::min(copies(limits, kLoadsInFlight), detail::ceil_div(bins, threads));
+  builder.loop("first_bin", builder.thread_id(), bins, batch * threads, [&](Int first) {
+    // Past the end, the last bin comes again, which changes no ranking.
+    std::vector<std::pair<Int, Float>> loaded;
+    for (int step = 0; step < batch; ++step) {
+      const Int bin = min(first + step * threads, bins - 1);
+      loaded.emplace_back(bin, power(bin));
+    }
+    for (const auto& [bin, value] : loaded) {
+      body(bin, value);
+    }
+  });
+}
+
 /// Above its left neighbour, and above the next different value on its right.
 Bool is_local_maximum(Builder& builder, const std::function<Float(Int)>& power, Int bin, int bins) {
   const Float own = power(bin);
@@ -138,8 +157,7 @@ ir::Kernel peaks_kernel(const stage::Peaks& plan, int bins, PeakOptions options,
     const Int rank = first_rank + turn;
     const Candidate above = previous.get();
     const Best best(builder, {-1, 0});
-    for_each_item(builder, bins, [&](Int bin) {
-      const Float value = power(bin);
+    for_each_power(builder, limits, bins, power, [&](Int bin, Float value) {
       const Candidate own{bitcast<int>(value), bin};
       builder.when(!is_nan(value) && above.ranks_before(own) && own.ranks_before(best.get()), [&] {
         builder.when(options.mode == PeakMode::bins ? Bool(true)

@@ -109,9 +109,26 @@ std::array<Floats, 2> RowButterfly::parts(bool is_outer) const {
           group_.rows().imaginary_part(line_of_tile_) + first};
 }
 
+std::vector<Float> RowButterfly::load_part(const Floats& part, const char* name) const {
+  std::vector<Float> values;
+  for (int t = 0; t < radix_; t += width_) {
+    for (const Float& value : part.load(position_ + t * stride_, width_)) {
+      values.push_back(value.named(name));
+    }
+  }
+  return values;
+}
+
 std::vector<Complex> RowButterfly::load(bool may_cross) const {
   const auto [real, imaginary] = parts(may_cross && crosses());
   std::vector<Complex> values;
+  if (!lines_.held_reals.empty()) {
+    std::ranges::transform(lines_.held_reals, load_part(real, "im"), std::back_inserter(values),
+                           [](Float re, Float im) {
+                             return Complex{re, im};
+                           });
+    return values;
+  }
   for (int t = 0; t < radix_; t += width_) {
     const std::vector<Float> re = real.load(position_ + t * stride_, width_);
     const std::vector<Float> im = imaginary.load(position_ + t * stride_, width_);

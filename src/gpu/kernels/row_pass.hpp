@@ -32,6 +32,7 @@ class RowButterfly {
 
   /// `may_cross` marks the side on which a part's first pass reaches the rows in scratch memory.
   [[nodiscard]] std::vector<Complex> load(bool may_cross = false) const;
+  [[nodiscard]] std::vector<Float> load_reals() const { return load_part(parts(false)[0], "re"); }
   void store(const std::vector<Complex>& values, bool may_cross = false) const;
   [[nodiscard]] std::vector<Complex> forward(std::vector<Complex> values) const;
   [[nodiscard]] std::vector<Complex> inverse(const std::vector<Complex>& values) const;
@@ -57,6 +58,7 @@ class RowButterfly {
   [[nodiscard]] bool crosses() const;
   /// Real and imaginary, of its line or of that line's place in the rows.
   [[nodiscard]] std::array<Floats, 2> parts(bool is_outer) const;
+  [[nodiscard]] std::vector<Float> load_part(const Floats& part, const char* name) const;
   [[nodiscard]] std::vector<Complex> twiddles() const;
 
   Group& group_;

@@ -13,7 +13,8 @@ namespace {
 
 using detail::ceil_div;
 
-// The counts below follow the kernels. These weights are fitted to two thousand timings of an H100.
+// The counts below follow the kernels. These weights are fitted to three thousand timings on
+// Hopper.
 constexpr double kStepsOfItem = 11;
 constexpr double kCyclesOfStep = 0.32;
 constexpr double kCyclesOfTransaction = 0.66;
@@ -22,13 +23,21 @@ constexpr double kWaitForShared = 67;
 constexpr double kBytesInCycle = 21;
 constexpr double kShortRuns = 23;
 constexpr double kTransactionsOfBin = 0.16;
-constexpr double kScatteredTransactions = 3.1;
+constexpr double kScatteredTransactions = 1.7;
 constexpr double kSpareRegisters = 24;
 constexpr double kLossOfSpill = 0.011;
 /// Nothing hides a lone group's barriers. The inverse's groups stay, and lose less.
-constexpr double kLossOfLoneGroup = 0.47;
+constexpr double kLossOfLoneGroup = 0.55;
 constexpr double kLossOfLoneInverse = 0.13;
-constexpr double kLossOfCache = 0.21;
+constexpr double kLossOfCache = 0.11;
+constexpr double kLossOfTurns = 0.09;
+/// Of the transactions that a filterbank takes from tables.
+constexpr double kShareOfImmediates = 0.5;
+/// A shader compiler takes what registers it likes and checks each access, and its code waits so
+/// much longer that more barriers cost nothing.
+constexpr double kRegistersOfShaders = 20;
+constexpr double kStepsOfShaders = 1.25;
+constexpr double kWaitOfShaders = 1.9;
 
 /// The arithmetic instructions of a complex DFT, for each value.
 double steps_per_value(int size) {
@@ -83,7 +92,7 @@ int column_loads(const TileRequest& request, const TileShape& shape) {
 void add_columns(Tally& tally, const TileRequest& request, const TileShape& shape) {
   const int height = shape.column_height();
   const int values = shape.frames_per_thread * height;
-  const int items = shape.columns() * shape.frames / shape.frames_per_thread;
+  const int items = shape.column_items();
   const double steps = values * (steps_per_value(height) / 2 + 2) + height / 4.0 + kStepsOfItem;
   if (shape.is_convolution()) {
     tally.add(items, steps, 5 * height, kWaitForMemory);
@@ -96,6 +105,9 @@ void add_columns(Tally& tally, const TileRequest& request, const TileShape& shap
     const double lines =
         is_aligned ? 1 : std::min(lines_touched(shape.columns(), 4), 2.0 + request.hop);
     tally.add(items, steps + loads, loads * lines + height + values, kWaitForMemory);
+    if (shape.parts_take_turns) {
+      tally.add(items, 2 * kStepsOfItem, 2 * shape.frames_per_thread, 2 * kWaitForShared);
+    }
   }
 }
 
@@ -126,7 +138,7 @@ void add_row_pass(Tally& tally, const TileRequest& request, const TileShape& sha
       const int run = shape.bins_fastest == request.frames_contiguous ? 1
                       : shape.bins_fastest                            ? shape.rows()
                                                                       : shape.frames;
-      transactions += radix * lines_touched(run, 8) * kScatteredTransactions;
+      transactions += radix * lines_touched(run, 4 * request.parts) * kScatteredTransactions;
       wait = inverts ? kWaitForMemory : wait;
     }
   }
@@ -158,7 +170,9 @@ double add_end(Tally& tally, const TileRequest& request, const TileShape& shape)
   } else if (request.use == TileUse::filterbank) {
     // Other counts of frames cannot share the banks evenly.
     const double conflicts = std::has_single_bit(unsigned(shape.frames)) ? 1 : 2;
-    const double share = kLanes * (1 + 1.0 / shape.frames) * conflicts;
+    const bool has_immediates = shape.frames >= kLanes / 2 && request.n_fft <= 2048;
+    const double share =
+        kLanes * (1 + 1.0 / shape.frames) * conflicts * (has_immediates ? kShareOfImmediates : 1);
     tally.add(cells, 0.5, kTransactionsOfBin * share, 0);
     return 400;
   } else if (request.use == TileUse::average && sums_in_registers(shape) > 0) {
@@ -167,9 +181,11 @@ double add_end(Tally& tally, const TileRequest& request, const TileShape& shape)
     tally.add(request.use == TileUse::average ? cells : shape.frames, 3, 1 + 2.0 / shape.frames, 0);
     return 0;
   } else if (has_sheet(request, shape)) {
-    tally.add(cells, 8, 2 + lines_touched(request.frames_contiguous ? shape.frames : kLanes, 8), 0);
+    tally.add(
+        cells, 8,
+        2 + lines_touched(request.frames_contiguous ? shape.frames : kLanes, 4 * request.parts), 0);
   }
-  return 8.0 * bins;
+  return 4.0 * request.parts * bins;
 }
 
 double wanted_registers(const TileRequest& request, const TileShape& shape) {
@@ -177,7 +193,11 @@ double wanted_registers(const TileRequest& request, const TileShape& shape) {
   const int row = 2 * std::ranges::max(shape.row_radices);
   if (request.use != TileUse::synthesis) {
     const int sums = request.use == TileUse::average ? sums_in_registers(shape) : 0;
-    return kSpareRegisters + sums + std::max<double>(column_loads(request, shape) + second, row);
+    const int earlier_rounds = (shape.column_items() - 1) / shape.threads;
+    const int waiting =
+        shape.parts_take_turns ? earlier_rounds * shape.frames_per_thread * shape.rows() : 0;
+    return kSpareRegisters + sums +
+           std::max<double>(column_loads(request, shape) + second + waiting, row);
   }
   // A thread with a single column keeps its window from one tile to the next.
   const bool keeps_window =
@@ -195,11 +215,28 @@ int likely_shared_words(const TileRequest& request, const TileShape& shape, cons
     const int layers = ceil_div(request.n_fft, request.hop);
     words += (adds_by_phase(shape, request.hop, layers) ? 1 : 2) * (layers - 1) * request.hop;
   }
+  const int parts = request.use == TileUse::spectra ? request.parts : 1;
   if (has_sheet(request, shape) &&
-      (shape.is_convolution() || shape.frames * last_pass_items(shape) > shape.threads)) {
-    words += shape.frames * bins * (request.use == TileUse::spectra ? 2 : 1);
+      (shape.is_convolution() || shape.frames * last_pass_items(shape) > shape.threads ||
+       (shape.parts_take_turns && parts == 2))) {
+    words += shape.frames * bins * parts;
+  }
+  if (shape.parts_take_turns && request.use == TileUse::filterbank) {
+    // The sums of the filters' segments.
+    words += shape.frames * std::min(bins, 96 + bins / 8);
   }
   return words + (request.use == TileUse::average && sums_in_registers(shape) == 0 ? bins : 0);
+}
+
+int groups_of_shader(const TileRequest& request, const TileShape& shape, const Limits& limits) {
+  const double registers = wanted_registers(request, shape) + kRegistersOfShaders;
+  int groups = groups_that_fit(limits.multiprocessor.groups, shape.threads,
+                               4 * likely_shared_words(request, shape, limits), limits);
+  while (groups > 1 &&
+         registers_of_thread(groups * ceil_div(shape.threads, kLanes), limits) < registers) {
+    --groups;
+  }
+  return groups;
 }
 
 double shape_cost(const TileRequest& request, const TileShape& shape, const Limits& limits) {
@@ -211,21 +248,27 @@ double shape_cost(const TileRequest& request, const TileShape& shape, const Limi
   const double waste = request.frames_contiguous ? 1 + kShortRuns / shape.frames : 1;
   const double bytes = add_end(tally, request, shape) * waste + 4.0 * request.hop;
   const int shared_bytes = 4 * likely_shared_words(request, shape, limits);
-  const int groups = groups_that_fit(shape.resident_groups, shape.threads, shared_bytes, limits);
+  const bool is_shader = !limits.bounds_registers;
+  const int groups =
+      is_shader ? groups_of_shader(request, shape, limits)
+                : groups_that_fit(shape.resident_groups, shape.threads, shared_bytes, limits);
   // The slowest of the four counts most, but they never overlap fully.
   const double cycles =
-      std::hypot(std::hypot(kCyclesOfStep * tally.steps, kCyclesOfTransaction * tally.transactions),
-                 tally.cycles / groups, shape.frames * bytes / kBytesInCycle);
+      std::hypot(std::hypot(kCyclesOfStep * tally.steps * (is_shader ? kStepsOfShaders : 1),
+                            kCyclesOfTransaction * tally.transactions),
+                 tally.cycles * (is_shader ? kWaitOfShaders : 1) / groups,
+                 shape.frames * bytes / kBytesInCycle);
 
   const int warps = groups * ceil_div(shape.threads, kLanes);
   const double spilled =
       std::max(wanted_registers(request, shape) - registers_of_thread(warps, limits), 0.0);
-  // What shared memory takes, the first-level cache lacks.
+  const Multiprocessor& unit = limits.multiprocessor;
   const double filled =
-      std::min(1.0 * groups * shared_bytes / std::max(limits.multiprocessor.shared_bytes, 1), 1.0);
+      unit.shares_cache ? std::min(1.0 * groups * shared_bytes / unit.shared_bytes, 1.0) : 0;
   const double losses =
       (request.use == TileUse::synthesis ? kLossOfLoneInverse : kLossOfLoneGroup) / groups +
-      kLossOfCache * filled * filled * filled * filled;
+      kLossOfCache * filled * filled * filled * filled +
+      (shape.parts_take_turns && !is_shader ? kLossOfTurns : 0);
   return cycles * (1 + kLossOfSpill * spilled) * (1 + losses) / shape.frames;
 }
 

@@ -254,21 +254,37 @@ std::vector<TileShape> shape_candidates(const TileRequest& request, const TileSh
                                         const Limits& limits) {
   std::vector<TileShape> shapes;
   TileShape shape = bare(request, radices);
-  const auto add = [&](int frames_per_thread, bool bins_fastest) {
-    shape.frames_per_thread = frames_per_thread;
-    shape.bins_fastest = bins_fastest;
+  const auto add_registers = [&] {
     const bool fits = 4 * likely_shared_words(request, shape, limits) <= limits.max_shared_bytes;
     shape.room = fits ? Room::shared : Room::rows_shared;
     for (const int spare : {16, 32, 56, request.use == TileUse::average ? 88 : 56}) {
-      set_registers(shape, spare, limits);
-      if ((fits || shape.frames == 1) && (shapes.empty() || shapes.back() != shape)) {
+      if (limits.bounds_registers) {
+        set_registers(shape, spare, limits);
+      } else {
+        shape.resident_groups = groups_of_shader(request, shape, limits);
+      }
+      if ((fits || (shape.frames == 1 && !shape.parts_take_turns)) &&
+          (shapes.empty() || shapes.back() != shape)) {
         shapes.push_back(shape);
       }
     }
   };
+  const auto add = [&](int frames_per_thread, bool bins_fastest) {
+    shape.frames_per_thread = frames_per_thread;
+    shape.bins_fastest = bins_fastest;
+    shape.room = Room::shared;
+    shape.parts_take_turns = request.use != TileUse::synthesis && shape.can_take_turns();
+    if (shape.parts_take_turns) {
+      add_registers();
+    }
+    shape.parts_take_turns = false;
+    if (4 * shape.words(limits) <= limits.max_shared_bytes) {
+      add_registers();
+    }
+  };
   for (const int frames : {1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 24, 32, 64, 128}) {
     shape.frames = frames;
-    if (frames > request.max_frames() || 4 * shape.words(limits) > limits.max_shared_bytes) {
+    if (frames > request.max_frames() || 2 * shape.words(limits) > limits.max_shared_bytes) {
       break;
     }
     // Threads for the last pass or for the columns, in one round or two.

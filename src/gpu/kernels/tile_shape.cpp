@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
+#include "gpu/kernels/loops.hpp"
 
 namespace hopsize::gpu {
 
@@ -23,6 +24,23 @@ int TileShape::stride_for(int length, const Limits& limits) const {
 int TileShape::line_stride(const Limits& limits) const {
   return room == Room::scratch && !row_radices.empty() ? detail::round_up(row_length(), kLineWords)
                                                        : stride_for(row_length(), limits);
+}
+
+int TileShape::words(const Limits& limits) const {
+  const std::int64_t part = std::int64_t{lines()} * line_stride(limits);
+  // A sheet of powers, with its padding, is to take the rows' place.
+  const std::int64_t powers =
+      frames * (std::int64_t{column_radix} * row_length() / 2 + 1) + 2 * kLanes;
+  return std::min<std::int64_t>(parts_take_turns ? std::max(part, powers) : 2 * part, 1 << 28);
+}
+
+bool TileShape::leaves_out_bins_from(int bin) const {
+  return !is_convolution() && !convolves_rows() && 2 * bin < column_radix * row_length() &&
+         bin % (column_radix * blocks_before(last_pass())) == 0;
+}
+
+bool TileShape::can_take_turns() const {
+  return room == Room::shared && column_radix >= 8 && row_radices.size() == 1 && lines() <= threads;
 }
 
 int TileShape::values_in_registers() const {

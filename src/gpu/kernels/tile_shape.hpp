@@ -47,6 +47,9 @@ struct TileShape {
   Room room = Room::shared;
   /// M, if each row is a convolution of its own. The row's radices then multiply to its length.
   int convolved_columns = 0;
+  /// The rows' real parts pass through shared memory first, and then the imaginary parts through
+  /// the same words. That takes two more barriers, and lets twice the frames be under way.
+  bool parts_take_turns = false;
 
   friend bool operator==(const TileShape&, const TileShape&) = default;
 
@@ -78,6 +81,8 @@ struct TileShape {
   [[nodiscard]] int columns() const {
     return convolves_rows() ? convolved_columns : row_length() / blocks_before(passes_in_columns());
   }
+  /// What the threads share in the column pass.
+  [[nodiscard]] int column_items() const { return columns() * frames / frames_per_thread; }
   /// The rows of all frames.
   [[nodiscard]] int lines() const { return rows() * frames; }
   /// Words in one access of the last row pass.
@@ -87,9 +92,12 @@ struct TileShape {
   /// In scratch memory, whole cache lines instead.
   [[nodiscard]] int line_stride(const Limits& limits) const;
   /// Cut off far above what fits anywhere, so that a count of bytes cannot overflow.
-  [[nodiscard]] int words(const Limits& limits) const {
-    return std::min<std::int64_t>(std::int64_t{2} * lines() * line_stride(limits), 1 << 28);
-  }
+  [[nodiscard]] int words(const Limits& limits) const;
+  /// Whether the bins from this one on are whole outputs of the last pass, each of which has a run
+  /// of them. The Nyquist bin comes with the last run.
+  [[nodiscard]] bool leaves_out_bins_from(int bin) const;
+  /// For a forward transform whose threads can hold all of a tile's values at once.
+  [[nodiscard]] bool can_take_turns() const;
 };
 
 /// What follows the forward transform, or that it is the inverse. `bands` is a few wide filters.
@@ -101,6 +109,8 @@ struct TileRequest {
   TileUse use = TileUse::spectra;
   /// Whether the spectra or features in memory have consecutive frames side by side.
   bool frames_contiguous = false;
+  /// Of each bin in memory: 1 for powers. A saved shape serves either.
+  int parts = 2;
 
   /// Positions within a tile stay far below 2^31.
   [[nodiscard]] int max_frames() const { return std::max((1 << 24) / hop, 1); }

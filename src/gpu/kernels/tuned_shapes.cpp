@@ -23,9 +23,9 @@ constexpr auto kAxes = detail::name_list("bins", "frames");
 /// Found by `hopsize tune` through CUDA. The rule stands in for one that does not fit.
 constexpr std::array kHopperShapes = {
     "average 256 bins 16x16j 16 128 2 7 frames",
-    "average 4096 bins 32x16x8 1 160 1 5 bins",
+    "average 4096 bins 64x64j 2 64 1 4 frames",
     "bands 1024 frames 32x32j 8 128 2 5 frames",
-    "filterbank 400 frames 20x20j 16 160 2 6 frames",
+    "filterbank 400 frames 20x20jt 16 160 2 7 frames",
     "filterbank 512 bins 16x32j 16 128 2 5 frames",
     "filterbank 512 frames 16x32j 16 128 2 5 frames",
     "filterbank 1024 frames 32x32j 8 128 2 5 frames",
@@ -45,19 +45,26 @@ constexpr std::array kHopperShapes = {
     "synthesis 32768 bins 64x16x32 1 544 1 1 bins",
 };
 
-/// These come first where the compiler takes what registers it likes. Found through Vulkan.
-constexpr std::array kUnboundedHopperShapes = {
-    "bands 1024 frames 32x32j 2 32 2 16 bins",
-    "filterbank 2048 frames 64x32j 2 64 1 13 frames",
-    "spectra 1024 bins 32x32j 2 32 2 16 bins",
+/// In their place, where the compiler takes what registers it likes. Found through Vulkan and
+/// WebGPU.
+constexpr std::array kHopperShaderShapes = {
+    "average 256 bins 16x16jt 8 64 2 12 frames",
+    "bands 1024 frames 32x32jt 2 32 2 16 frames",
+    "filterbank 400 frames 20x20jt 16 160 2 4 frames",
+    "filterbank 512 bins 16x32jt 16 128 2 4 frames",
+    "filterbank 512 frames 16x32jt 16 128 2 4 frames",
+    "filterbank 2048 frames 64x32jt 4 128 1 4 frames",
 };
 
-/// And before those where shared memory has no wide accesses. Found through WebGPU.
-constexpr std::array kNarrowHopperShapes = {
-    "average 256 bins 16x16j 8 64 2 16 frames",
-    "filterbank 400 frames 20x20 8 96 2 12 frames",
-    "filterbank 2048 frames 32x8x8 2 288 1 4 frames",
-    "synthesis 1024 bins 64x16 8 288 1 2 bins",
+/// And these before them through Vulkan, which has more shared memory than WebGPU.
+constexpr std::array kHopperVulkanShapes = {
+    "average 256 bins 16x16j 8 64 2 10 frames",
+    "spectra 1024 bins 32x32j 2 32 2 10 frames",
+};
+
+/// These come first of all where the bins are stored as powers.
+constexpr std::array kHopperPowerShapes = {
+    "spectra 1024 bins 32x32jt 4 64 2 10 bins",
 };
 
 template <class Names>
@@ -96,6 +103,9 @@ void check(const TunedShape& tuned) {
   require_between("threads", shape.threads, shape.frames, kMaxSavedThreads);
   require_between("frames per thread", shape.frames_per_thread, 1, shape.is_convolution() ? 1 : 2);
   require(shape.frames % shape.frames_per_thread == 0, "frames must be even to go in pairs");
+  require(!shape.parts_take_turns || (shape.can_take_turns() && tuned.use != TileUse::synthesis),
+          "a t may only follow the two radices of a forward transform, the first being at least 8, "
+          "with a thread for each row");
   require_between("resident groups", shape.resident_groups, 0, 32);
 }
 
@@ -108,6 +118,7 @@ std::string to_text(const TunedShape& tuned) {
     radices += detail::message("x", radix);
   }
   radices += shape.joins_ends ? "j" : "";
+  radices += shape.parts_take_turns ? "t" : "";
   return detail::message(kUses.at(static_cast<int>(tuned.use)), " ", tuned.n_fft, " ",
                          kAxes.at(tuned.frames_contiguous ? 1 : 0), " ", radices, " ", shape.frames,
                          " ", shape.threads, " ", shape.frames_per_thread, " ",
@@ -127,6 +138,7 @@ TunedShape parse_tuned_shape(std::string_view text) {
     words.ignore() >> shape.row_radices.emplace_back();
   }
   shape.joins_ends = words.peek() == 'j' && words.ignore();
+  shape.parts_take_turns = words.peek() == 't' && words.ignore();
   words >> shape.frames >> shape.threads >> shape.frames_per_thread >> shape.resident_groups >>
       lanes;
   std::string extra;
@@ -149,13 +161,16 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
                                    std::span<const TunedShape> saved) {
   std::vector<TunedShape> known(saved.begin(), saved.end());
   if (limits.nvidia_architecture == 90) {
-    if (!limits.wide_access) {
-      std::ranges::transform(kNarrowHopperShapes, std::back_inserter(known), parse_tuned_shape);
+    const auto add = [&](const auto& texts) {
+      std::ranges::transform(texts, std::back_inserter(known), parse_tuned_shape);
+    };
+    if (request.parts == 1) {
+      add(kHopperPowerShapes);
     }
-    if (!limits.bounds_registers) {
-      std::ranges::transform(kUnboundedHopperShapes, std::back_inserter(known), parse_tuned_shape);
+    if (!limits.bounds_registers && limits.wide_access) {
+      add(kHopperVulkanShapes);
     }
-    std::ranges::transform(kHopperShapes, std::back_inserter(known), parse_tuned_shape);
+    limits.bounds_registers ? add(kHopperShapes) : add(kHopperShaderShapes);
   }
   std::erase_if(known, [&](const TunedShape& tuned) {
     return !tuned.has_transform_of(request.use, request.n_fft);

@@ -28,10 +28,14 @@ constexpr Function kFloatToHalf = {"float_to_half", R"(uint float_to_half(float 
   const uint number = magnitude < 0x38800000u ? subnormal : normal;
   return (magnitude <= 0x7f800000u ? number : 0x7e00u) | ((bits >> 16) & 0x8000u);
 })"};
+// `precise` does not reach into a function. Where it does reach, NVIDIA's compiler spends an
+// instruction on each sign.
+constexpr Function kNegative = {"negative", "float negative(float x) { return -x; }"};
 
 Words glsl_words() {
   return {.functions = {{{Op::divide, Type::i32}, kQuotient},
                         {{Op::remainder, Type::i32}, kModulo},
+                        {{Op::negate, Type::f32}, kNegative},
                         {{Op::bitcast, Type::f32, Type::i32}, {"intBitsToFloat"}},
                         {{Op::bitcast, Type::f32, Type::u32}, {"uintBitsToFloat"}},
                         {{Op::bitcast, Type::i32, Type::f32}, {"floatBitsToInt"}},

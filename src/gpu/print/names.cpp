@@ -37,7 +37,8 @@ constexpr std::string_view kReservedWords =
     "convert_uint exp2 fabs fabsf fast_exp2 fast_log2 fast_sqrt float_to_half floor floorf fma "
     "fmaf fmax fmaxf fmin fminf get_group_id get_local_id group_id half_to_float log2 make_float "
     "make_int make_uint max min modulo native_exp2 native_log2 native_sqrt parameters quotient "
-    "round select shared_memory sqrt thread_id fast_rsqrt inversesqrt native_rsqrt rsqrt ";
+    "round select shared_memory sqrt thread_id fast_rsqrt inversesqrt native_rsqrt rsqrt "
+    "negative ";
 
 bool is_reserved(const std::string& name) {
   const auto is_listed = [](const std::string& word) {

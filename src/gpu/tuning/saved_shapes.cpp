@@ -1,5 +1,7 @@
 #include "gpu/tuning/saved_shapes.hpp"
 
+#include <algorithm>
+#include <array>
 #include <fstream>
 
 #include "base/message.hpp"
@@ -8,7 +10,8 @@
 namespace hopsize::gpu {
 namespace {
 
-constexpr std::string_view kHeader = "hopsize-shapes 1";
+/// Version 2 has shapes whose parts take turns.
+constexpr std::array<std::string_view, 2> kHeaders = {"hopsize-shapes 1", "hopsize-shapes 2"};
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
@@ -26,7 +29,8 @@ std::vector<SavedShape> read_shapes(const std::filesystem::path& file) {
       line.erase(line.find_last_not_of(" \t\r") + 1);
       if (++number == 1) {
         const std::size_t start = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-        detail::require(line.substr(start) == kHeader, "it must be \"", kHeader, "\"");
+        detail::require(std::ranges::count(kHeaders, line.substr(start)) > 0, "it must be \"",
+                        kHeaders[0], "\" or \"", kHeaders[1], "\"");
       } else if (!line.empty()) {
         const std::size_t tab = line.rfind('\t');
         detail::require(tab != std::string::npos, "a tab must follow the hardware's name");
@@ -41,7 +45,9 @@ std::vector<SavedShape> read_shapes(const std::filesystem::path& file) {
 }
 
 std::string shapes_text(const std::vector<SavedShape>& shapes) {
-  std::string text = detail::message(kHeader, "\n");
+  const bool has_turns = std::ranges::any_of(
+      shapes, [](const SavedShape& saved) { return saved.tuned.shape.parts_take_turns; });
+  std::string text = detail::message(kHeaders[has_turns ? 1 : 0], "\n");
   for (const auto& [hardware, tuned] : shapes) {
     text += detail::message(hardware, "\t", to_text(tuned), "\n");
   }

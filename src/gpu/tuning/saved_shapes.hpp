@@ -1,7 +1,7 @@
 #pragma once
 
-// The shapes that `hopsize tune` has saved. The file starts with the line "hopsize-shapes 1". Each
-// other line holds describe_hardware's text, a tab, and a TunedShape's.
+// The shapes that `hopsize tune` has saved. The file starts with the line "hopsize-shapes 1", or 2.
+// Each other line holds describe_hardware's text, a tab, and a TunedShape's.
 
 #include <filesystem>
 #include <string>

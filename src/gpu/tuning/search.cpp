@@ -101,6 +101,7 @@ class Search {
         }
       }
       shapes.emplace_back(leader).bins_fastest = !leader.bins_fastest;
+      shapes.emplace_back(leader).parts_take_turns = !leader.parts_take_turns;
     }
     return shapes;
   }
@@ -121,6 +122,8 @@ class Search {
            shape.frames <= std::min({request_.max_frames(), shape.threads, 256}) &&
            shape.threads <= std::min(limits_.max_threads, kMaxSavedThreads) &&
            shape.resident_groups >= 1 && shape.resident_groups <= 32 &&
+           (!shape.parts_take_turns ||
+            (shape.can_take_turns() && request_.use != TileUse::synthesis)) &&
            (!has_pairs || (shape.frames % 2 == 0 && !shape.is_convolution()));
   }
 

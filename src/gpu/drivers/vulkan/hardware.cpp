@@ -51,22 +51,29 @@ VkPhysicalDeviceProperties properties(VkPhysicalDevice device, void* extension =
   return all.properties;
 }
 
-/// Those that cannot draw come first: on NVIDIA's cards, a kernel that uses much shared memory runs
-/// up to 1.8 times as fast there.
-std::vector<std::uint32_t> compute_families(VkPhysicalDevice device) {
+std::vector<VkQueueFamilyProperties> queue_families(VkPhysicalDevice device) {
   std::uint32_t count = 0;
   api().vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   api().vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+  return families;
+}
+
+bool can_draw(const VkQueueFamilyProperties& family) {
+  return (family.queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0;
+}
+
+/// Those that cannot draw come first: there, NVIDIA's cards give kernels twice the shared memory.
+std::vector<std::uint32_t> compute_families(VkPhysicalDevice device) {
+  const std::vector<VkQueueFamilyProperties> families = queue_families(device);
   std::vector<std::uint32_t> indices;
-  for (std::uint32_t index = 0; index < count; ++index) {
+  for (std::uint32_t index = 0; index < families.size(); ++index) {
     if ((families[index].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) {
       indices.push_back(index);
     }
   }
-  std::ranges::stable_sort(indices, {}, [&](std::uint32_t index) {
-    return families[index].queueFlags & VK_QUEUE_GRAPHICS_BIT;
-  });
+  std::ranges::stable_sort(indices, {},
+                           [&](std::uint32_t index) { return can_draw(families[index]); });
   return indices;
 }
 
@@ -167,7 +174,8 @@ Limits read_limits(const VulkanHost& host) {
                    .shared_views = host.workgroup_memory_explicit_layout,
                    .narrow_stores = host.storage_buffer_16bit_access,
                    .short_code = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
-  limits.recognize(all.vendorID, all.deviceID);
+  limits.recognize(all.vendorID, all.deviceID,
+                   can_draw(queue_families(host.physical_device).at(host.queue_family)));
   return limits;
 }
 

@@ -71,7 +71,7 @@ Limits read_limits(const Adapter& adapter) {
       .max_binding_bytes = range / alignment * alignment,
       .binding_alignment = static_cast<int>(alignment),
       .short_code = adapter.type == WGPUAdapterType_CPU};
-  limits.recognize(adapter.vendor, adapter.model);
+  limits.recognize(adapter.vendor, adapter.model, /*queue_draws=*/true);
   return limits;
 }
 
