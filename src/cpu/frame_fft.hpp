@@ -5,6 +5,7 @@
 // those past N/2 are the conjugates of the ones that no row holds, so nothing needs untangling.
 // A size that is little more than a large prime is a convolution on one long row.
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -52,6 +53,11 @@ class FrameFft {
   [[nodiscard]] bool can_gather() const;
   void forward(const T* const* sources, Workspace& workspace, T* bins) const;
 
+  /// For samples that lie in any other way: the table of `place(n)` for each of a frame's. Empty
+  /// for a convolution.
+  [[nodiscard]] std::vector<int> places(const std::function<int(int)>& place) const;
+  void forward(T* samples, std::span<const int> places, Workspace& workspace, T* bins) const;
+
   /// Overwrites the bins.
   void inverse(T* bins, Workspace& workspace, T* frame) const;
 
@@ -64,8 +70,8 @@ class FrameFft {
   [[nodiscard]] Destination<T> destination(T* bins, int row) const;
   [[nodiscard]] int row_count() const { return column_radix_->size / 2 + 1; }
   void spread_prefetches(Workspace& workspace) const;
-  /// Between the workspace's rows and rows of samples that lie `stride` apart.
-  void run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::ptrdiff_t stride,
+  /// Between the workspace's rows and the samples.
+  void run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::span<const int> places,
                    Workspace& workspace) const;
   void finish_rows(Workspace& workspace, T* bins) const;
   /// Leaves the product of spectra in workspace.row, one inverse transform short of the result.
@@ -83,6 +89,9 @@ class FrameFft {
   /// Null for a convolution.
   const RealRadix<T>* column_radix_ = nullptr;
   std::vector<T> column_factors_;
+  /// Of the samples in a tile, and of those that were gathered into the rows.
+  std::vector<int> tile_places_;
+  std::vector<int> row_places_;
   RowFft<T> row_fft_;
   int row_stride_ = 0;
   /// For each position of each row, its bin's place in a spectrum and the sign that unfolds it.

@@ -23,8 +23,13 @@ ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm
     in_frame = InFrameFft<T>::choose(simd, plan.n_fft, plan.window, plan.window_offset,
                                      Direction::forward, form, needs_tile);
   }
-  if (!in_frame) {
-    of_tile.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
+  if (in_frame) {
+    return;
+  }
+  of_tile.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
+  phases = changes_frames(plan) ? std::nullopt : Phases<T>::of(simd, plan);
+  if (phases) {
+    phase_places = of_tile->places([&](int sample) { return phases->place(sample); });
   }
 }
 
@@ -55,13 +60,31 @@ bool Framer<T>::is_silent(const Tile& tile) const {
          (plan_.pad_mode == PadMode::constant || 2 * extent.length - end - 1 > extent.stored);
 }
 
+template <class T>
+bool Framer<T>::is_contiguous() const {
+  return samples_.resampled == nullptr && samples_.job.input.strides[1] == 1;
+}
+
+template <class T>
+const T* Framer<T>::in_place(std::int64_t clip, const Range& wanted) const {
+  const ConstView& input = samples_.job.input;
+  const bool is_plain = holds<T>(input.type) && is_contiguous() &&
+                        wanted.begin >= samples_.job.origin &&
+                        wanted.end <= samples_.extent(clip).stored;
+  return is_plain ? element<T>(input, clip, wanted.begin, 0) : nullptr;
+}
+
 /// Uses one more scalar of `to` than it fills.
 template <class T>
 void Framer<T>::copy_inside(std::int64_t clip, const Range& wanted, T* to) const {
   const Range raw{wanted.begin - (plan_.preemphasis != 0 ? 1 : 0), wanted.end};
-  samples_.copy(simd_, clip, raw, to);
+  const T* samples = plan_.preemphasis != 0 ? in_place(clip, raw) : nullptr;
+  if (samples == nullptr) {
+    samples_.copy(simd_, clip, raw, to);
+    samples = to;
+  }
   if (plan_.preemphasis != 0) {
-    simd_.preemphasize(to, wanted.size(), static_cast<T>(1 - plan_.preemphasis), to);
+    simd_.preemphasize(samples, wanted.size(), static_cast<T>(1 - plan_.preemphasis), to);
   }
 }
 
@@ -95,14 +118,12 @@ void Framer<T>::locate(const Tile& tile) {
   const std::int64_t start = plan_.reach.first + tile.first * hop;
   const Range span{start, start + (tile.frames - 1) * hop + window};
   const ConstView& input = samples_.job.input;
-  const bool is_contiguous = samples_.resampled == nullptr && input.strides[1] == 1;
-  const bool plain = holds<T>(input.type) && is_contiguous && plan_.preemphasis == 0;
   int lane = 0;
   for (std::int64_t clip = tile.clip; clip < tile.clip + tile.clips; ++clip) {
     const T* first = staging_ + lane * window;
     std::int64_t step = std::min<std::int64_t>(hop, window);
-    if (plain && span.begin >= samples_.job.origin && span.end <= samples_.extent(clip).stored) {
-      first = element<T>(input, clip, start, 0);
+    if (const T* plain = plan_.preemphasis == 0 ? in_place(clip, span) : nullptr) {
+      first = plain;
       step = hop;
     } else if (hop <= window) {
       copy_padded(clip, span, staging_ + lane * window);
@@ -119,7 +140,7 @@ void Framer<T>::locate(const Tile& tile) {
   std::fill(sources_.begin() + lane, sources_.end(), sources_[0]);
   const Range next =
       Range{0, samples_.extent(tile.clip).stored}.within({span.end, span.end + tile.frames * hop});
-  if (is_contiguous && hop <= window) {
+  if (is_contiguous() && hop <= window) {
     prefetcher().add(element(input, tile.clip, next.begin, 0), 1, next.size() * size_of(input.type),
                      0);
   }
@@ -150,6 +171,10 @@ T* Framer<T>::spectra(const Tile& tile) {
     std::fill_n(spectra_, spectra_size_, 0);
   } else if (fft_->in_frame) {
     transform_in_frame(tile);
+  } else if (!fft_->phase_places.empty() && tile.frames == simd_.lanes) {
+    locate(tile);
+    fft_->phases->fill(sources_[0], frames_);
+    fft_->of_tile->forward(frames_, fft_->phase_places, workspace_, spectra_);
   } else if (fft_->of_tile->can_gather() && !changes_frames(plan_)) {
     locate(tile);
     fft_->of_tile->forward(sources_.data(), workspace_, spectra_);

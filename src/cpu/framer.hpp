@@ -7,6 +7,7 @@
 
 #include "cpu/frame_fft.hpp"
 #include "cpu/in_frame_fft.hpp"
+#include "cpu/phases.hpp"
 #include "cpu/samples.hpp"
 #include "plan/stages/frame.hpp"
 
@@ -34,6 +35,9 @@ struct ForwardFft {
   BinForm form;
   std::optional<FrameFft<T>> of_tile;
   std::shared_ptr<const InFrameFft<T>> in_frame;
+  /// If whole tiles are read that way, and where `of_tile` then finds its samples.
+  std::optional<Phases<T>> phases;
+  std::vector<int> phase_places;
 };
 
 /// One thread's way from samples to spectra. Frames that are not plain runs of T are first made so
@@ -60,6 +64,9 @@ class Framer {
   Prefetcher& prefetcher() { return workspace_.upcoming; }
 
  private:
+  [[nodiscard]] bool is_contiguous() const;
+  /// The samples where they lie, or null unless they are a run of T.
+  [[nodiscard]] const T* in_place(std::int64_t clip, const Range& wanted) const;
   void locate(const Tile& tile);
   /// Each used lane's window of samples, as a transform `in_frame` takes them.
   std::span<const T* const> whole_frames(const Tile& tile);

@@ -52,7 +52,8 @@ void OverlapAdder<T>::add(const Tile& tile, T* sums) {
       {tile.first + tile.frames, tile.first + 2 * tile.frames});
   prefetch_frames(job_.input, tile.clip, next, prefetcher());
   if (job_.second) {
-    prefetch_frames(*job_.second, tile.clip, next, prefetcher());
+    Prefetcher* own = has_polar_frames_ && tables_.in_frame ? nullptr : spectra_.prefetcher();
+    prefetch_frames(*job_.second, tile.clip, next, own != nullptr ? *own : prefetcher());
   }
   tables_.in_frame ? add_frames(tile, sums) : add_tile(tile, sums);
 }

@@ -36,7 +36,8 @@ struct Split {
 template <class T>
 struct ColumnPass {
   T* samples = nullptr;
-  std::ptrdiff_t sample_stride = 0;
+  /// For each column, where its `radix` vectors of samples start. They need not be aligned.
+  const int* places = nullptr;
   T* rows = nullptr;
   std::ptrdiff_t row_stride = 0;
   /// For each column: `radix` window values, then the twiddles of bins 1 to radix / 2.
@@ -217,6 +218,10 @@ struct Simd {
   /// Lays the `count` scalars of each lane's source along the tile's rows, after `offset` zeros and
   /// before as many as fill them. Writes each row up to a multiple of kGroup.
   void (*gather)(const T* const* sources, int count, int offset, TileRows, T* tile);
+  /// Sample n of `count` goes to rows[n % hop * stride + n / hop]. They fill at least a hop for
+  /// each lane, and the last hop has all of its samples, or at least kGroup. Null for narrow
+  /// vectors.
+  void (*split_phases)(const T* samples, int count, int hop, std::ptrdiff_t stride, T* rows);
   /// Lane l of the tile becomes the `count` scalars at targets[l].
   void (*scatter)(const T* tile, int count, T* const* targets);
   /// Fills a tile from `count` runs of frames, real (1 part) or complex (2 parts).

@@ -7,6 +7,9 @@ namespace hopsize::cpu {
 
 using detail::InputForm;
 
+/// Of two arrays, whose parts then meet in the first-level cache.
+constexpr int kBinsTogether = 64;
+
 template <class T>
 TileReader<T>::TileReader(const Simd<T>& simd, const ConstView& array, Scratch& scratch,
                           InputForm form, const std::optional<ConstView>& second)
@@ -14,7 +17,7 @@ TileReader<T>::TileReader(const Simd<T>& simd, const ConstView& array, Scratch& 
   const std::int64_t part = detail::round_up(array.shape[2], kGroup) * simd.lanes;
   const int parts = form == InputForm::interleaved ? parts_of(array.type) : 2;
   result_ = scratch.take<T>(parts * part);
-  parts_ = scratch.take<T>(form == InputForm::interleaved ? 0 : 2 * part);
+  parts_ = scratch.take<T>(form == InputForm::interleaved ? 0 : 2 * kBinsTogether * simd.lanes);
   staging_ = scratch.take<T>(parts_of(array.type) * part);
 }
 
@@ -22,48 +25,62 @@ template <class T>
 Vectors<T> TileReader<T>::read(const Tile& tile) {
   const int count = static_cast<int>(array_.shape[2]);
   if (form_ == InputForm::interleaved) {
-    load(array_, tile, result_);
+    load(array_, tile, 0, count, result_);
     return {result_, count * parts_of(array_.type)};
   }
   const int lanes = simd_.lanes;
-  T* const second = parts_ + detail::round_up(count, kGroup) * lanes;
-  load(array_, tile, parts_);
-  load(*second_, tile, second);
-  if (form_ == InputForm::split) {
-    simd_.write(parts_, {count, lanes, lanes, 2 * lanes}, data_type_of<T>(), result_);
-    simd_.write(second, {count, lanes, lanes, 2 * lanes}, data_type_of<T>(), result_ + lanes);
-  } else {
-    simd_.from_polar(parts_, second, count, form_ == InputForm::log_polar, result_);
+  T* const second = parts_ + kBinsTogether * lanes;
+  upcoming_.spread_over(detail::ceil_div(count, kBinsTogether));
+  for (int first = 0; first < count; first += kBinsTogether) {
+    const int bins = std::min(count - first, kBinsTogether);
+    T* const result = result_ + 2 * first * lanes;
+    load(array_, tile, first, bins, parts_);
+    load(*second_, tile, first, bins, second);
+    upcoming_.step();
+    if (form_ == InputForm::split) {
+      simd_.write(parts_, {bins, lanes, lanes, 2 * lanes}, data_type_of<T>(), result);
+      simd_.write(second, {bins, lanes, lanes, 2 * lanes}, data_type_of<T>(), result + lanes);
+    } else {
+      simd_.from_polar(parts_, second, bins, form_ == InputForm::log_polar, result);
+    }
   }
+  upcoming_.clear();
   return {result_, 2 * count};
 }
 
 template <class T>
-void TileReader<T>::load(const ConstView& array, const Tile& tile, T* values) const {
+void TileReader<T>::load(const ConstView& array, const Tile& tile, int first, int count,
+                         T* values) const {
   const int lanes = simd_.lanes;
-  const int count = static_cast<int>(array.shape[2]);
   const int parts = parts_of(array.type);
   const int width = count * parts;
   if (array.strides[1] == 1 && tile.frames == lanes) {
     if (holds<T>(array.type)) {
-      simd_.load_runs(element<T>(array, tile.clip, tile.first, 0), array.strides[2] * parts, count,
-                      parts, values);
+      simd_.load_runs(element<T>(array, tile.clip, tile.first, first), array.strides[2] * parts,
+                      count, parts, values);
       return;
     }
     for (int bin = 0; bin < count; ++bin) {
-      simd_.read(element(array, tile.clip, tile.first, bin), array.type, 1, lanes,
+      simd_.read(element(array, tile.clip, tile.first, first + bin), array.type, 1, lanes,
                  values + bin * lanes);
     }
     return;
   }
   std::array<const T*, kMaxLanes> sources = {};
   const int used = tile.used_lanes();
+  const bool is_plain = holds<T>(array.type) && array.strides[2] == 1;
+  if (is_plain && tile.frames == lanes) {
+    sources =
+        runs_from(element<T>(array, tile.clip, tile.first, first), array.strides[1] * parts, lanes);
+    simd_.gather(sources.data(), width, 0, {width}, values);
+    return;
+  }
   for (int lane = 0; lane < used; ++lane) {
     const void* frame =
-        element(array, tile.clip + lane / tile.frames, tile.first + lane % tile.frames, 0);
+        element(array, tile.clip + lane / tile.frames, tile.first + lane % tile.frames, first);
     T* staged = staging_ + lane * width;
     sources[lane] = staged;
-    if (holds<T>(array.type) && array.strides[2] == 1) {
+    if (is_plain) {
       sources[lane] = static_cast<const T*>(frame);
     } else if (parts == 1) {
       simd_.read(frame, array.type, array.strides[2], count, staged);

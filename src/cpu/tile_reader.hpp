@@ -20,9 +20,12 @@ class TileReader final : public Source<T> {
              const std::optional<ConstView>& second = {});
 
   Vectors<T> read(const Tile& tile) override;
+  Prefetcher* prefetcher() override {
+    return form_ == detail::InputForm::interleaved ? nullptr : &upcoming_;
+  }
 
  private:
-  void load(const ConstView& array, const Tile& tile, T* values) const;
+  void load(const ConstView& array, const Tile& tile, int first, int count, T* values) const;
 
   const Simd<T>& simd_;
   ConstView array_;
@@ -31,6 +34,7 @@ class TileReader final : public Source<T> {
   T* staging_;
   T* result_;
   T* parts_;
+  Prefetcher upcoming_;
 };
 
 /// The values of a long tile, which go through the first-level cache together.

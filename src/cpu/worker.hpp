@@ -82,6 +82,8 @@ class Worker {
     }
   }
 
+  [[nodiscard]] Prefetcher* prefetcher() const { return source_.prefetcher(); }
+
  private:
   std::span<const Step<T>> steps_;
   Source<T>& source_;

@@ -72,6 +72,19 @@ TEST_P(StftTest, SharesSamplesBetweenRowsOfAnyWidth) {
   }
 }
 
+// From three frames over each sample on, the CPU sorts the samples by their phase within the hop.
+TEST_P(StftTest, TakesEveryOverlap) {
+  for (const int hop : sweep({13}, {3, 4, 5, 8, 16, 30, 31, 32, 33})) {
+    for (const int length : sweep({95}, {90, 91, 93, 94, 96})) {
+      const Framing framing = {
+          .n_fft = 96, .hop_length = hop, .win_length = length, .padding = Padding::none};
+      // The last frame ends a tile, and the clip.
+      EXPECT_TRUE(matches({.framing = framing}, noise({1, 2, 96 + 47 * hop})))
+          << "hop " << hop << ", win_length " << length;
+    }
+  }
+}
+
 TEST_P(StftTest, TakesEveryWindow) {
   const Array clips = speech_clips(1, 700);
   for (const WindowShape shape : {WindowShape::hann, WindowShape::hamming, WindowShape::blackman,

@@ -13,7 +13,7 @@ void forward_columns(const ColumnPass<T>& columns) {
   for (int column = 0; column < pass.columns; ++column) {
     butterfly<T, kSize, ButterflyKind::real_forward>(
         [&](int j) HOPSIZE_LAMBDA {
-          const Vector<T> sample = load(pass.samples + j * pass.sample_stride);
+          const Vector<T> sample = load(pass.samples + pass.places[j]);
           return Complex<T>{hn::Mul(sample, splat(pass.factors[j])), zero<T>()};
         },
         [&](int k, const Complex<T>& bin) HOPSIZE_LAMBDA {
@@ -21,7 +21,7 @@ void forward_columns(const ColumnPass<T>& columns) {
           store(turned.re, pass.rows + 2 * k * pass.row_stride);
           store(turned.im, pass.rows + (2 * k + 1) * pass.row_stride);
         });
-    pass.samples += kLanes<T>;
+    pass.places += kSize;
     pass.rows += kLanes<T>;
     pass.factors += column_factor_count(kSize);
   }
@@ -38,9 +38,9 @@ void inverse_columns(const ColumnPass<T>& columns) {
           return k == 0 ? bin : times(bin, pass.factors + kSize + 2 * (k - 1));
         },
         [&](int j, const Complex<T>& sample) HOPSIZE_LAMBDA {
-          store(hn::Mul(sample.re, splat(pass.factors[j])), pass.samples + j * pass.sample_stride);
+          store(hn::Mul(sample.re, splat(pass.factors[j])), pass.samples + pass.places[j]);
         });
-    pass.samples += kLanes<T>;
+    pass.places += kSize;
     pass.rows += kLanes<T>;
     pass.factors += column_factor_count(kSize);
   }

@@ -22,6 +22,7 @@ Simd<T> make_simd() {
       .write = write<T>,
       .stream = stream<T>,
       .gather = gather<T>,
+      .split_phases = phase_splitter<T>(),
       .scatter = scatter<T>,
       .load_runs = load_runs<T>,
       .preemphasize = preemphasize<T>,

@@ -29,21 +29,21 @@ HWY_INLINE hn::Vec<D> load_blocks(D tag, const Source& source, int lane) {
 }
 
 /// Calls output(j, v) for each j < kBlock, where lane l of v is source(l)[j].
-template <class T, class Source, class Output>
+template <class T, class D = Tag<T>, class Source, class Output>
 HWY_INLINE void transpose(const Source& source, const Output& output) {
-  const Tag<T> tag;
-  const Vector<T> a = load_blocks(tag, source, 0);
-  const Vector<T> b = load_blocks(tag, source, 1);
+  const D tag;
+  const auto a = load_blocks(tag, source, 0);
+  const auto b = load_blocks(tag, source, 1);
   if constexpr (kBlock<T> == 2) {
     output(0, hn::InterleaveLower(tag, a, b));
     output(1, hn::InterleaveUpper(tag, a, b));
   } else {
-    const Vector<T> c = load_blocks(tag, source, 2);
-    const Vector<T> d = load_blocks(tag, source, 3);
-    const Vector<T> low_ac = hn::InterleaveLower(tag, a, c);
-    const Vector<T> low_bd = hn::InterleaveLower(tag, b, d);
-    const Vector<T> high_ac = hn::InterleaveUpper(tag, a, c);
-    const Vector<T> high_bd = hn::InterleaveUpper(tag, b, d);
+    const auto c = load_blocks(tag, source, 2);
+    const auto d = load_blocks(tag, source, 3);
+    const auto low_ac = hn::InterleaveLower(tag, a, c);
+    const auto low_bd = hn::InterleaveLower(tag, b, d);
+    const auto high_ac = hn::InterleaveUpper(tag, a, c);
+    const auto high_bd = hn::InterleaveUpper(tag, b, d);
     output(0, hn::InterleaveLower(tag, low_ac, low_bd));
     output(1, hn::InterleaveUpper(tag, low_ac, low_bd));
     output(2, hn::InterleaveLower(tag, high_ac, high_bd));
@@ -51,13 +51,13 @@ HWY_INLINE void transpose(const Source& source, const Output& output) {
   }
 }
 #else
-template <class T, class Source, class Output>
+template <class T, class D = Tag<T>, class Source, class Output>
 HWY_INLINE void transpose(const Source& source, const Output& output) {
   output(0, load(source(0)));
 }
 #endif
 
-/// A group that reaches outside the sources.
+/// A group that lies partly outside the sources.
 template <class T>
 HWY_NOINLINE void gather_edge(const T* const* sources, int count, int first, T* tile) {
   for (int index = first; index < first + kGroup; ++index, tile += kLanes<T>) {
@@ -118,6 +118,12 @@ void gather(const T* const* sources, int count, int offset, TileRows rows, T* ti
     const auto at_edge = [&]() HOPSIZE_LAMBDA {
       gather_edge(sources, count, static_cast<int>(at), to);
     };
+    const auto zeros = [&]() HOPSIZE_LAMBDA {
+      for (int j = 0; j < kGroup; ++j) {
+        store(zero<T>(), to + j * kLanes<T>);
+      }
+    };
+    fill_before(1 - kGroup, zeros);
     fill_before(0, at_edge);
     fill_before(first_moved, [&]() HOPSIZE_LAMBDA {
       for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
@@ -133,7 +139,48 @@ void gather(const T* const* sources, int count, int offset, TileRows rows, T* ti
               to + j * kLanes<T>);
       }
     });
-    fill_before(end, at_edge);
+    fill_before(count, at_edge);
+    fill_before(end, zeros);
+  }
+}
+
+/// Takes the hops from `first` on, one for each of the tag's lanes, at the phases below `phases`.
+/// Past `end`, the last hop comes again.
+template <class T, class D>
+HWY_INLINE void split_hops(const T* samples, int first, int end, std::ptrdiff_t hop,
+                           std::ptrdiff_t phases, std::ptrdiff_t stride, T* rows) {
+  const T* starts[hn::MaxLanes(D())];
+  for (int lane = 0; lane < std::ssize(starts); ++lane) {
+    starts[lane] = samples + std::min(first + lane, end - 1) * hop;
+  }
+  for (std::ptrdiff_t next = 0; next < phases; next += kBlock<T>) {
+    // The last block overlaps the one before it.
+    const std::ptrdiff_t phase = std::min(next, phases - kBlock<T>);
+    T* const to = rows + phase * stride + first;
+    transpose<T, D>([&](int lane) HOPSIZE_LAMBDA { return starts[lane] + phase; },
+                    [&](int j, hn::Vec<D> values)
+                        HOPSIZE_LAMBDA { hn::StoreU(values, D(), to + j * stride); });
+  }
+}
+
+template <class T>
+void split_phases(const T* samples, int count, int hop, std::ptrdiff_t stride, T* rows) {
+  using Narrow = hn::CappedTag<T, kBlock<T>>;
+  const int whole = count / hop;
+  split_hops<T, Tag<T>>(samples, 0, whole, hop, hop, stride, rows);
+  for (int first = kLanes<T>; first < whole; first += kBlock<T>) {
+    split_hops<T, Narrow>(samples, first, whole, hop, hop, stride, rows);
+  }
+  const int last = whole / kBlock<T> * kBlock<T>;
+  split_hops<T, Narrow>(samples, last, whole + 1, hop, count % hop, stride, rows);
+}
+
+template <class T>
+constexpr decltype(Simd<T>::split_phases) phase_splitter() {
+  if constexpr (kLanes<T> >= 2 * kGroup) {
+    return split_phases<T>;
+  } else {
+    return nullptr;
   }
 }
 

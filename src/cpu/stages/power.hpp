@@ -23,8 +23,9 @@ void add(Pipeline<T>& pipeline, const stage::Power& power, const Values& input) 
     }});
   }
   if (power.exponent != 2 || power.epsilon != 0) {
-    pipeline.then({[&simd, &power, bins](Work<T>& work) {
-      simd.raise(work.values.data, bins, static_cast<T>(power.epsilon), power.exponent / 2);
+    const int used = detail::bins_used(pipeline.planned().stages, bins);
+    pipeline.then({[&simd, &power, used](Work<T>& work) {
+      simd.raise(work.values.data, used, static_cast<T>(power.epsilon), power.exponent / 2);
     }});
   }
 }
