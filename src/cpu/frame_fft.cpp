@@ -72,13 +72,6 @@ FrameFft<T>::FrameFft(const Simd<T>& simd, int size, std::span<const double> win
   if (column_radix_ != nullptr) {
     plan_columns(whole_window, direction);
     plan_rows(direction);
-    const int columns = row_fft_.size();
-    tile_places_ = places([&](int sample) { return sample * simd.lanes; });
-    if (direction == Direction::forward && can_gather()) {
-      row_places_ = places([&](int sample) {
-        return sample / columns * row_stride_ + sample % columns * simd.lanes;
-      });
-    }
   } else {
     plan_convolution(whole_window, direction);
   }
@@ -97,17 +90,6 @@ void FrameFft<T>::plan_columns(std::span<const double> window, Direction directi
              detail::twiddle((direction == Direction::forward ? k : -k) * column, size_));
     }
   }
-}
-
-template <class T>
-std::vector<int> FrameFft<T>::places(const std::function<int(int)>& place) const {
-  std::vector<int> table;
-  for (int column = 0; column_radix_ != nullptr && column < row_fft_.size(); ++column) {
-    for (int sample = column; sample < size_; sample += row_fft_.size()) {
-      table.push_back(place(sample));
-    }
-  }
-  return table;
 }
 
 template <class T>
@@ -175,14 +157,17 @@ void FrameFft<T>::spread_prefetches(Workspace& workspace) const {
 }
 
 template <class T>
-void FrameFft<T>::run_columns(void (*pass)(const ColumnPass<T>&), T* samples,
-                              std::span<const int> places, Workspace& workspace) const {
+void FrameFft<T>::run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::ptrdiff_t stride,
+                              Workspace& workspace, const int* places) const {
   const int columns = row_fft_.size();
+  const int radix = column_radix_->size;
   for (int column = 0; column < columns; column += kColumnsTogether) {
     workspace.upcoming.step();
-    pass({samples, &places[column * column_radix_->size], workspace.rows + column * simd_.lanes,
-          row_stride_, &column_factors_[column * column_factor_count(column_radix_->size)],
-          std::min(kColumnsTogether, columns - column)});
+    pass({places == nullptr ? samples + column * simd_.lanes : samples, stride,
+          workspace.rows + column * simd_.lanes, row_stride_,
+          &column_factors_[column * column_factor_count(radix)],
+          std::min(kColumnsTogether, columns - column),
+          places == nullptr ? nullptr : places + column * radix});
   }
 }
 
@@ -229,7 +214,9 @@ template <class T>
 void FrameFft<T>::forward(T* frame, Workspace& workspace, T* bins) const {
   const int lanes = simd_.lanes;
   if (column_radix_ != nullptr) {
-    forward(frame, tile_places_, workspace, bins);
+    spread_prefetches(workspace);
+    run_columns(column_radix_->forward, frame, row_fft_.size() * lanes, workspace);
+    finish_rows(workspace, bins);
     return;
   }
   convolve({frame, nullptr, lanes}, size_, workspace);
@@ -252,14 +239,27 @@ template <class T>
 void FrameFft<T>::forward(const T* const* sources, Workspace& workspace, T* bins) const {
   simd_.gather(sources, window_length_, window_offset_,
                {row_fft_.size(), column_radix_->size, row_stride_}, workspace.rows);
-  forward(workspace.rows, row_places_, workspace, bins);
+  spread_prefetches(workspace);
+  run_columns(column_radix_->forward, workspace.rows, row_stride_, workspace);
+  finish_rows(workspace, bins);
 }
 
 template <class T>
-void FrameFft<T>::forward(T* samples, std::span<const int> places, Workspace& workspace,
+std::vector<int> FrameFft<T>::places(const std::function<int(int)>& place) const {
+  std::vector<int> table;
+  for (int column = 0; column_radix_ != nullptr && column < row_fft_.size(); ++column) {
+    for (int sample = column; sample < size_; sample += row_fft_.size()) {
+      table.push_back(place(sample));
+    }
+  }
+  return table;
+}
+
+template <class T>
+void FrameFft<T>::forward(T* samples, const std::vector<int>& places, Workspace& workspace,
                           T* bins) const {
   spread_prefetches(workspace);
-  run_columns(column_radix_->forward, samples, places, workspace);
+  run_columns(column_radix_->forward_from_places, samples, 0, workspace, places.data());
   finish_rows(workspace, bins);
 }
 
@@ -269,7 +269,7 @@ void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
   if (row_fft_.size() == 1) {
     workspace.upcoming.spread_over(1);
     workspace.upcoming.step();
-    column_radix_->inverse({frame, tile_places_.data(), bins, lanes, column_factors_.data(), 1});
+    column_radix_->inverse({frame, lanes, bins, lanes, column_factors_.data(), 1});
     workspace.upcoming.clear();
     return;
   }
@@ -288,7 +288,7 @@ void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
                   workspace.row);
     row_fft_.run(workspace.row.swapped(), row_of(workspace, row).swapped());
   }
-  run_columns(column_radix_->inverse, frame, tile_places_, workspace);
+  run_columns(column_radix_->inverse, frame, columns * lanes, workspace);
   workspace.upcoming.clear();
 }
 

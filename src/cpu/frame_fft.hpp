@@ -56,7 +56,7 @@ class FrameFft {
   /// For samples that lie in any other way: the table of `place(n)` for each of a frame's. Empty
   /// for a convolution.
   [[nodiscard]] std::vector<int> places(const std::function<int(int)>& place) const;
-  void forward(T* samples, std::span<const int> places, Workspace& workspace, T* bins) const;
+  void forward(T* samples, const std::vector<int>& places, Workspace& workspace, T* bins) const;
 
   /// Overwrites the bins.
   void inverse(T* bins, Workspace& workspace, T* frame) const;
@@ -70,9 +70,9 @@ class FrameFft {
   [[nodiscard]] Destination<T> destination(T* bins, int row) const;
   [[nodiscard]] int row_count() const { return column_radix_->size / 2 + 1; }
   void spread_prefetches(Workspace& workspace) const;
-  /// Between the workspace's rows and the samples.
-  void run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::span<const int> places,
-                   Workspace& workspace) const;
+  /// Between the workspace's rows and samples in rows that lie `stride` apart, or at `places`.
+  void run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::ptrdiff_t stride,
+                   Workspace& workspace, const int* places = nullptr) const;
   void finish_rows(Workspace& workspace, T* bins) const;
   /// Leaves the product of spectra in workspace.row, one inverse transform short of the result.
   void convolve(const Split<T>& input, int count, Workspace& workspace) const;
@@ -89,9 +89,6 @@ class FrameFft {
   /// Null for a convolution.
   const RealRadix<T>* column_radix_ = nullptr;
   std::vector<T> column_factors_;
-  /// Of the samples in a tile, and of those that were gathered into the rows.
-  std::vector<int> tile_places_;
-  std::vector<int> row_places_;
   RowFft<T> row_fft_;
   int row_stride_ = 0;
   /// For each position of each row, its bin's place in a spectrum and the sign that unfolds it.

@@ -18,8 +18,12 @@ template <class T>
 ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm bin_form,
                           bool needs_tile)
     : form(bin_form) {
-  // Frames are changed in a tile, and the way back out of it repays only a long transform.
-  if (!changes_frames(plan) || plan.n_fft > kLongestInTile || !detail::is_smooth(plan.n_fft)) {
+  const std::optional<Phases<T>> overlapping =
+      changes_frames(plan) ? std::nullopt : Phases<T>::of(simd, plan);
+  // Frames are changed in a tile, and the way back out of it repays only a long transform. Nor does
+  // the way into a tile repay one that reads phases.
+  const int longest = changes_frames(plan) ? kLongestInTile : overlapping && needs_tile ? 8192 : 0;
+  if (plan.n_fft > longest || !detail::is_smooth(plan.n_fft)) {
     in_frame = InFrameFft<T>::choose(simd, plan.n_fft, plan.window, plan.window_offset,
                                      Direction::forward, form, needs_tile);
   }
@@ -27,7 +31,7 @@ ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm
     return;
   }
   of_tile.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
-  phases = changes_frames(plan) ? std::nullopt : Phases<T>::of(simd, plan);
+  phases = overlapping;
   if (phases) {
     phase_places = of_tile->places([&](int sample) { return phases->place(sample); });
   }

@@ -30,13 +30,13 @@ OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const Pipeline<T>&
       hop_(tables.shape.hop),
       overhang_(tables.shape.win_length() - hop_),
       spectra_(pipeline.worker({0, 1}, job, scratch)),
+      of_reader_(spectra_.prefetcher()),
       has_whole_frames_(pipeline.passes[0].steps.empty() && !job.second &&
                         job.input.strides[2] == 1),
-      has_polar_frames_(pipeline.passes[0].steps.empty() && job.second &&
-                        job.form != detail::InputForm::split && holds<T>(job.input.type) &&
-                        holds<T>(job.second->type) && job.input.strides[2] == 1 &&
-                        job.second->strides[2] == 1),
-      frames_(scratch.take<T>(2 * tables.shape.bins() * lanes_)),
+      polar_(pipeline.passes[0].steps.empty()
+                 ? PolarFrames<T>::of(tables.simd, job.input, job.second, job.form)
+                 : std::nullopt),
+      frames_(scratch.take<T>((polar_ ? polar_->stride() : 2 * tables.shape.bins()) * lanes_)),
       carry_(scratch.take<T>(overhang_)) {
   if (tables.in_frame) {
     in_frame_ = tables.in_frame->take_workspace(scratch);
@@ -48,14 +48,21 @@ OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const Pipeline<T>&
 
 template <class T>
 void OverlapAdder<T>::add(const Tile& tile, T* sums) {
+  if (!polar_) {
+    prefetch_after(tile);
+  }
+  tables_.in_frame ? add_frames(tile, sums) : add_tile(tile, sums);
+}
+
+template <class T>
+void OverlapAdder<T>::prefetch_after(const Tile& tile) {
   const Range next = Range{0, job_.extent(tile.clip).stored}.within(
       {tile.first + tile.frames, tile.first + 2 * tile.frames});
   prefetch_frames(job_.input, tile.clip, next, prefetcher());
   if (job_.second) {
-    Prefetcher* own = has_polar_frames_ && tables_.in_frame ? nullptr : spectra_.prefetcher();
-    prefetch_frames(*job_.second, tile.clip, next, own != nullptr ? *own : prefetcher());
+    prefetch_frames(*job_.second, tile.clip, next,
+                    of_reader_ != nullptr ? *of_reader_ : prefetcher());
   }
-  tables_.in_frame ? add_frames(tile, sums) : add_tile(tile, sums);
 }
 
 template <class T>
@@ -69,30 +76,14 @@ void OverlapAdder<T>::add_tile(const Tile& tile, T* sums) {
 }
 
 template <class T>
-void OverlapAdder<T>::read_polar(std::int64_t clip, std::int64_t frame, T* pairs) const {
-  const int bins = tables_.shape.bins();
-  // The last vector overlaps the one before.
-  for (const auto& [first, vectors] : {std::pair(0, bins / lanes_), std::pair(bins - lanes_, 1)}) {
-    T* const to = pairs + 2 * first;
-    tables_.simd.from_polar(element<T>(job_.input, clip, frame, first),
-                            element<T>(*job_.second, clip, frame, first), vectors,
-                            job_.form == detail::InputForm::log_polar, to);
-    tables_.simd.interleave(to, vectors, to);
-  }
-}
-
-template <class T>
 void OverlapAdder<T>::add_frames(const Tile& tile, T* sums) {
   const int width = 2 * tables_.shape.bins();
   std::array<const T*, kMaxLanes> spectra = {};
   if (has_whole_frames_) {
     spectra = runs_from(element<T>(job_.input, tile.clip, tile.first, 0), 2 * job_.input.strides[1],
                         tile.frames);
-  } else if (has_polar_frames_) {
-    spectra = runs_from<const T>(frames_, width, lanes_);
-    for (int frame = 0; frame < tile.frames; ++frame) {
-      read_polar(tile.clip, tile.first + frame, frames_ + frame * width);
-    }
+  } else if (polar_) {
+    spectra = polar_->read(tile, frames_);
   } else {
     tables_.simd.scatter(spectra_.compute(tile).values.data, width,
                          runs_from(frames_, width, lanes_).data());

@@ -5,6 +5,7 @@
 
 #include "cpu/in_frame_fft.hpp"
 #include "cpu/pipeline.hpp"
+#include "cpu/polar_frames.hpp"
 
 namespace hopsize::cpu {
 
@@ -37,7 +38,7 @@ class OverlapAdder {
 
  private:
   void add_tile(const Tile& tile, T* sums);
-  void read_polar(std::int64_t clip, std::int64_t frame, T* pairs) const;
+  void prefetch_after(const Tile& tile);
   void add_frames(const Tile& tile, T* sums);
 
   const InverseTables<T>& tables_;
@@ -46,10 +47,11 @@ class OverlapAdder {
   int hop_;
   int overhang_;
   Worker<T>& spectra_;
+  /// Converting two arrays to bins takes about as long as their transform, and hides one's wait.
+  Prefetcher* of_reader_;
   /// Each frame's bins are a run of pairs of T, which needs no reading.
   bool has_whole_frames_;
-  /// Or two runs of T, of magnitudes and of phases.
-  bool has_polar_frames_;
+  std::optional<PolarFrames<T>> polar_;
   typename FrameFft<T>::Workspace workspace_;
   typename InFrameFft<T>::Workspace in_frame_;
   /// A tile of samples, or the bins of each frame.

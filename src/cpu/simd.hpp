@@ -36,13 +36,14 @@ struct Split {
 template <class T>
 struct ColumnPass {
   T* samples = nullptr;
-  /// For each column, where its `radix` vectors of samples start. They need not be aligned.
-  const int* places = nullptr;
+  std::ptrdiff_t sample_stride = 0;
   T* rows = nullptr;
   std::ptrdiff_t row_stride = 0;
   /// For each column: `radix` window values, then the twiddles of bins 1 to radix / 2.
   const T* factors = nullptr;
   int columns = 0;
+  /// For `forward_from_places`: where each column's `radix` samples start, aligned or not.
+  const int* places = nullptr;
 };
 
 constexpr int column_factor_count(int radix) { return radix + radix / 2 * 2; }
@@ -52,6 +53,8 @@ struct RealRadix {
   int size = 0;
   void (*forward)(const ColumnPass<T>&) = nullptr;
   void (*inverse)(const ColumnPass<T>&) = nullptr;
+  /// Only with `split_phases`.
+  void (*forward_from_places)(const ColumnPass<T>&) = nullptr;
 };
 
 /// Where the last pass of a row puts the result that it would leave at each position.
@@ -147,6 +150,15 @@ struct LogTerms {
   T offset = 0;
 };
 
+struct PolarForm {
+  bool is_logarithmic = false;
+  /// Or else a real and then an imaginary vector.
+  bool gives_pairs = false;
+  /// With pairs: how far on the values lie that are asked for meanwhile.
+  std::ptrdiff_t magnitudes_ahead = 0;
+  std::ptrdiff_t phases_ahead = 0;
+};
+
 /// Where a step also stores its tile's vectors, if anywhere. It asks for the next tile's place too,
 /// so that its arithmetic hides both waits for memory.
 template <class T>
@@ -219,8 +231,8 @@ struct Simd {
   /// before as many as fill them. Writes each row up to a multiple of kGroup.
   void (*gather)(const T* const* sources, int count, int offset, TileRows, T* tile);
   /// Sample n of `count` goes to rows[n % hop * stride + n / hop]. They fill at least a hop for
-  /// each lane, and the last hop has all of its samples, or at least kGroup. Null for narrow
-  /// vectors.
+  /// each lane, and the last hop has all of its samples, or at least kGroup. Only for wide
+  /// vectors of float.
   void (*split_phases)(const T* samples, int count, int hop, std::ptrdiff_t stride, T* rows);
   /// Lane l of the tile becomes the `count` scalars at targets[l].
   void (*scatter)(const T* tile, int count, T* const* targets);
@@ -255,7 +267,7 @@ struct Simd {
   /// row[i] is the bin at offsets[i], its imaginary part times signs[i].
   void (*collect)(const Split<T>& bins, const int* offsets, const T* signs, int count,
                   const Split<T>& row);
-  void (*from_polar)(const T* magnitudes, const T* phases, int count, bool logarithmic, T* bins);
+  void (*from_polar)(const T* magnitudes, const T* phases, int count, PolarForm, T* bins);
   void (*squared_magnitude)(const Split<T>& bins, int count, T* power);
   /// bins[k] *= gains[k] * raised[k] / (power[k] + epsilon), or 0 where that divisor is. With a
   /// null `raised`, by the gains alone.

@@ -13,12 +13,16 @@ constexpr int kBinsTogether = 64;
 template <class T>
 TileReader<T>::TileReader(const Simd<T>& simd, const ConstView& array, Scratch& scratch,
                           InputForm form, const std::optional<ConstView>& second)
-    : simd_(simd), array_(array), form_(form), second_(second) {
+    : simd_(simd),
+      array_(array),
+      form_(form),
+      second_(second),
+      polar_(PolarFrames<T>::of(simd, array, second, form)) {
   const std::int64_t part = detail::round_up(array.shape[2], kGroup) * simd.lanes;
   const int parts = form == InputForm::interleaved ? parts_of(array.type) : 2;
   result_ = scratch.take<T>(parts * part);
   parts_ = scratch.take<T>(form == InputForm::interleaved ? 0 : 2 * kBinsTogether * simd.lanes);
-  staging_ = scratch.take<T>(parts_of(array.type) * part);
+  staging_ = scratch.take<T>(polar_ ? polar_->stride() * simd.lanes : parts_of(array.type) * part);
 }
 
 template <class T>
@@ -27,6 +31,10 @@ Vectors<T> TileReader<T>::read(const Tile& tile) {
   if (form_ == InputForm::interleaved) {
     load(array_, tile, 0, count, result_);
     return {result_, count * parts_of(array_.type)};
+  }
+  if (polar_) {
+    simd_.gather(polar_->read(tile, staging_).data(), 2 * count, 0, {2 * count}, result_);
+    return {result_, 2 * count};
   }
   const int lanes = simd_.lanes;
   T* const second = parts_ + kBinsTogether * lanes;
@@ -41,11 +49,17 @@ Vectors<T> TileReader<T>::read(const Tile& tile) {
       simd_.write(parts_, {bins, lanes, lanes, 2 * lanes}, data_type_of<T>(), result);
       simd_.write(second, {bins, lanes, lanes, 2 * lanes}, data_type_of<T>(), result + lanes);
     } else {
-      simd_.from_polar(parts_, second, bins, form_ == InputForm::log_polar, result);
+      simd_.from_polar(parts_, second, bins, {form_ == InputForm::log_polar}, result);
     }
   }
   upcoming_.clear();
   return {result_, 2 * count};
+}
+
+template <class T>
+Prefetcher* TileReader<T>::prefetcher() {
+  return form_ != InputForm::interleaved && !polar_ && array_.shape[2] > kBinsTogether ? &upcoming_
+                                                                                       : nullptr;
 }
 
 template <class T>
@@ -68,19 +82,12 @@ void TileReader<T>::load(const ConstView& array, const Tile& tile, int first, in
   }
   std::array<const T*, kMaxLanes> sources = {};
   const int used = tile.used_lanes();
-  const bool is_plain = holds<T>(array.type) && array.strides[2] == 1;
-  if (is_plain && tile.frames == lanes) {
-    sources =
-        runs_from(element<T>(array, tile.clip, tile.first, first), array.strides[1] * parts, lanes);
-    simd_.gather(sources.data(), width, 0, {width}, values);
-    return;
-  }
   for (int lane = 0; lane < used; ++lane) {
     const void* frame =
         element(array, tile.clip + lane / tile.frames, tile.first + lane % tile.frames, first);
     T* staged = staging_ + lane * width;
     sources[lane] = staged;
-    if (is_plain) {
+    if (holds<T>(array.type) && array.strides[2] == 1) {
       sources[lane] = static_cast<const T*>(frame);
     } else if (parts == 1) {
       simd_.read(frame, array.type, array.strides[2], count, staged);

@@ -6,6 +6,7 @@
 
 #include "base/scratch.hpp"
 #include "cpu/arrays.hpp"
+#include "cpu/polar_frames.hpp"
 #include "cpu/source.hpp"
 #include "engine/job.hpp"
 
@@ -20,9 +21,7 @@ class TileReader final : public Source<T> {
              const std::optional<ConstView>& second = {});
 
   Vectors<T> read(const Tile& tile) override;
-  Prefetcher* prefetcher() override {
-    return form_ == detail::InputForm::interleaved ? nullptr : &upcoming_;
-  }
+  Prefetcher* prefetcher() override;
 
  private:
   void load(const ConstView& array, const Tile& tile, int first, int count, T* values) const;
@@ -31,6 +30,7 @@ class TileReader final : public Source<T> {
   ConstView array_;
   detail::InputForm form_;
   std::optional<ConstView> second_;
+  std::optional<PolarFrames<T>> polar_;
   T* staging_;
   T* result_;
   T* parts_;

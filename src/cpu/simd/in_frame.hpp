@@ -276,7 +276,7 @@ void filter_squares(const Split<T>& row, const T* factors, int count) {
 
 template <class T>
 std::optional<InFrameLoops<T>> make_in_frame_loops() {
-  if constexpr (std::is_same_v<T, float> && kLanes<T> >= 8) {
+  if constexpr (kHasWideFloats<T>) {
     return {{forward_blocks<T>, forward_blocks_beside_roots<T>, forward_blocks_beside_prefetches<T>,
              inverse_blocks<T>, unfold<T>, fold<T>, unfold_powers<T>, unfold_squares<T>}};
   } else {

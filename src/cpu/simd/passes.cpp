@@ -7,13 +7,14 @@
 HOPSIZE_SIMD_BEGIN
 namespace {
 
-template <class T, int kSize>
+template <class T, int kSize, bool kFromPlaces>
 void forward_columns(const ColumnPass<T>& columns) {
   ColumnPass<T> pass = columns;
   for (int column = 0; column < pass.columns; ++column) {
     butterfly<T, kSize, ButterflyKind::real_forward>(
         [&](int j) HOPSIZE_LAMBDA {
-          const Vector<T> sample = load(pass.samples + pass.places[j]);
+          const Vector<T> sample =
+              load(pass.samples + (kFromPlaces ? pass.places[j] : j * pass.sample_stride));
           return Complex<T>{hn::Mul(sample, splat(pass.factors[j])), zero<T>()};
         },
         [&](int k, const Complex<T>& bin) HOPSIZE_LAMBDA {
@@ -21,7 +22,11 @@ void forward_columns(const ColumnPass<T>& columns) {
           store(turned.re, pass.rows + 2 * k * pass.row_stride);
           store(turned.im, pass.rows + (2 * k + 1) * pass.row_stride);
         });
-    pass.places += kSize;
+    if constexpr (kFromPlaces) {
+      pass.places += kSize;
+    } else {
+      pass.samples += kLanes<T>;
+    }
     pass.rows += kLanes<T>;
     pass.factors += column_factor_count(kSize);
   }
@@ -38,9 +43,9 @@ void inverse_columns(const ColumnPass<T>& columns) {
           return k == 0 ? bin : times(bin, pass.factors + kSize + 2 * (k - 1));
         },
         [&](int j, const Complex<T>& sample) HOPSIZE_LAMBDA {
-          store(hn::Mul(sample.re, splat(pass.factors[j])), pass.samples + pass.places[j]);
+          store(hn::Mul(sample.re, splat(pass.factors[j])), pass.samples + j * pass.sample_stride);
         });
-    pass.places += kSize;
+    pass.samples += kLanes<T>;
     pass.rows += kLanes<T>;
     pass.factors += column_factor_count(kSize);
   }
@@ -94,9 +99,18 @@ void last_pass(const Split<T>& row, int butterflies, const Destination<T>& desti
   }
 }
 
+template <class T, int kSize>
+RealRadix<T> real_radix() {
+  RealRadix<T> radix = {kSize, forward_columns<T, kSize, false>, inverse_columns<T, kSize>};
+  if constexpr (kHasWideFloats<T>) {
+    radix.forward_from_places = forward_columns<T, kSize, true>;
+  }
+  return radix;
+}
+
 template <class T, int... kSize>
 void add_real(Radices<T>& radices) {
-  (radices.real.push_back({kSize, forward_columns<T, kSize>, inverse_columns<T, kSize>}), ...);
+  (radices.real.push_back(real_radix<T, kSize>()), ...);
 }
 
 template <class T, int... kSize>

@@ -3,6 +3,7 @@
 // The steps on bins and on what is made of them.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <type_traits>
@@ -41,22 +42,23 @@ void collect(const Split<T>& source, const int* offsets, const T* signs, int cou
   }
 }
 
-/// One bin of the lanes whose angle is at least `smallest`, by the standard library.
+/// One vector's bins whose angle is at least `smallest`, by the standard library.
 template <class T>
-HWY_NOINLINE void exact_polar(const T* magnitudes, const T* phases, bool logarithmic, T smallest,
-                              T* bin) {
+HWY_NOINLINE void exact_polar(const T* magnitudes, const T* phases, PolarForm form, T smallest,
+                              T* bins) {
   for (int lane = 0; lane < kLanes<T>; ++lane) {
     if (!(std::abs(phases[lane]) < smallest)) {
-      const T magnitude = logarithmic ? std::exp(magnitudes[lane]) : magnitudes[lane];
-      bin[lane] = magnitude * std::cos(phases[lane]);
-      bin[kLanes<T> + lane] = magnitude * std::sin(phases[lane]);
+      const T magnitude = form.is_logarithmic ? std::exp(magnitudes[lane]) : magnitudes[lane];
+      bins[form.gives_pairs ? 2 * lane : lane] = magnitude * std::cos(phases[lane]);
+      bins[form.gives_pairs ? 2 * lane + 1 : kLanes<T> + lane] = magnitude * std::sin(phases[lane]);
     }
   }
 }
 
 /// Returns whether every angle was small enough.
-template <bool kLogarithmic>
-bool quick_polar(const float* magnitudes, const float* phases, int count, float* bins) {
+template <bool kLogarithmic, bool kPairs>
+bool quick_polar(const float* magnitudes, const float* phases, int count, const PolarForm form,
+                 float* bins) {
   constexpr std::ptrdiff_t kWidth = kLanes<float>;
   Vector<float> widest = zero<float>();
   HWY_UNROLL(2)
@@ -64,24 +66,33 @@ bool quick_polar(const float* magnitudes, const float* phases, int count, float*
     const Vector<float> phase = load(phases + at);
     const Complex<float> bin =
         polar(kLogarithmic ? exp(load(magnitudes + at)) : load(magnitudes + at), phase);
-    store(bin.re, bins + 2 * at);
-    store(bin.im, bins + 2 * at + kWidth);
+    if constexpr (kPairs) {
+      HOPSIZE_PREFETCH(magnitudes + form.magnitudes_ahead + at);
+      HOPSIZE_PREFETCH(phases + form.phases_ahead + at);
+      hn::StoreInterleaved2(bin.re, bin.im, Tag<float>(), bins + 2 * at);
+    } else {
+      store(bin.re, bins + 2 * at);
+      store(bin.im, bins + 2 * at + kWidth);
+    }
     widest = at_least(widest, hn::Abs(phase));
   }
   return hn::AllTrue(Tag<float>(), hn::Lt(widest, splat(kLargestAngle)));
 }
 
 template <class T>
-void from_polar(const T* magnitudes, const T* phases, int count, bool logarithmic, T* bins) {
+void from_polar(const T* magnitudes, const T* phases, int count, PolarForm form, T* bins) {
   T smallest = 0;
   if constexpr (std::is_same_v<T, float>) {
-    if ((logarithmic ? quick_polar<true> : quick_polar<false>)(magnitudes, phases, count, bins)) {
+    constexpr std::array kLoops = {quick_polar<false, false>, quick_polar<true, false>,
+                                   quick_polar<false, true>, quick_polar<true, true>};
+    if (kLoops[(form.is_logarithmic ? 1 : 0) + (form.gives_pairs ? 2 : 0)](magnitudes, phases,
+                                                                           count, form, bins)) {
       return;
     }
     smallest = kLargestAngle;
   }
   for (std::ptrdiff_t at = 0; at < count * kLanes<T>; at += kLanes<T>) {
-    exact_polar(magnitudes + at, phases + at, logarithmic, smallest, bins + 2 * at);
+    exact_polar(magnitudes + at, phases + at, form, smallest, bins + 2 * at);
   }
 }
 

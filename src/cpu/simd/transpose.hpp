@@ -57,7 +57,7 @@ HWY_INLINE void transpose(const Source& source, const Output& output) {
 }
 #endif
 
-/// A group that lies partly outside the sources.
+/// A group that reaches outside the sources.
 template <class T>
 HWY_NOINLINE void gather_edge(const T* const* sources, int count, int first, T* tile) {
   for (int index = first; index < first + kGroup; ++index, tile += kLanes<T>) {
@@ -118,12 +118,6 @@ void gather(const T* const* sources, int count, int offset, TileRows rows, T* ti
     const auto at_edge = [&]() HOPSIZE_LAMBDA {
       gather_edge(sources, count, static_cast<int>(at), to);
     };
-    const auto zeros = [&]() HOPSIZE_LAMBDA {
-      for (int j = 0; j < kGroup; ++j) {
-        store(zero<T>(), to + j * kLanes<T>);
-      }
-    };
-    fill_before(1 - kGroup, zeros);
     fill_before(0, at_edge);
     fill_before(first_moved, [&]() HOPSIZE_LAMBDA {
       for (std::ptrdiff_t part = 0; part < kGroup; part += kBlock<T>) {
@@ -139,8 +133,7 @@ void gather(const T* const* sources, int count, int offset, TileRows rows, T* ti
               to + j * kLanes<T>);
       }
     });
-    fill_before(count, at_edge);
-    fill_before(end, zeros);
+    fill_before(end, at_edge);
   }
 }
 
@@ -177,7 +170,7 @@ void split_phases(const T* samples, int count, int hop, std::ptrdiff_t stride, T
 
 template <class T>
 constexpr decltype(Simd<T>::split_phases) phase_splitter() {
-  if constexpr (kLanes<T> >= 2 * kGroup) {
+  if constexpr (kHasWideFloats<T>) {
     return split_phases<T>;
   } else {
     return nullptr;

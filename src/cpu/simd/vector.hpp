@@ -38,6 +38,10 @@ template <class T>
 using Vector = hn::Vec<Tag<T>>;
 template <class T>
 inline constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Tag<T>());
+/// Moving frames into lanes is dear there, and only there do the loops that spare it repay their
+/// code.
+template <class T>
+inline constexpr bool kHasWideFloats = sizeof(T) == 4 && kLanes<T> >= 8;
 
 template <class T>
 HWY_INLINE Vector<T> splat(T value) {
