@@ -13,31 +13,33 @@ namespace {
 
 using detail::ceil_div;
 
-// The counts below follow the kernels. These weights are fitted to three thousand timings on
+// The counts below follow the kernels. These weights are fitted to four thousand timings on
 // Hopper.
-constexpr double kStepsOfItem = 11;
+constexpr double kStepsOfItem = 10;
 constexpr double kCyclesOfStep = 0.32;
 constexpr double kCyclesOfTransaction = 0.66;
 constexpr double kWaitForMemory = 1330;
-constexpr double kWaitForShared = 67;
+constexpr double kWaitForShared = 90;
 constexpr double kBytesInCycle = 21;
 constexpr double kShortRuns = 23;
+constexpr double kShortStores = 41;
+constexpr double kStepsOfSheet = 3;
+constexpr double kWaitForSheet = 170;
 constexpr double kTransactionsOfBin = 0.16;
-constexpr double kScatteredTransactions = 1.7;
-constexpr double kSpareRegisters = 24;
-constexpr double kLossOfSpill = 0.011;
+constexpr double kScatteredTransactions = 3.3;
+constexpr double kSpareRegisters = 25;
+constexpr double kLossOfSpill = 0.01;
 /// Nothing hides a lone group's barriers. The inverse's groups stay, and lose less.
-constexpr double kLossOfLoneGroup = 0.55;
-constexpr double kLossOfLoneInverse = 0.13;
-constexpr double kLossOfCache = 0.11;
-constexpr double kLossOfTurns = 0.09;
+constexpr double kLossOfLoneGroup = 0.54;
+constexpr double kLossOfLoneInverse = 0.4;
+constexpr double kLossOfCache = 0.1;
+constexpr double kLossOfTurns = 0.07;
 /// Of the transactions that a filterbank takes from tables.
-constexpr double kShareOfImmediates = 0.5;
-/// A shader compiler takes what registers it likes and checks each access, and its code waits so
-/// much longer that more barriers cost nothing.
-constexpr double kRegistersOfShaders = 20;
-constexpr double kStepsOfShaders = 1.25;
-constexpr double kWaitOfShaders = 1.9;
+constexpr double kShareOfImmediates = 0.45;
+/// A shader compiler takes what registers it likes, and its code waits so much longer that more
+/// barriers cost nothing.
+constexpr double kRegistersOfShaders = 19;
+constexpr double kWaitOfShaders = 1.4;
 
 /// The arithmetic instructions of a complex DFT, for each value.
 double steps_per_value(int size) {
@@ -182,10 +184,22 @@ double add_end(Tally& tally, const TileRequest& request, const TileShape& shape)
     return 0;
   } else if (has_sheet(request, shape)) {
     tally.add(
-        cells, 8,
-        2 + lines_touched(request.frames_contiguous ? shape.frames : kLanes, 4 * request.parts), 0);
+        cells, kStepsOfSheet,
+        2 + lines_touched(request.frames_contiguous ? shape.frames : kLanes, 4 * request.parts),
+        kWaitForSheet);
   }
   return 4.0 * request.parts * bins;
+}
+
+/// Main memory is slow to deliver short runs, and to take those that it must join.
+double waste_of_memory(const TileRequest& request, const TileShape& shape) {
+  if (request.frames_contiguous) {
+    return 1 + kShortRuns / shape.frames;
+  }
+  const bool stores_rows =
+      request.use == TileUse::spectra && !has_sheet(request, shape) && !shape.is_convolution();
+  return stores_rows ? 1 + kShortStores / (4.0 * request.parts * std::min(shape.rows(), kLanes))
+                     : 1;
 }
 
 double wanted_registers(const TileRequest& request, const TileShape& shape) {
@@ -245,8 +259,8 @@ double shape_cost(const TileRequest& request, const TileShape& shape, const Limi
   for (int pass = shape.passes_in_columns(); pass <= shape.last_pass(); ++pass) {
     add_row_pass(tally, request, shape, pass, limits);
   }
-  const double waste = request.frames_contiguous ? 1 + kShortRuns / shape.frames : 1;
-  const double bytes = add_end(tally, request, shape) * waste + 4.0 * request.hop;
+  const double bytes =
+      add_end(tally, request, shape) * waste_of_memory(request, shape) + 4.0 * request.hop;
   const int shared_bytes = 4 * likely_shared_words(request, shape, limits);
   const bool is_shader = !limits.bounds_registers;
   const int groups =
@@ -254,8 +268,7 @@ double shape_cost(const TileRequest& request, const TileShape& shape, const Limi
                 : groups_that_fit(shape.resident_groups, shape.threads, shared_bytes, limits);
   // The slowest of the four counts most, but they never overlap fully.
   const double cycles =
-      std::hypot(std::hypot(kCyclesOfStep * tally.steps * (is_shader ? kStepsOfShaders : 1),
-                            kCyclesOfTransaction * tally.transactions),
+      std::hypot(std::hypot(kCyclesOfStep * tally.steps, kCyclesOfTransaction * tally.transactions),
                  tally.cycles * (is_shader ? kWaitOfShaders : 1) / groups,
                  shape.frames * bytes / kBytesInCycle);
 
