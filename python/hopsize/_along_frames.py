@@ -11,9 +11,9 @@ from ._checks import count, flag, unsupported
 from ._clips import library_of
 from ._decibels import power_to_db
 from ._face_value import adopt_numbers
+from ._from_spectra import run_on_frames
 from ._options import Given
 from ._plans import Plan, plan
-from ._results import fresh
 from ._tracing import uncompiled
 
 _MOST_VALUES = 1024
@@ -30,10 +30,7 @@ def _features(data: Tensor, name: str, device: Any) -> Array:
 def _run(kind: str, rows: Array, device: Any, threads: int | None, **options: Any) -> Tensor:
     """Between two arrays of [..., values, frames]."""
     stages = plan(kind, rows.where(device), values=rows.shape[-2], **options)
-    shape = (*rows.shape[:-2], stages.values, rows.shape[-1])
-    result, view = fresh(rows, shape, 2, rows.real_dtype)
-    rows.run(stages, (rows.swapped().view(2),), (view,), threads)
-    return rows.export(result)
+    return run_on_frames(stages, rows, {"out": None, "dtype": None, "threads": threads})
 
 
 def _on_each_row(kind: str, source: Array, axis: int, *how: Any, **options: Any) -> Tensor:

@@ -6,7 +6,6 @@ attribute once, and calls a framework only to allocate.
 
 from __future__ import annotations
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from math import prod
@@ -128,11 +127,6 @@ class Array(ABC):
     def sibling(self, native: Tensor) -> Array:
         """Another array of the same kind, such as a slice of this one."""
         return type(self)(native, self.name)
-
-    @property
-    def module(self) -> Any:
-        """The framework's functions, under NumPy's names."""
-        return sys.modules["jax.numpy" if self.framework == "JAX" else self.framework.lower()]
 
     @property
     def real_dtype(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Array, Shape, Tensor, View
+from ._clips import library_of
 from ._estimator import bins_of, frequencies, is_iq, side_options
 from ._face_value import adopt_for_welch
 from ._frameworks import adopt_beside
@@ -26,7 +27,7 @@ def _fitted(rows: Array, batch: Shape, samples: int) -> View:
     if rows.shape[-1] < samples:
         rows = rows.resized(samples)
     if rows.shape[:-1] != batch:
-        rows = rows.sibling(rows.module.broadcast_to(rows.native, (*batch, samples)))
+        rows = rows.sibling(library_of(rows.native).broadcast_to(rows.native, (*batch, samples)))
     return rows.view(1)
 
 

@@ -11,7 +11,7 @@ from ._arrays import Tensor
 from ._checks import count, flag, unsupported
 from ._decibels import power_to_db
 from ._frameworks import adopt
-from ._from_spectra import run_on_frames, spectrogram_of
+from ._from_spectra import run_on_frames, spectrogram_of, transform_size
 from ._options import Given
 from ._plans import Plan, Window, plan
 from ._results import checked_out
@@ -70,12 +70,11 @@ def _of_magnitudes(name: str, given: Given) -> Tensor:
     source = spectrogram_of(given)
     keywords = _shared_keywords(given) | _own_keywords(name, given) | {"win_length": None}
     size: Any = keywords["n_fft"]
-    if size is None or size // 2 + 1 != source.shape[-2]:
-        if name == "rms":
-            raise ValueError(
-                f"S has shape {source.shape}, but frame_length={size} needs {size // 2 + 1} bins"
-            )
-        keywords["n_fft"] = 2 * (source.shape[-2] - 1)
+    keywords["n_fft"] = transform_size(source, size)
+    if name == "rms" and keywords["n_fft"] != size:
+        raise ValueError(
+            f"S has shape {source.shape}, but frame_length={size} needs {size // 2 + 1} bins"
+        )
     if name != "rms" and source.has_views and (source.native < 0).any():
         raise ValueError("S has negative values, but must hold magnitudes, and not decibels")
     keywords["window"] = "hann"

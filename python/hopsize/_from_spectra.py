@@ -16,12 +16,23 @@ def dct_over(bands: int, **terms: Any) -> Plan:
     return plan("analysis", "cpu", **terms)
 
 
-def spectrogram_of(given: Given) -> Array:
-    source = adopt(given["S"], "S")
+def require_real(source: Array) -> Array:
     source.require_axes(2, "[..., bins, frames]")
     if "float" not in source.dtype:
-        raise ValueError(f"S has dtype {source.dtype}, but must be a real floating-point type")
+        raise ValueError(
+            f"{source.name} has dtype {source.dtype}, but must be a real floating-point type"
+        )
     return source
+
+
+def spectrogram_of(given: Given) -> Array:
+    return require_real(adopt(given["S"], "S"))
+
+
+def transform_size(source: Array, n_fft: int | None) -> int:
+    """`n_fft` if that fits the bins, and else the even size that does."""
+    bins = source.shape[-2]
+    return n_fft if n_fft is not None and n_fft // 2 + 1 == bins else 2 * (bins - 1)
 
 
 def _finish(whole: Plan, source: Array, given: Given) -> Tensor:
@@ -39,9 +50,7 @@ def run_on_frames(rest: Plan, source: Array, given: Given) -> Tensor:
 
 def melspectrogram(given: Given) -> Tensor:
     source = spectrogram_of(given)
-    bins, n_fft = source.shape[-2], given["n_fft"]
-    if n_fft is None or n_fft // 2 + 1 != bins:
-        n_fft = 2 * (bins - 1)
+    n_fft = transform_size(source, given["n_fft"])
     framing = {"n_fft": n_fft, "win_length": None, "window": "hann"}
     return _finish(_options.melspectrogram("cpu", {**given, **framing}), source, given)
 

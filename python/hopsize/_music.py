@@ -10,9 +10,9 @@ from ._analysis import _run, _signal
 from ._arrays import Array, Tensor
 from ._checks import count, flag, unsupported
 from ._frameworks import adopt
+from ._from_spectra import require_real, run_on_frames
 from ._options import Given
 from ._plans import Plan, Window, plan
-from ._results import destination
 from ._tracing import uncompiled
 
 _NOTE = re.compile(r"([A-Ga-g])([#♯]*|[b♭]*)(-?\d)")
@@ -106,18 +106,7 @@ def _from_signal(make_plan: Callable[[str, Given], Plan], given: Given, **tuning
 
 def _from_bins(source: Array, given: Given, **options: Any) -> Tensor:
     folding = plan("chroma_of_bins", source.where(given["device"]), **options)
-    shape = (*source.shape[:-2], folding.values, source.shape[-1])
-    result, view = destination(source, shape, 2, source.real_dtype, given["out"], given["dtype"])
-    source.run(folding, (source.swapped().view(2),), (view,), given["threads"])
-    return source.export(result)
-
-
-def _require_real(source: Array) -> None:
-    source.require_axes(2, "[..., bins, frames]")
-    if "float" not in source.dtype:
-        raise ValueError(
-            f"{source.name} has dtype {source.dtype}, but must be a real floating-point type"
-        )
+    return run_on_frames(folding, source, given)
 
 
 @uncompiled
@@ -218,7 +207,7 @@ def chroma_stft(
             given["tuning"] = _tuning.of_signal(own, power=2.0, bins_per_octave=per_octave)
         return _run(y, _chroma_stft_plan, given)
     source, size = _tuning.spectra(S, n_fft)
-    _require_real(source)
+    require_real(source)
     if tuning is None:
         given["tuning"] = _tuning.estimate(
             source, 2, given, n_fft=size // 2 * 2, bins_per_octave=per_octave
@@ -258,7 +247,7 @@ def chroma_cqt(
     if C is None:
         return _from_signal(_chroma_cqt_plan, given, bins_per_octave=options["bins_per_octave"])
     source = adopt(C, "C")
-    _require_real(source)
+    require_real(source)
     return _from_bins(source, given, n_bins=source.shape[-2], **options)
 
 

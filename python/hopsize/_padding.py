@@ -4,6 +4,7 @@ import numpy as np
 
 from ._arrays import Array, Tensor
 from ._checks import count, flag, unsupported
+from ._clips import library_of
 from ._options import Given
 
 _OF_A_COPY = ("wrap", "linear_ramp")
@@ -13,7 +14,7 @@ def _wrapped(signal: Array, width: int) -> Tensor:
     turns, rest = divmod(width, signal.shape[-1])
     x = signal.native
     parts = [x[..., signal.shape[-1] - rest :], *[x] * (2 * turns + 1), x[..., :rest]]
-    return signal.module.concatenate(parts, -1)
+    return library_of(signal.native).concatenate(parts, -1)
 
 
 def _ramped(signal: Array, width: int) -> Tensor:
@@ -23,7 +24,7 @@ def _ramped(signal: Array, width: int) -> Tensor:
     x = signal.native * typed([2**-15]) if signal.dtype == "int16" else signal.native
     rise = np.arange(width) / width
     parts = [x[..., :1] * typed(rise), x, x[..., -1:] * typed(rise[::-1])]
-    return signal.module.concatenate(parts, -1)
+    return library_of(signal.native).concatenate(parts, -1)
 
 
 def padded(signal: Array, given: Given) -> tuple[Array, Given]:

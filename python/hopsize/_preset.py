@@ -102,7 +102,7 @@ class Preset:
     @property
     def sr(self) -> int:
         """The model's sample rate."""
-        return round(preset_plan(self, "cpu", {}).sr)
+        return self._sr
 
     def __repr__(self) -> str:
         fields = self.overrides if self.pad_to is None else {"pad_to": self.pad_to} | self.overrides

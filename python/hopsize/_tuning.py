@@ -10,6 +10,7 @@ from ._analysis import _signal
 from ._arrays import Array, Tensor
 from ._checks import unsupported, warn
 from ._frameworks import adopt
+from ._from_spectra import transform_size
 from ._host_values import refuse_capture
 from ._padding import padded
 from ._plans import Window, plan
@@ -21,10 +22,9 @@ def spectra(S: Tensor, n_fft: int | None) -> tuple[Array, int]:
     """With the size of its transform, which is `n_fft` only if that fits its bins."""
     source = adopt(S, "S")
     source.require_axes(2, "[..., bins, frames]")
-    bins = source.shape[-2]
-    if bins < 2:
+    if source.shape[-2] < 2:
         raise ValueError(f"S has shape {source.shape}, but must have at least 2 bins")
-    return source, n_fft if n_fft is not None and n_fft // 2 + 1 == bins else 2 * (bins - 1)
+    return source, transform_size(source, n_fft)
 
 
 def framing(given: _options.Given) -> dict[str, Any]:
