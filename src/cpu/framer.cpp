@@ -12,6 +12,16 @@ bool changes_frames(const stage::Frame& plan) {
   return plan.detrend != Detrend::none || plan.frame_preemphasis != 0;
 }
 
+/// Up to this size, no transform of one frame across the lanes repays leaving the tile: frames are
+/// changed in one, and phases go into one cheaply if later steps want it anyway.
+int longest_kept_in_tile(const stage::Frame& plan, bool reads_phases) {
+  constexpr int kLongestFromPhases = 8192;
+  if (changes_frames(plan)) {
+    return kLongestInTile;
+  }
+  return reads_phases ? kLongestFromPhases : 0;
+}
+
 }  // namespace
 
 template <class T>
@@ -20,10 +30,8 @@ ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm
     : form(bin_form) {
   const std::optional<Phases<T>> overlapping =
       changes_frames(plan) ? std::nullopt : Phases<T>::of(simd, plan);
-  // Frames are changed in a tile, and the way back out of it repays only a long transform. Nor does
-  // the way into a tile repay one that reads phases.
-  const int longest = changes_frames(plan) ? kLongestInTile : overlapping && needs_tile ? 8192 : 0;
-  if (plan.n_fft > longest || !detail::is_smooth(plan.n_fft)) {
+  if (plan.n_fft > longest_kept_in_tile(plan, overlapping && needs_tile) ||
+      !detail::is_smooth(plan.n_fft)) {
     in_frame = InFrameFft<T>::choose(simd, plan.n_fft, plan.window, plan.window_offset,
                                      Direction::forward, form, needs_tile);
   }
@@ -31,9 +39,11 @@ ForwardFft<T>::ForwardFft(const Simd<T>& simd, const stage::Frame& plan, BinForm
     return;
   }
   of_tile.emplace(simd, plan.n_fft, plan.window, plan.window_offset, Direction::forward, form);
-  phases = overlapping;
-  if (phases) {
-    phase_places = of_tile->places([&](int sample) { return phases->place(sample); });
+  if (overlapping) {
+    phase_places = of_tile->places([&](int sample) { return overlapping->place(sample); });
+  }
+  if (!phase_places.empty()) {
+    phases = overlapping;
   }
 }
 
@@ -175,7 +185,7 @@ T* Framer<T>::spectra(const Tile& tile) {
     std::fill_n(spectra_, spectra_size_, 0);
   } else if (fft_->in_frame) {
     transform_in_frame(tile);
-  } else if (!fft_->phase_places.empty() && tile.frames == simd_.lanes) {
+  } else if (fft_->phases && tile.frames == simd_.lanes) {
     locate(tile);
     fft_->phases->fill(sources_[0], frames_);
     fft_->of_tile->forward(frames_, fft_->phase_places, workspace_, spectra_);

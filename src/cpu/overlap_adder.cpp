@@ -30,7 +30,7 @@ OverlapAdder<T>::OverlapAdder(const InverseTables<T>& tables, const Pipeline<T>&
       hop_(tables.shape.hop),
       overhang_(tables.shape.win_length() - hop_),
       spectra_(pipeline.worker({0, 1}, job, scratch)),
-      of_reader_(spectra_.prefetcher()),
+      reader_prefetcher_(spectra_.prefetcher()),
       has_whole_frames_(pipeline.passes[0].steps.empty() && !job.second &&
                         job.input.strides[2] == 1),
       polar_(pipeline.passes[0].steps.empty()
@@ -61,7 +61,7 @@ void OverlapAdder<T>::prefetch_after(const Tile& tile) {
   prefetch_frames(job_.input, tile.clip, next, prefetcher());
   if (job_.second) {
     prefetch_frames(*job_.second, tile.clip, next,
-                    of_reader_ != nullptr ? *of_reader_ : prefetcher());
+                    reader_prefetcher_ != nullptr ? *reader_prefetcher_ : prefetcher());
   }
 }
 

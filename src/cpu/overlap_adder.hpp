@@ -48,7 +48,7 @@ class OverlapAdder {
   int overhang_;
   Worker<T>& spectra_;
   /// Converting two arrays to bins takes about as long as their transform, and hides one's wait.
-  Prefetcher* of_reader_;
+  Prefetcher* reader_prefetcher_;
   /// Each frame's bins are a run of pairs of T, which needs no reading.
   bool has_whole_frames_;
   std::optional<PolarFrames<T>> polar_;

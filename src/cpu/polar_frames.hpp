@@ -30,7 +30,8 @@ class PolarFrames {
                  : std::nullopt;
   }
 
-  /// From lane to lane of `read`'s room: an odd number of cache lines.
+  /// From lane to lane of `read`'s room: an odd multiple of 16, which spreads the lanes over the
+  /// cache.
   [[nodiscard]] int stride() const {
     return (detail::ceil_div(static_cast<int>(magnitudes.shape[2]), 8) | 1) * 16;
   }

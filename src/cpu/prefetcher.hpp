@@ -39,7 +39,11 @@ class Prefetcher {
     for (std::size_t index = 0; index < count_; ++index) {
       Region& region = regions_[index];
       const std::int64_t runs = std::min(region.runs, region.share);
-      region.width == 1 ? ask(region.next, runs, region.stride) : ask_for_runs(region, runs);
+      if (region.width == 1) {
+        ask(region.next, runs, region.stride);
+      } else {
+        ask_for_runs(region, runs);
+      }
       region.next += runs * region.stride;
       region.runs -= runs;
     }

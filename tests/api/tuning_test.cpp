@@ -106,6 +106,19 @@ class ShapesTest : public BackendTest {
 INSTANTIATE_TEST_SUITE_P(, ShapesTest, ::testing::Values("cuda", "hopper"),
                          [](const auto& backend) { return backend.param; });
 
+// The rule is fitted and tested with the table, and CUDA asks the card.
+TEST_P(ShapesTest, TheCardAgreesWithTheTableOfMultiprocessors) {
+  if (GetParam() != "cuda") {
+    GTEST_SKIP() << "only CUDA reports a multiprocessor";
+  }
+  const gpu::Multiprocessor card = limits().multiprocessor;
+  const gpu::Multiprocessor table =
+      gpu::nvidia_multiprocessor(limits().nvidia_architecture, card.count);
+  EXPECT_EQ(card.registers, table.registers);
+  EXPECT_EQ(card.threads, table.threads);
+  EXPECT_EQ(card.shares_cache, table.shares_cache);
+}
+
 TEST_P(ShapesTest, OnlyTheRadicesDecideTheBits) {
   const AnalysisOptions options = {.framing = {.n_fft = 64},
                                    .spectrum = Spectrum::power,
@@ -141,8 +154,7 @@ TEST_P(ShapesTest, FiltersOfSeveralSegmentsKeepTheirBits) {
 TEST_P(ShapesTest, PartsThatTakeTurnsKeepTheBits) {
   struct Case {
     AnalysisOptions options;
-    std::string radices;
-    std::string tile;
+    std::string shape;
   };
   const Framing conditioned = {.n_fft = 64,
                                .hop_length = 11,
@@ -150,23 +162,23 @@ TEST_P(ShapesTest, PartsThatTakeTurnsKeepTheBits) {
                                .detrend = Detrend::constant,
                                .frame_preemphasis = 0.97};
   const std::vector<Case> cases = {
-      {{.framing = {.n_fft = 56, .pad_mode = PadMode::reflect}}, "8x7j", " 4 32 2 1 frames"},
-      {{.framing = {.n_fft = 36}, .spectrum = Spectrum::power}, "9x4", " 5 32 1 1 bins"},
+      {{.framing = {.n_fft = 56, .pad_mode = PadMode::reflect}}, "8x7jt 4 32 2 1 frames"},
+      {{.framing = {.n_fft = 36}, .spectrum = Spectrum::power}, "9x4t 5 32 1 1 bins"},
       // Each thread has several columns, and the last round is not full.
       {{.framing = conditioned, .spectrum = Spectrum::power, .mel = MelFilters{.n_mels = 16}},
-       "8x8j",
-       " 7 32 1 1 frames"}};
+       "8x8jt 7 32 1 1 frames"}};
   const Array signal = speech_clips(2, 500);
-  for (const auto& [options, radices, tile] : cases) {
-    SCOPED_TRACE(radices + tile);
+  for (const auto& [options, shape] : cases) {
+    SCOPED_TRACE(shape);
+    std::string at_once = shape;
+    std::erase(at_once, 't');
     const int n_fft = options.framing.n_fft;
     const Call call = {.out_type = options.spectrum == Spectrum::complex ? DataType::complex64
                                                                          : DataType::float32};
-    const Array result =
-        run(Analysis(options, with_shape(n_fft, radices + "t" + tile)), signal, call);
+    const Array result = run(Analysis(options, with_shape(n_fft, shape)), signal, call);
     EXPECT_TRUE(near(result, reference::analyze(options, signal)));
     EXPECT_TRUE(
-        same_bits(result, run(Analysis(options, with_shape(n_fft, radices + tile)), signal, call)));
+        same_bits(result, run(Analysis(options, with_shape(n_fft, at_once)), signal, call)));
   }
   const auto psd_with = [&](const char* shape) {
     return run(Welch({.nperseg = 64}, with_shape(64, shape)), signal);

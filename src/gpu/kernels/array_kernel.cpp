@@ -50,7 +50,7 @@ TileKernel array_kernel(const Fusion& fusion, const Limits& limits, const ArrayK
           ? kCells / 2
           : std::min<int>(std::bit_floor<unsigned>(std::max(kCells / widest, kLeastFrames)),
                           shape.threads);
-  if (suits_a_thread(fusion, limits)) {
+  if (has_dct_by_frame(fusion, limits)) {
     shape.frames = shape.threads = std::min(shape.threads, 128);
   }
   while (true) {

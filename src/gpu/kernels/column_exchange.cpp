@@ -1,6 +1,7 @@
 #include "gpu/kernels/column_exchange.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/arithmetic.hpp"
 #include "gpu/kernels/frame_reader.hpp"

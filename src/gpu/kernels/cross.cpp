@@ -207,7 +207,7 @@ std::optional<TileKernel> paired_sum_kernel(const stage::Frame& frame, const sta
                                             DataType input, std::span<const TileShape> shapes,
                                             const Limits& limits) {
   for (TileShape shape : shapes) {
-    // Its sheet of complex bins needs all the room anyway.
+    // Two signals cannot take turns, and their sheet of complex bins needs all the room anyway.
     shape.parts_take_turns = false;
     // Each half of a tile needs whole teams.
     if (shape.frames / shape.frames_per_thread % 2 == 1) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace hopsize::gpu {
@@ -29,7 +30,7 @@ int block_length(const Limits& limits) { return std::max(copies(limits, 32), 8);
 
 }  // namespace
 
-bool suits_a_thread(const Fusion& fusion, const Limits& limits) {
+bool has_dct_by_frame(const Fusion& fusion, const Limits& limits) {
   constexpr std::size_t kMostWeights = 5120;
   constexpr int kMostValues = 128;
   const auto other = std::ranges::find_if_not(fusion.stages, [&](const stage::Stage& stage) {

@@ -7,7 +7,7 @@
 namespace hopsize::gpu {
 
 /// Whether these stages have a small DCT, whose values a thread can read as they lie in memory.
-bool suits_a_thread(const Fusion& fusion, const Limits& limits);
+bool has_dct_by_frame(const Fusion& fusion, const Limits& limits);
 
 /// Then each thread takes a frame, with the matrix as immediates, and shares nothing.
 void dct_by_frame(Flow& flow, const stage::Dct& dct);

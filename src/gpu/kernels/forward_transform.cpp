@@ -281,7 +281,8 @@ bool ForwardTransform::can_weigh(std::span<const Filter> filters) const {
   };
   const TileShape& shape = group_.shape;
   return !shape.is_convolution() && !shape.convolves_rows() &&
-         4 * shape.words(group_.limits) / shape.frames <= group_.limits.max_shared_bytes &&
+         8 * std::int64_t{shape.rows()} * shape.line_stride(group_.limits) <=
+             group_.limits.max_shared_bytes &&
          filters.size() <= 8 && std::ranges::all_of(filters, is_level);
 }
 

@@ -44,6 +44,7 @@ Floats Group::scratch() {
 
 void Group::reshape(const TileShape& next) {
   shape = next;
+  held_reals.clear();
   line_stride_ = shape.line_stride(limits);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.hpp"
 #include "gpu/kernels/loops.hpp"
+#include "plan/factorization.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -15,27 +16,31 @@ using detail::ceil_div;
 
 // The counts below follow the kernels. These weights are fitted to four thousand timings on
 // Hopper.
-constexpr double kStepsOfItem = 10;
+constexpr double kStepsOfItem = 6;
 constexpr double kCyclesOfStep = 0.32;
 constexpr double kCyclesOfTransaction = 0.66;
 constexpr double kWaitForMemory = 1330;
-constexpr double kWaitForShared = 90;
+constexpr double kWaitForShared = 70;
+/// For each 1024 points: long transforms' twiddles fall out of the first-level cache.
+constexpr double kWaitForTables = 65;
 constexpr double kBytesInCycle = 21;
 constexpr double kShortRuns = 23;
-constexpr double kShortStores = 41;
-constexpr double kStepsOfSheet = 3;
-constexpr double kWaitForSheet = 170;
+constexpr double kShortStores = 57;
+constexpr double kStepsOfSheet = 7;
+constexpr double kWaitForSheet = 165;
 constexpr double kTransactionsOfBin = 0.16;
 constexpr double kScatteredTransactions = 3.3;
 constexpr double kSpareRegisters = 25;
+/// More for each value of a column whose DFT is Rader's. The longest get all that there are anyway.
+constexpr double kRegistersOfPrime = 0.35;
 constexpr double kLossOfSpill = 0.01;
 /// Nothing hides a lone group's barriers. The inverse's groups stay, and lose less.
-constexpr double kLossOfLoneGroup = 0.54;
-constexpr double kLossOfLoneInverse = 0.4;
-constexpr double kLossOfCache = 0.1;
-constexpr double kLossOfTurns = 0.07;
+constexpr double kLossOfLoneGroup = 0.5;
+constexpr double kLossOfLoneInverse = 0.14;
+constexpr double kLossOfCache = 0.115;
+constexpr double kLossOfTurns = 0.08;
 /// Of the transactions that a filterbank takes from tables.
-constexpr double kShareOfImmediates = 0.45;
+constexpr double kShareOfImmediates = 0.5;
 /// A shader compiler takes what registers it likes, and its code waits so much longer that more
 /// barriers cost nothing.
 constexpr double kRegistersOfShaders = 19;
@@ -129,7 +134,7 @@ void add_row_pass(Tally& tally, const TileRequest& request, const TileShape& sha
   const double tables = is_last && (shape.bins_fastest || shape.frames == 1) ? 2 : 1;
   double steps = radix * (steps_per_value(radix) + 4.5 + 2.0 * trips / width) + kStepsOfItem;
   double transactions = radix * (2 * trips * conflicts + tables);
-  double wait = kWaitForShared;
+  double wait = kWaitForShared + kWaitForTables * std::min(request.n_fft / 1024.0, 8.0);
   if (shape.is_convolution()) {
     steps *= 2;
     transactions *= is_last ? 1.5 : 2;
@@ -203,7 +208,10 @@ double waste_of_memory(const TileRequest& request, const TileShape& shape) {
 }
 
 double wanted_registers(const TileRequest& request, const TileShape& shape) {
-  const double second = shape.column_radix * (shape.frames_per_thread - 1) * 0.83;
+  const bool is_prime = shape.column_radix >= 29 && shape.column_radix < kMaxColumnRadix &&
+                        detail::prime_factors(shape.column_radix).size() == 1;
+  const double more = shape.column_radix *
+                      ((shape.frames_per_thread - 1) * 0.83 + (is_prime ? kRegistersOfPrime : 0));
   const int row = 2 * std::ranges::max(shape.row_radices);
   if (request.use != TileUse::synthesis) {
     const int sums = request.use == TileUse::average ? sums_in_registers(shape) : 0;
@@ -211,12 +219,12 @@ double wanted_registers(const TileRequest& request, const TileShape& shape) {
     const int waiting =
         shape.parts_take_turns ? earlier_rounds * shape.frames_per_thread * shape.rows() : 0;
     return kSpareRegisters + sums +
-           std::max<double>(column_loads(request, shape) + second + waiting, row);
+           std::max<double>(column_loads(request, shape) + more + waiting, row);
   }
   // A thread with a single column keeps its window from one tile to the next.
   const bool keeps_window =
       shape.columns() * shape.frames <= shape.threads * shape.frames_per_thread;
-  return kSpareRegisters + std::max<double>(shape.column_radix + second, row + 6) +
+  return kSpareRegisters + std::max<double>(shape.column_radix + more, row + 6) +
          (keeps_window ? shape.column_radix / 6.0 : 0);
 }
 

@@ -273,7 +273,7 @@ std::vector<TileShape> shape_candidates(const TileRequest& request, const TileSh
     shape.frames_per_thread = frames_per_thread;
     shape.bins_fastest = bins_fastest;
     shape.room = Room::shared;
-    shape.parts_take_turns = request.use != TileUse::synthesis && shape.can_take_turns();
+    shape.parts_take_turns = shape.can_take_turns(request.use);
     if (shape.parts_take_turns) {
       add_registers();
     }

@@ -39,8 +39,9 @@ bool TileShape::leaves_out_bins_from(int bin) const {
          bin % (column_radix * blocks_before(last_pass())) == 0;
 }
 
-bool TileShape::can_take_turns() const {
-  return room == Room::shared && column_radix >= 8 && row_radices.size() == 1 && lines() <= threads;
+bool TileShape::can_take_turns(TileUse use) const {
+  return use != TileUse::synthesis && room == Room::shared && column_radix >= 8 &&
+         row_radices.size() == 1 && lines() <= threads;
 }
 
 int TileShape::values_in_registers() const {

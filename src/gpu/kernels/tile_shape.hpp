@@ -26,6 +26,9 @@ inline constexpr int kMaxSavedThreads = 1024;
 /// part of a scratch buffer, from which parts of one frame's rows pass through shared memory.
 enum class Room { shared, rows_shared, scratch };
 
+/// What follows the forward transform, or that it is the inverse. `bands` is a few wide filters.
+enum class TileUse { spectra, filterbank, bands, average, synthesis };
+
 /// How one group transforms a tile of consecutive frames. A frame of N = R x M samples is read as
 /// R rows of M columns: a real DFT runs down each column, then a complex FFT along each of the
 /// R/2 + 1 rows that this leaves. There is no untangling pass, and no two frames share arithmetic.
@@ -96,12 +99,9 @@ struct TileShape {
   /// Whether the bins from this one on are whole outputs of the last pass, each of which has a run
   /// of them. The Nyquist bin comes with the last run.
   [[nodiscard]] bool leaves_out_bins_from(int bin) const;
-  /// For a forward transform whose threads can hold all of a tile's values at once.
-  [[nodiscard]] bool can_take_turns() const;
+  /// Whether it is a forward transform whose threads can hold all of a tile's values at once.
+  [[nodiscard]] bool can_take_turns(TileUse use = TileUse::spectra) const;
 };
-
-/// What follows the forward transform, or that it is the inverse. `bands` is a few wide filters.
-enum class TileUse { spectra, filterbank, bands, average, synthesis };
 
 struct TileRequest {
   int n_fft = 0;

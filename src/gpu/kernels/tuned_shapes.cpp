@@ -103,7 +103,7 @@ void check(const TunedShape& tuned) {
   require_between("threads", shape.threads, shape.frames, kMaxSavedThreads);
   require_between("frames per thread", shape.frames_per_thread, 1, shape.is_convolution() ? 1 : 2);
   require(shape.frames % shape.frames_per_thread == 0, "frames must be even to go in pairs");
-  require(!shape.parts_take_turns || (shape.can_take_turns() && tuned.use != TileUse::synthesis),
+  require(!shape.parts_take_turns || shape.can_take_turns(tuned.use),
           "a t may only follow the two radices of a forward transform, the first being at least 8, "
           "with a thread for each row");
   require_between("resident groups", shape.resident_groups, 0, 32);
@@ -161,7 +161,8 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
                                    std::span<const TunedShape> saved) {
   std::vector<TunedShape> known(saved.begin(), saved.end());
   if (limits.nvidia_architecture == 90) {
-    const auto add = [&](const auto& texts) {
+    using Texts = std::span<const char* const>;
+    const auto add = [&](Texts texts) {
       std::ranges::transform(texts, std::back_inserter(known), parse_tuned_shape);
     };
     if (request.parts == 1) {
@@ -170,7 +171,7 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
     if (!limits.bounds_registers && limits.wide_access) {
       add(kHopperVulkanShapes);
     }
-    limits.bounds_registers ? add(kHopperShapes) : add(kHopperShaderShapes);
+    add(limits.bounds_registers ? Texts(kHopperShapes) : Texts(kHopperShaderShapes));
   }
   std::erase_if(known, [&](const TunedShape& tuned) {
     return !tuned.has_transform_of(request.use, request.n_fft);

@@ -5,8 +5,11 @@
 namespace hopsize::gpu {
 
 inline void fuse(Flow& flow, const stage::Dct& dct) {
-  !flow.visit&& suits_a_thread(flow.fusion, flow.limits) ? dct_by_frame(flow, dct)
-                                                         : dct_from_tables(flow, dct);
+  if (!flow.visit && has_dct_by_frame(flow.fusion, flow.limits)) {
+    dct_by_frame(flow, dct);
+  } else {
+    dct_from_tables(flow, dct);
+  }
   flow.gather_directly = nullptr;
 }
 

@@ -122,8 +122,7 @@ class Search {
            shape.frames <= std::min({request_.max_frames(), shape.threads, 256}) &&
            shape.threads <= std::min(limits_.max_threads, kMaxSavedThreads) &&
            shape.resident_groups >= 1 && shape.resident_groups <= 32 &&
-           (!shape.parts_take_turns ||
-            (shape.can_take_turns() && request_.use != TileUse::synthesis)) &&
+           (!shape.parts_take_turns || shape.can_take_turns(request_.use)) &&
            (!has_pairs || (shape.frames % 2 == 0 && !shape.is_convolution()));
   }
 

@@ -45,7 +45,8 @@ Limits read_limits(int device) {
                              .bytes_kept_for_group = attribute(device, kReservedSharedBytes),
                              .threads = attribute(device, kThreadsOfMultiprocessor),
                              .registers = attribute(device, kRegistersOfMultiprocessor),
-                             .groups = attribute(device, kBlocksOfMultiprocessor)}};
+                             .groups = attribute(device, kBlocksOfMultiprocessor),
+                             .shares_cache = true}};
 }
 
 class CudaDriver final : public Driver {
