@@ -63,6 +63,23 @@ TEST_P(OtherCardsTest, TheGroupsFitAndHardlySpill) {
   }
 }
 
+TEST(OtherCards, GatheredSpectraLeaveRoomForThreads) {
+  for (const int n_fft : {400, 512, 1000, 1024, 1920, 2048, 4096}) {
+    const auto card = std::make_shared<PaperCard>(90);
+    const Analysis plan({.framing = {n_fft, n_fft / 4},
+                         .spectrum = Spectrum::power,
+                         .layout = Layout::frames_last,
+                         .descriptors = {.spectral_centroid = true}},
+                        Device(gpu::make_engine(card, card->limits())));
+    std::vector<float> samples(48000);
+    const Shape shape = plan.output_shape(1, std::ssize(samples));
+    std::vector<float> centroids(element_count(shape));
+    plan.run(view(samples), view(centroids, shape));
+    ASSERT_EQ(card->kernels.size(), 1);
+    EXPECT_GE(card->kernels[0].resident_groups * card->kernels[0].threads, 384) << n_fft;
+  }
+}
+
 TEST(OtherCards, TheInversePrefetchesHalfPrecisionParts) {
   const auto card = std::make_shared<PaperCard>(90);
   const Synthesis plan({.n_fft = 64}, Device(gpu::make_engine(card, card->limits())));

@@ -34,6 +34,13 @@ int wanted_bins(const Fusion& fusion, const TileShape& shape) {
   return shape.leaves_out_bins_from(wanted) ? wanted : frame.bins();
 }
 
+bool gathers_spectra(const Fusion& fusion) {
+  return detail::find_stage<stage::Describe>(fusion.stages) != nullptr ||
+         detail::find_stage<stage::Phasor>(fusion.stages) != nullptr ||
+         detail::find_stage<stage::Pitches>(fusion.stages) != nullptr ||
+         detail::find_stage<stage::ComplexFilterbank>(fusion.stages) != nullptr;
+}
+
 }  // namespace
 
 const stage::Frame& frame_of(const Fusion& fusion) {
@@ -46,8 +53,12 @@ TileRequest tile_request(const Fusion& fusion) {
   const TileUse use = filterbank == nullptr             ? TileUse::spectra
                       : filterbank->filters.size() < 16 ? TileUse::bands
                                                         : TileUse::filterbank;
-  return {frame_of(fusion).n_fft, frame_of(fusion).hop, use, fusion.out.unit_axis == 1,
-          detail::find_stage<stage::Power>(fusion.stages) != nullptr ? 1 : 2};
+  return {.n_fft = frame_of(fusion).n_fft,
+          .hop = frame_of(fusion).hop,
+          .use = use,
+          .frames_contiguous = fusion.out.unit_axis == 1,
+          .parts = detail::find_stage<stage::Power>(fusion.stages) != nullptr ? 1 : 2,
+          .gathers = gathers_spectra(fusion)};
 }
 
 void flow_from(ForwardTransform& transform, Flow& flow) {

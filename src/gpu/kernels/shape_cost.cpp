@@ -79,7 +79,8 @@ struct Tally {
 bool has_sheet(const TileRequest& request, const TileShape& shape) {
   return request.use == TileUse::filterbank ||
          (request.use == TileUse::average && shape.frames > 1 && sums_in_registers(shape) == 0) ||
-         (request.use == TileUse::spectra && shape.bins_fastest == request.frames_contiguous);
+         (request.use == TileUse::spectra &&
+          (request.gathers || shape.bins_fastest == request.frames_contiguous));
 }
 
 /// The cache lines that a warp touches, if it takes runs of this many elements.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -286,6 +287,10 @@ std::vector<TileShape> shape_candidates(const TileRequest& request, const TileSh
     shape.frames = frames;
     if (frames > request.max_frames() || 2 * shape.words(limits) > limits.max_shared_bytes) {
       break;
+    }
+    // With other counts, every read of the gathered spectra meets another in its bank.
+    if (request.gathers && !std::has_single_bit(unsigned(frames))) {
+      continue;
     }
     // Threads for the last pass or for the columns, in one round or two.
     const int last_items = frames * last_pass_items(shape);

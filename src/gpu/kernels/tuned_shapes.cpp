@@ -165,7 +165,7 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
     const auto add = [&](Texts texts) {
       std::ranges::transform(texts, std::back_inserter(known), parse_tuned_shape);
     };
-    if (request.parts == 1) {
+    if (request.parts == 1 && !request.gathers) {
       add(kHopperPowerShapes);
     }
     if (!limits.bounds_registers && limits.wide_access) {
