@@ -121,3 +121,4 @@ EXTRAS: dict[str, Callable[[Rig], dict[str, Any]]] = {
     "vocoder": vocoder,
     "extractors": speed_ups,
 }
+ON_ALL_CORES = "threads", "commands", "corpus"

@@ -6,9 +6,9 @@ import warnings
 from typing import Any
 
 from . import audio, report
-from .extras import EXTRAS
+from .extras import EXTRAS, ON_ALL_CORES
 from .measure import measure
-from .rig import describe, isolated, make_rig
+from .rig import Rig, describe, isolated, make_rig
 from .settings import Settings
 from .workloads import WORKLOADS
 
@@ -24,22 +24,28 @@ _LIBRARIES = (
 )
 
 
+def _extra(rig: Rig, name: str) -> dict[str, Any]:
+    try:
+        return EXTRAS[name](rig)
+    except Exception as error:
+        print(f"{name} FAILED: {describe(error)}")
+        return {"failure": describe(error)}
+
+
 def _run(settings: Settings) -> dict[str, Any]:
     warnings.filterwarnings("ignore", module="torch")
     warnings.filterwarnings("ignore", category=SyntaxWarning)
     rig = make_rig(settings)
     print(f"\n== {settings.device}: {rig.hardware()}, {settings.clips} clips ==")
     print("Each time is of a repeated call, which can reuse the pages of its last result.")
-    record: dict[str, Any] = {"hardware": rig.hardware(), "clips": settings.clips, "extras": {}}
-    for name in settings.extras:
-        try:
-            record["extras"][name] = EXTRAS[name](rig)
-        except Exception as error:
-            record["extras"][name] = {"failure": describe(error)}
-            print(f"{name} FAILED: {describe(error)}")
+    record: dict[str, Any] = {"hardware": rig.hardware(), "clips": settings.clips}
+    record["extras"] = {name: _extra(rig, name) for name in settings.extras if name in ON_ALL_CORES}
     if settings.backend == "cpu":
-        # JAX has no setting for one thread.
+        # JAX has no setting for one thread, and its pool keeps the cores that it started with.
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    record["extras"] |= {
+        name: _extra(rig, name) for name in settings.extras if name not in ON_ALL_CORES
+    }
 
     clips = rig.resident(audio.clips(settings.audio, settings.clips))
     record["copy_bytes_per_second"] = copy_rate = rig.copy_rate()
