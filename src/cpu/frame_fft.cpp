@@ -98,6 +98,9 @@ void FrameFft<T>::plan_rows(Direction direction) {
   row_fft_ = RowFft<T>(simd_, size_ / radix);
   row_stride_ = padded(detail::round_up(row_fft_.size(), can_gather() ? kGroup : 1)) * simd_.lanes;
   const bool forward = direction == Direction::forward;
+  rows_together_ = forward ? row_fft_.rows_together() : 1;
+  steps_ = detail::ceil_div(row_fft_.size(), kColumnsTogether) +
+           detail::ceil_div(row_count(), rows_together_);
   for (int row = 0; row <= radix / 2; ++row) {
     const bool mirrors_itself = row == 0 || 2 * row == radix;
     for (int position = 0; position < row_fft_.size(); ++position) {
@@ -152,11 +155,6 @@ Split<T> FrameFft<T>::row_of(const Workspace& workspace, int index) const {
 }
 
 template <class T>
-void FrameFft<T>::spread_prefetches(Workspace& workspace) const {
-  workspace.upcoming.spread_over(detail::ceil_div(row_fft_.size(), kColumnsTogether) + row_count());
-}
-
-template <class T>
 void FrameFft<T>::run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::ptrdiff_t stride,
                               Workspace& workspace, const int* places) const {
   const int columns = row_fft_.size();
@@ -202,9 +200,10 @@ void FrameFft<T>::convolve(const Split<T>& input, int count, Workspace& workspac
 
 template <class T>
 void FrameFft<T>::finish_rows(Workspace& workspace, T* bins) const {
-  for (int row = 0; row < row_count(); ++row) {
+  for (int row = 0; row < row_count(); row += rows_together_) {
     workspace.upcoming.step();
-    row_fft_.run(row_of(workspace, row), destination(bins, row));
+    row_fft_.run_together(row_of(workspace, row), std::min(rows_together_, row_count() - row),
+                          2 * row_stride_, destination(bins, row));
   }
   workspace.upcoming.clear();
   make_ends_real(bins);
@@ -214,7 +213,7 @@ template <class T>
 void FrameFft<T>::forward(T* frame, Workspace& workspace, T* bins) const {
   const int lanes = simd_.lanes;
   if (column_radix_ != nullptr) {
-    spread_prefetches(workspace);
+    workspace.upcoming.spread_over(steps_);
     run_columns(column_radix_->forward, frame, row_fft_.size() * lanes, workspace);
     finish_rows(workspace, bins);
     return;
@@ -239,7 +238,7 @@ template <class T>
 void FrameFft<T>::forward(const T* const* sources, Workspace& workspace, T* bins) const {
   simd_.gather(sources, window_length_, window_offset_,
                {row_fft_.size(), column_radix_->size, row_stride_}, workspace.rows);
-  spread_prefetches(workspace);
+  workspace.upcoming.spread_over(steps_);
   run_columns(column_radix_->forward, workspace.rows, row_stride_, workspace);
   finish_rows(workspace, bins);
 }
@@ -258,7 +257,7 @@ std::vector<int> FrameFft<T>::places(const std::function<int(int)>& place) const
 template <class T>
 void FrameFft<T>::forward(T* samples, const std::vector<int>& places, Workspace& workspace,
                           T* bins) const {
-  spread_prefetches(workspace);
+  workspace.upcoming.spread_over(steps_);
   run_columns(column_radix_->forward_from_places, samples, 0, workspace, places.data());
   finish_rows(workspace, bins);
 }
@@ -281,14 +280,24 @@ void FrameFft<T>::inverse(T* bins, Workspace& workspace, T* frame) const {
     return;
   }
   const int columns = row_fft_.size();
-  spread_prefetches(workspace);
+  workspace.upcoming.spread_over(steps_);
   for (int row = 0; row < row_count(); ++row) {
     workspace.upcoming.step();
     simd_.collect({bins, bins + lanes}, &offsets_[row * columns], &signs_[row * columns], columns,
                   workspace.row);
     row_fft_.run(workspace.row.swapped(), row_of(workspace, row).swapped());
   }
-  run_columns(column_radix_->inverse, frame, columns * lanes, workspace);
+  const int width = columns * lanes;
+  // Rows that lie whole pages apart share a cache set, and would push out each other's half-written
+  // lines.
+  if (width * sizeof(T) % 4096 == 0 && lanes * sizeof(T) < 64) {
+    run_columns(column_radix_->inverse, workspace.rows, row_stride_, workspace);
+    for (int row = 0; row < column_radix_->size; ++row) {
+      std::copy_n(workspace.rows + row * row_stride_, width, frame + row * width);
+    }
+  } else {
+    run_columns(column_radix_->inverse, frame, width, workspace);
+  }
   workspace.upcoming.clear();
 }
 

@@ -69,7 +69,6 @@ class FrameFft {
   [[nodiscard]] Split<T> row_of(const Workspace& workspace, int index) const;
   [[nodiscard]] Destination<T> destination(T* bins, int row) const;
   [[nodiscard]] int row_count() const { return column_radix_->size / 2 + 1; }
-  void spread_prefetches(Workspace& workspace) const;
   /// Between the workspace's rows and samples in rows that lie `stride` apart, or at `places`.
   void run_columns(void (*pass)(const ColumnPass<T>&), T* samples, std::ptrdiff_t stride,
                    Workspace& workspace, const int* places = nullptr) const;
@@ -91,6 +90,9 @@ class FrameFft {
   std::vector<T> column_factors_;
   RowFft<T> row_fft_;
   int row_stride_ = 0;
+  int rows_together_ = 1;
+  /// Of the Prefetcher, in a transform.
+  int steps_ = 0;
   /// For each position of each row, its bin's place in a spectrum and the sign that unfolds it.
   std::vector<int> offsets_;
   std::vector<T> signs_;

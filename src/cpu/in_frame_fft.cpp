@@ -9,7 +9,8 @@ template <class T>
 auto InFrameFft<T>::choose(const Simd<T>& simd, int size, std::span<const double> window,
                            int offset, Direction direction, BinForm form, bool needs_tile)
     -> std::shared_ptr<const InFrameFft> {
-  if (InFrameRows<T>::suits(simd, size, needs_tile)) {
+  const bool writes_pairs = direction == Direction::forward && form == BinForm::complex;
+  if (InFrameRows<T>::suits(simd, size, needs_tile, writes_pairs)) {
     return std::make_shared<InFrameRows<T>>(simd, size, window, offset, direction, form);
   }
   if (InFrameChirp<T>::cost(simd, size) < FrameFft<T>::cost(simd, size)) {

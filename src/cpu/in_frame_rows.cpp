@@ -10,13 +10,15 @@
 namespace hopsize::cpu {
 
 template <class T>
-bool InFrameRows<T>::suits(const Simd<T>& simd, int size, bool needs_tile) {
+bool InFrameRows<T>::suits(const Simd<T>& simd, int size, bool needs_tile, bool writes_pairs) {
   // Measured on AMD Zen 3 and Zen 4, and on Sapphire Rapids. Transpositions cost more as vectors
   // widen, so that 16 lanes gain only with whole blocks of columns, and without turning the bins
-  // into a tile. For long frames, the tables of 8 lanes take more cache than they save.
+  // into a tile. For long frames, the tables of 8 lanes take most of the cache that they save, and
+  // the rows of a multiple of 16384 share a cache set.
+  const bool gains_when_long = !needs_tile && !writes_pairs && size % 16384 != 0;
   const bool gains =
       size > kLongestInTile ||
-      (simd.lanes == 8 ? size >= 640 && size <= 8192
+      (simd.lanes == 8 ? size >= 640 && (size <= 8192 || gains_when_long)
                        : size >= 16384 || (size >= 1024 && size % 512 == 0 && !needs_tile));
   return simd.in_frame && gains && size % (4 * simd.lanes) == 0;
 }

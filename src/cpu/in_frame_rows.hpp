@@ -16,8 +16,8 @@ class InFrameRows final : public InFrameFft<T> {
  public:
   using Workspace = typename InFrameFft<T>::Workspace;
 
-  /// Whether it takes this size, and is faster than a FrameFft.
-  static bool suits(const Simd<T>& simd, int size, bool needs_tile);
+  /// Whether it takes this size, and is faster than a FrameFft. Complex bins are written as pairs.
+  static bool suits(const Simd<T>& simd, int size, bool needs_tile, bool writes_pairs);
 
   InFrameRows(const Simd<T>& simd, int size, std::span<const double> window, int offset,
               Direction direction, BinForm form);

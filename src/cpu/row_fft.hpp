@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <memory>
 #include <vector>
@@ -53,7 +54,16 @@ class RowFft {
         run_prime(*pass, row);
       }
     }
-    (to.im == nullptr ? last.radix->to_power : last.radix->to_bins)(row, last.blocks, to);
+    finish(row, last.blocks, last.radix->size * lanes_, to);
+  }
+  /// How many rows `run_together` should take: short ones cost less than their calls.
+  [[nodiscard]] int rows_together() const {
+    return passes_.size() == 1 ? std::max(32 / size_, 1) : 1;
+  }
+  /// At most that many, `stride` apart. The Destination's tables run on from row to row.
+  void run_together(const Split<T>& first, int rows, std::ptrdiff_t stride,
+                    const Destination<T>& to) const {
+    rows == 1 ? run(first, to) : finish(first, rows, stride, to);
   }
   /// Leaves the bins in order in another row.
   void run(const Split<T>& row, const Split<T>& to) const {
@@ -69,6 +79,11 @@ class RowFft {
     std::vector<T> twiddles = {};
   };
 
+  void finish(const Split<T>& first, int butterflies, std::ptrdiff_t stride,
+              const Destination<T>& to) const {
+    const ComplexRadix<T>& radix = *passes_.back().radix;
+    (to.im == nullptr ? radix.to_power : radix.to_bins)(first, butterflies, stride, to);
+  }
   HOPSIZE_NOINLINE static void run_prime(const Pass& pass, const Split<T>& row);
 
   int size_ = 0;

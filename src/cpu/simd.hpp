@@ -70,7 +70,9 @@ struct Destination {
 
 template <class T>
 struct ComplexRadix {
-  using LastPass = void (*)(const Split<T>& row, int butterflies, const Destination<T>&);
+  /// Each butterfly takes consecutive vectors, `stride` scalars after those of the one before.
+  using LastPass = void (*)(const Split<T>& row, int butterflies, std::ptrdiff_t stride,
+                            const Destination<T>&);
 
   int size = 0;
   /// Decimation in frequency, in place, on `blocks` runs of size * span values.

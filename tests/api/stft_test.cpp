@@ -54,6 +54,15 @@ TEST_P(StftTest, TakesEverySize) {
   }
 }
 
+TEST_P(StftTest, GivesTheMagnitudesOfLongFrames) {
+  for (const int size : sweep({9600}, {8224, 16384, 44096, 48000})) {
+    const Framing framing = {.n_fft = size, .hop_length = size / 4, .win_length = size - 99};
+    EXPECT_TRUE(matches({.framing = framing, .spectrum = Spectrum::power, .power = 1},
+                        noise({1, 1, 3 * size})))
+        << "n_fft " << size;
+  }
+}
+
 TEST_P(StftTest, TakesEveryHop) {
   for (const int hop : sweep({1, 300}, {2, 7, 63, 64, 65, 5000, 1 << 24})) {
     EXPECT_TRUE(matches({.framing = {.n_fft = 64, .hop_length = hop}}, noise({1, 2, 5003})))

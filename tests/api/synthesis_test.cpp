@@ -41,8 +41,8 @@ TEST_P(SynthesisTest, TakesEverySize) {
   for (int size = 4; size <= (on_gpu() ? 9 : 40); ++size) {
     more.push_back(size);
   }
-  more.insert(more.end(), {20, 254, 510, 1022, 1177, 2257, 20011, 53661, 25964, 1 << 20});
-  for (const int size : sweep({2, 3, 4096, 65536}, more)) {
+  more.insert(more.end(), {20, 254, 510, 1022, 1177, 2257, 20011, 48000, 53661, 25964, 1 << 20});
+  for (const int size : sweep({2, 3, 4096, 9600, 65536}, more)) {
     EXPECT_TRUE(matches({.n_fft = size, .window = hamming()}, size < 3000 ? 41 : 3))
         << "n_fft " << size;
   }

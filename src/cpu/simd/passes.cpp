@@ -76,7 +76,8 @@ void twiddled_pass(const Split<T>& row, int blocks, int span, const T* twiddles)
 }
 
 template <class T, int kSize, bool kPower>
-void last_pass(const Split<T>& row, int butterflies, const Destination<T>& destination) {
+void last_pass(const Split<T>& row, int butterflies, std::ptrdiff_t stride,
+               const Destination<T>& destination) {
   const T* re = row.re;
   const T* im = row.im;
   const Destination<T> to = destination;
@@ -94,8 +95,8 @@ void last_pass(const Split<T>& row, int butterflies, const Destination<T>& desti
             store(hn::Mul(bin.im, splat((to.signs + first)[k])), to.im + offset);
           }
         });
-    re += kSize * kLanes<T>;
-    im += kSize * kLanes<T>;
+    re += stride;
+    im += stride;
   }
 }
 
