@@ -152,9 +152,10 @@ void Framer<T>::locate(const Tile& tile) {
     }
   }
   std::fill(sources_.begin() + lane, sources_.end(), sources_[0]);
-  const Range next =
-      Range{0, samples_.extent(tile.clip).stored}.within({span.end, span.end + tile.frames * hop});
-  if (is_contiguous() && hop <= window) {
+  if (tile.frames * hop * size_of(input.type) > Prefetcher::kShortBurst && hop <= window &&
+      is_contiguous()) {
+    const Range next = Range{0, samples_.extent(tile.clip).stored}.within(
+        {span.end, span.end + tile.frames * hop});
     prefetcher().add(element(input, tile.clip, next.begin, 0), 1, next.size() * size_of(input.type),
                      0);
   }

@@ -14,6 +14,9 @@ namespace hopsize::cpu {
 /// across many rows, which the processor's own prefetcher cannot foresee.
 class Prefetcher {
  public:
+  /// With bursts up to this many bytes, the processor keeps up by itself.
+  static constexpr int kShortBurst = 1024;
+
   /// Queues `rows` runs of `bytes`, each `stride` bytes after the one before.
   void add(const void* first, std::int64_t rows, std::int64_t bytes, std::ptrdiff_t stride) {
     const char* const start = static_cast<const char*>(first);

@@ -10,7 +10,8 @@ namespace hopsize::cpu {
 void prefetch_frames(const ConstView& array, std::int64_t clip, const Range& frames,
                      Prefetcher& prefetcher) {
   const int size = size_of(array.type);
-  if (frames.size() == 0) {
+  if (frames.size() == 0 || (array.strides[2] == 1 && array.strides[1] == array.shape[2] &&
+                             frames.size() * array.shape[2] * size <= Prefetcher::kShortBurst)) {
     return;
   }
   const void* first = element(array, clip, frames.begin, 0);
@@ -59,6 +60,10 @@ bool TileWriter<T>::takes_whole_frames() const {
 template <class T>
 std::array<T*, kMaxLanes> TileWriter<T>::targets(const Tile& tile) const {
   const bool direct = holds<T>(out_.type);
+  if (direct && tile.frames == simd_.lanes) {
+    return runs_from(element<T>(out_, tile.clip, tile.first, 0), out_.strides[1] * parts_,
+                     tile.frames);
+  }
   std::array<T*, kMaxLanes> targets = runs_from(staging_, width_, simd_.lanes);
   for (int clip = 0; direct && clip < tile.clips; ++clip) {
     T* first = element<T>(out_, tile.clip + clip, tile.first, 0);
