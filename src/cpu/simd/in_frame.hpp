@@ -177,8 +177,7 @@ template <class T>
 void fold(const T* bins, int columns, const Split<T>& folded) {
   const Split<T> rows = folded;
   for_each_fold<T>(columns, [&](auto place, auto bin, bool mirrored) HOPSIZE_LAMBDA {
-    Complex<T> values;
-    hn::LoadInterleaved2(Tag<T>(), bins + 2 * bin, values.re, values.im);
+    Complex<T> values = load_pairs(bins + 2 * bin);
     values = mirrored ? mirror_image(values) : values;
     store(values.re, rows.re + place);
     store(values.im, rows.im + place);
@@ -207,9 +206,7 @@ HWY_INLINE Complex<T> load_values(const Split<T>& from, std::ptrdiff_t first) {
   if (from.im != nullptr) {
     return {load(from.re + first), load(from.im + first)};
   }
-  Complex<T> values;
-  hn::LoadInterleaved2(Tag<T>(), from.re + 2 * first, values.re, values.im);
-  return values;
+  return load_pairs(from.re + 2 * first);
 }
 
 template <class T>

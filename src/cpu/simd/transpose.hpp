@@ -205,11 +205,9 @@ void load_runs(const T* from, std::ptrdiff_t stride, int count, int parts, T* ti
     if (parts == 1) {
       store(load(from), tile);
     } else {
-      Vector<T> re;
-      Vector<T> im;
-      hn::LoadInterleaved2(Tag<T>(), from, re, im);
-      store(re, tile);
-      store(im, tile + kLanes<T>);
+      const Complex<T> values = load_pairs(from);
+      store(values.re, tile);
+      store(values.im, tile + kLanes<T>);
     }
   }
 }

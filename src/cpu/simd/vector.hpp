@@ -95,6 +95,16 @@ HWY_INLINE Complex<T> load_complex(const T* parts, std::ptrdiff_t index) {
   return {load(parts + 2 * index * kLanes<T>), load(parts + (2 * index + 1) * kLanes<T>)};
 }
 
+/// From scalars that are real and imaginary in turn.
+template <class T>
+HWY_INLINE Complex<T> load_pairs(const T* pairs) {
+  // Complex's implicit constructor lacks the instruction set, which NEON's vectors need.
+  Vector<T> re;
+  Vector<T> im;
+  hn::LoadInterleaved2(Tag<T>(), pairs, re, im);
+  return {re, im};
+}
+
 template <class T>
 HWY_INLINE Complex<T> times(const Complex<T>& x, const Complex<T>& y) {
   return {hn::NegMulAdd(x.im, y.im, hn::Mul(x.re, y.re)),
