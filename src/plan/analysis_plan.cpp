@@ -78,14 +78,6 @@ stage::Dct make_cepstrum(const AnalysisOptions& options, int bands) {
   return {cepstrum.n_mfcc, make_dct(cepstrum, bands)};
 }
 
-Values values_after(std::span<const Stage> stages) {
-  Values values;
-  for (const Stage& stage : stages) {
-    values = facts_of(stage, values).values;
-  }
-  return values;
-}
-
 /// The most frames that this step can put side by side.
 int most_stacked(std::span<const Stage> stages, const AnalysisOptions& options, const char* step) {
   constexpr int kMostFrames = 256;

@@ -64,11 +64,7 @@ Plan::Plan(const Values& input, std::vector<Stage> stages, const ResultRules& ru
 }
 
 Values Plan::input_of(std::size_t stage) const {
-  Values values = input();
-  for (const Stage& earlier : stages().first(stage)) {
-    values = facts_of(earlier, values).values;
-  }
-  return values;
+  return values_after(stages().first(stage), input());
 }
 
 Plan Plan::part(std::size_t begin, std::size_t end) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "plan/stages/affine.hpp"
@@ -68,6 +69,13 @@ using Stage = std::variant<
 
 inline Facts facts_of(const Stage& stage, const Values& input) {
   return std::visit([&](const auto& known) { return known.facts(input); }, stage);
+}
+
+inline Values values_after(std::span<const Stage> stages, Values values = {}) {
+  for (const Stage& stage : stages) {
+    values = facts_of(stage, values).values;
+  }
+  return values;
 }
 
 }  // namespace hopsize::stage

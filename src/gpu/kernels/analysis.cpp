@@ -58,7 +58,8 @@ TileRequest tile_request(const Fusion& fusion) {
           .use = use,
           .frames_contiguous = fusion.out.unit_axis == 1,
           .parts = detail::find_stage<stage::Power>(fusion.stages) != nullptr ? 1 : 2,
-          .gathers = gathers_spectra(fusion)};
+          .gathered_words =
+              gathers_spectra(fusion) ? values_after(fusion.stages, fusion.values).scalars() : 0};
 }
 
 void flow_from(ForwardTransform& transform, Flow& flow) {
@@ -67,9 +68,7 @@ void flow_from(ForwardTransform& transform, Flow& flow) {
   const int parts = power != nullptr ? 1 : 2;
   const Measure measure = [power](const Complex& z) { return power ? raised(z, *power) : z; };
   const std::span own = flow.fusion.stages.first(3 - parts);
-  for (const stage::Stage& stage : own) {
-    flow.values = facts_of(stage, flow.values).values;
-  }
+  flow.values = values_after(own, flow.values);
   flow.gather_directly = [&transform, measure, parts] {
     return transform.finish_in_workspace(measure, parts);
   };

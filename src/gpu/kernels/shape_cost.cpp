@@ -80,7 +80,7 @@ bool has_sheet(const TileRequest& request, const TileShape& shape) {
   return request.use == TileUse::filterbank ||
          (request.use == TileUse::average && shape.frames > 1 && sums_in_registers(shape) == 0) ||
          (request.use == TileUse::spectra &&
-          (request.gathers || shape.bins_fastest == request.frames_contiguous));
+          (request.gathers() || shape.bins_fastest == request.frames_contiguous));
 }
 
 /// The cache lines that a warp touches, if it takes runs of this many elements.
@@ -194,7 +194,7 @@ double add_end(Tally& tally, const TileRequest& request, const TileShape& shape)
         2 + lines_touched(request.frames_contiguous ? shape.frames : kLanes, 4 * request.parts),
         kWaitForSheet);
   }
-  return 4.0 * request.parts * bins;
+  return 4.0 * (request.gathers() ? request.gathered_words : request.parts * bins);
 }
 
 /// Main memory is slow to deliver short runs, and to take those that it must join.

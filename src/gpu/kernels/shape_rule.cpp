@@ -220,6 +220,7 @@ TileShape radices_by_rule(TileRequest request, const Limits& limits) {
   }
   request.frames_contiguous = request.use == TileUse::filterbank || request.use == TileUse::bands;
   request.hop = std::max(request.n_fft / 4, 1);
+  request.gathered_words = std::min(request.gathered_words, 1);
   double least = std::numeric_limits<double>::infinity();
   const std::vector<TileShape> variants = radix_variants(request, limits);
   // If none fits in shared memory, trips through scratch memory count most.
@@ -289,7 +290,7 @@ std::vector<TileShape> shape_candidates(const TileRequest& request, const TileSh
       break;
     }
     // With other counts, every read of the gathered spectra meets another in its bank.
-    if (request.gathers && !std::has_single_bit(unsigned(frames))) {
+    if (request.gathers() && !std::has_single_bit(unsigned(frames))) {
       continue;
     }
     // Threads for the last pass or for the columns, in one round or two.

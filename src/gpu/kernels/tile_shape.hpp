@@ -111,9 +111,10 @@ struct TileRequest {
   bool frames_contiguous = false;
   /// Of each bin in memory: 1 for powers. A saved shape serves either.
   int parts = 2;
-  /// Whether a later stage takes whole spectra from the workspace, so that none is stored at once.
-  bool gathers = false;
+  /// If a later stage takes whole spectra from the workspace: the words that it makes of each.
+  int gathered_words = 0;
 
+  [[nodiscard]] bool gathers() const { return gathered_words > 0; }
   /// Positions within a tile stay far below 2^31.
   [[nodiscard]] int max_frames() const { return std::max((1 << 24) / hop, 1); }
 };

@@ -60,6 +60,7 @@ constexpr std::array kHopperShaderShapes = {
 constexpr std::array kHopperVulkanShapes = {
     "average 256 bins 16x16j 8 64 2 10 frames",
     "spectra 1024 bins 32x32j 2 32 2 10 frames",
+    "synthesis 1024 bins 32x32 6 128 2 3 bins",
 };
 
 /// These come first of all where the bins are stored as powers.
@@ -165,7 +166,7 @@ std::vector<TileShape> tile_shapes(const TileRequest& request, const Limits& lim
     const auto add = [&](Texts texts) {
       std::ranges::transform(texts, std::back_inserter(known), parse_tuned_shape);
     };
-    if (request.parts == 1 && !request.gathers) {
+    if (request.parts == 1 && !request.gathers()) {
       add(kHopperPowerShapes);
     }
     if (!limits.bounds_registers && limits.wide_access) {
