@@ -57,7 +57,8 @@ def table(name: str, values: Any, axes: int) -> Table:
     if (size := _claimed_size(values)) > most:
         raise ValueError(f"{name} has {size} values, but must have at most {most}")
     array = numpy_of(values, name)
-    if array.dtype.name == "bfloat16":
+    # dtype.name takes microseconds.
+    if array.dtype.type.__name__ == "bfloat16":
         array = array.astype(np.float32)
     if array.dtype.kind not in "fiu" or array.ndim != axes or array.size == 0:
         raise ValueError(
@@ -116,11 +117,14 @@ def snapshot(options: Mapping[str, Any]) -> dict[str, Any]:
     def copied(name: str, value: Any) -> Any:
         if name == "window":
             return value if callable(value) else window_key(value, None)
-        if name in _core.array_axes and type(value) not in _IMMUTABLE and _has_axes(value):
+        if name in _core.array_axes and _has_axes(value):
             return table(name, value, _core.array_axes[name])
         return single_value(name, value)
 
-    return {name: copied(name, value) for name, value in options.items()}
+    return {
+        name: value if type(value) in _IMMUTABLE and name != "window" else copied(name, value)
+        for name, value in options.items()
+    }
 
 
 open_device = lru_cache(maxsize=32)(_core.Device)
