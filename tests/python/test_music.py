@@ -142,7 +142,7 @@ def test_chroma_from_constant_q_magnitudes(wide_device, options):
         {"ref": 0.5, "sr": 16000},
         {"threshold": 0.6, "ref": np.max, "center": False},
     ],
-    ids=str,
+    ids="-".join,
 )
 def test_tuning_options(wide_device, speech, options):
     expected = librosa.estimate_tuning(y=speech, **options)
