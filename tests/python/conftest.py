@@ -6,7 +6,7 @@ import pytest
 import soundfile
 from hypothesis import HealthCheck, settings
 
-import hopsize as hs
+from device_support import listed, require
 
 BACKENDS = ["cpu", "cuda", "opencl", "vulkan", "webgpu"]
 SPEECH = Path(os.environ.get("HOPSIZE_SPEECH_DATA", "/usr/share/pocketsphinx/test/data/librivox"))
@@ -20,21 +20,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-
-
-def listed(variable):
-    names = [name for name in os.environ.get(variable, "").split(",") if name]
-    return [name.strip() for name in names]
-
-
-def require(device):
-    """Skips for an absent device, or fails if HOPSIZE_REQUIRE names it."""
-    backend = device.partition(":")[0]
-    if not any(name.startswith(device) for name in hs.devices()):
-        if backend in listed("HOPSIZE_REQUIRE"):
-            pytest.fail(f"HOPSIZE_REQUIRE names {backend}, but the devices are {hs.devices()}")
-        pytest.skip(f"no {device} device")
-    return device
 
 
 @pytest.fixture(scope="session", params=listed("HOPSIZE_TEST_DEVICES") or BACKENDS)

@@ -10,7 +10,7 @@ import torchaudio
 import hopsize as hs
 import hopsize.torch
 from accuracy import assert_same, error, wide
-from conftest import require
+from device_support import require
 
 SIZES = {"n_fft": 256, "hop_length": 64}
 

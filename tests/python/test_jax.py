@@ -10,7 +10,7 @@ from jax.test_util import check_grads
 import hopsize as hs
 import hopsize.torch
 from accuracy import assert_same, error
-from conftest import require
+from device_support import require
 from operations import OPERATIONS, prepared
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*mel filter")

@@ -16,7 +16,7 @@ from torch.jit._trace import trace
 
 import hopsize.torch as ours
 from bench.losses import reference_loss
-from conftest import require
+from device_support import require
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(mel filter|window was not provided)")
 

@@ -9,7 +9,7 @@ from torch.autograd import gradcheck, gradgradcheck
 
 import hopsize as hs
 import hopsize.torch as ours
-from conftest import require
+from device_support import require
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(mel filter|window was not provided)")
 

@@ -10,7 +10,7 @@ import torch
 import hopsize as hs
 import hopsize.torch as ours
 from accuracy import error
-from conftest import require
+from device_support import require
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*mel filter")
 

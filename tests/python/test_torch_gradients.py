@@ -10,7 +10,7 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import hopsize.torch as ours
-from conftest import require
+from device_support import require
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*mel filter")
 
