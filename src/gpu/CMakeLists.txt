@@ -43,6 +43,7 @@ target_sources(hopsize_core PRIVATE
   launch/formula.cpp
   launch/launcher.cpp
   launch/loaded_kernel.cpp
+  launch/loop_check.cpp
   launch/piece.cpp
   run/call.cpp
   run/operands.cpp

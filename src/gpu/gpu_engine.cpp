@@ -53,7 +53,7 @@ class GpuEngine final : public detail::Engine {
   void copy(const ConstView& source, const View& target, const RunOptions& how) override {
     Call call(context_, how);
     call.copy(source, target);
-    call.queue->submit();
+    call.submit();
   }
 
  private:

@@ -30,13 +30,16 @@ constexpr Multiprocessor nvidia_multiprocessor(int architecture, int count) {
   return {count, 100 << 10, 1024, 1536, 65536, 16, true};
 }
 
+/// The 8 that a kernel can have of its own, and the loop check's.
+inline constexpr int kMaxBindings = 9;
+
 /// All that a kernel builder knows of a device. The defaults are WebGPU's guaranteed minimum.
 struct Limits {
   int max_threads = 256;
   int max_shared_bytes = 16 << 10;
   /// In one launch, which has one dimension.
   std::int64_t max_groups = 65535;
-  /// Of one kernel. None has more than 8.
+  /// Of one kernel, up to kMaxBindings.
   int max_bindings = 8;
   /// The longest range that one binding may cover, and the largest allocation.
   std::int64_t max_binding_bytes = std::int64_t{128} << 20;
@@ -60,6 +63,8 @@ struct Limits {
   bool quick_launches = false;
   /// The device is a CPU, whose driver takes seconds to compile a long kernel.
   bool short_code = false;
+  /// The driver may be lavapipe, which ends a thread's loops after 65535 turns in all.
+  bool cuts_loops = false;
   Multiprocessor multiprocessor = {};
 
   /// Vulkan and WebGPU do not tell a compute capability. Hopper's is known by its PCI numbers.

@@ -51,6 +51,10 @@ Builder::Builder(std::string name, int threads, int resident_groups) : scopes_(1
   kernel_.resident_groups = resident_groups;
 }
 
+Builder::Builder(Kernel finished) : kernel_(std::move(finished)), scopes_(1) {
+  scopes_.front().statements = std::move(kernel_.body);
+}
+
 int Builder::declare(Array array) {
   kernel_.arrays.push_back(std::move(array));
   return static_cast<int>(kernel_.arrays.size()) - 1;

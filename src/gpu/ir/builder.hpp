@@ -44,6 +44,8 @@ struct Mutable {
 class Builder {
  public:
   Builder(std::string name, int threads, int resident_groups = 0);
+  /// Goes on at the end of a finished kernel, which gets no more tables.
+  explicit Builder(Kernel finished);
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
 

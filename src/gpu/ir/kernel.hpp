@@ -149,7 +149,7 @@ struct Kernel {
   std::vector<Node> nodes;
   std::vector<Statement> body;
 
-  /// The arrays that are not shared; at most 8. Some may be unused.
+  /// The arrays that are not shared. Some may be unused.
   [[nodiscard]] std::vector<const Array*> bindings() const {
     std::vector<const Array*> bound;
     for (const Array& array : arrays) {

@@ -83,7 +83,7 @@ class Launch {
 
   const LoadedKernel& kernel;
   /// In the order of the kernel's slots and parameters.
-  std::array<Storage, 8> storages = {};
+  std::array<Storage, kMaxBindings> storages = {};
   std::array<Setting, 32> settings = {};
 
  private:

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "base/message.hpp"
+#include "gpu/launch/loop_check.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -28,10 +30,13 @@ void require_within(const Limits& limits, const ir::Kernel& kernel, const Driver
 
 }  // namespace
 
-LoadedKernel::LoadedKernel(Driver* driver, const Limits& limits, const ir::Kernel& kernel) {
+LoadedKernel::LoadedKernel(Driver* driver, const Limits& limits, ir::Kernel kernel) {
   if (driver == nullptr) {
     source = kernel;
   } else {
+    if (limits.cuts_loops) {
+      kernel = with_loop_check(std::move(kernel));
+    }
     require_within(limits, kernel, *driver);
     program = driver->compile(kernel);
   }
@@ -54,8 +59,8 @@ LoadedKernel::LoadedKernel(Driver* driver, const Limits& limits, const ir::Kerne
   }
 }
 
-LoadedKernel::LoadedKernel(Driver* driver, const Limits& limits, const TileKernel& tiled)
-    : LoadedKernel(driver, limits, tiled.kernel) {
+LoadedKernel::LoadedKernel(Driver* driver, const Limits& limits, TileKernel tiled)
+    : LoadedKernel(driver, limits, std::move(tiled.kernel)) {
   shape = tiled.shape;
   workspace_words = tiled.workspace_words;
 }

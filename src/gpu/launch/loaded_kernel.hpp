@@ -26,8 +26,8 @@ class LoadedKernel {
   };
 
   /// Refuses a kernel that exceeds a limit. Without a driver, as in an export, it keeps `source`.
-  LoadedKernel(Driver* driver, const Limits& limits, const ir::Kernel& kernel);
-  LoadedKernel(Driver* driver, const Limits& limits, const TileKernel& tiled);
+  LoadedKernel(Driver* driver, const Limits& limits, ir::Kernel kernel);
+  LoadedKernel(Driver* driver, const Limits& limits, TileKernel tiled);
 
   /// -1 if there is none.
   [[nodiscard]] int parameter_index(std::string_view name) const;

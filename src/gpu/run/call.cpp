@@ -7,6 +7,7 @@
 #include "base/arithmetic.hpp"
 #include "base/message.hpp"
 #include "gpu/kernels/copy.hpp"
+#include "gpu/launch/loop_check.hpp"
 
 namespace hopsize::gpu {
 namespace {
@@ -111,6 +112,19 @@ void Call::copy(const ConstView& source, const View& target) {
   }
 }
 
+void Call::submit() {
+  std::int32_t was_cut = 0;
+  if (loop_check_) {
+    queue->download(std::as_writable_bytes(std::span(&was_cut, 1)), loop_check_->binding.start);
+  }
+  queue->submit();
+  if (was_cut != 0) {
+    throw DeviceError(message(context.driver->name(),
+                              " is a software driver that ends a thread's loops after 65535 turns,"
+                              " and this work needs more: use a GPU, or the device \"cpu\""));
+  }
+}
+
 Staging& Call::staging(std::string_view name, int number) {
   return scratch_.try_emplace({name, number}, *this).first->second;
 }
@@ -120,7 +134,13 @@ void Call::launch(Launch& launch, const Formula& groups, std::int64_t most_at_on
     return;
   }
   const LoadedKernel& kernel = launch.kernel;
-  std::array<Binding, 8> bindings;
+  if (context.limits.cuts_loops) {
+    if (!loop_check_) {
+      loop_check_ = zeros("loop_check", kLoopCheckWords);
+    }
+    launch.bind("loop_check", *loop_check_);
+  }
+  std::array<Binding, kMaxBindings> bindings;
   std::ranges::transform(
       kernel.slots, launch.storages, bindings.begin(), [&](const auto& slot, const Storage& bound) {
         return slot.table                ? Binding{{slot.table.get()}, slot.table_bytes}

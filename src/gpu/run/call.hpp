@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "base/views.hpp"
@@ -52,6 +53,8 @@ class Call final : public Launcher {
   [[nodiscard]] Array place(const ConstView& view, int unit_axis = 2) const;
   /// Between device arrays of one shape, with any strides.
   void copy(const ConstView& source, const View& target);
+  /// Ends the call. It waits only on a device that cuts loops, to tell whether it did.
+  void submit();
 
   const std::unique_ptr<Queue> queue;
   bool only_compiles = false;
@@ -60,6 +63,7 @@ class Call final : public Launcher {
   Staging& staging(std::string_view name, int number);
 
   std::map<std::pair<std::string_view, int>, Staging> scratch_;
+  std::optional<Storage> loop_check_;
 };
 
 }  // namespace hopsize::gpu

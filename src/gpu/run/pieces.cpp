@@ -318,7 +318,7 @@ void run_in_pieces(const Context& context, const Plan& plan, PassKernels& kernel
           Cutter(call, plan, kernels, part).run();
         });
   }
-  call.queue->submit();
+  call.submit();
 }
 
 }  // namespace hopsize::gpu

@@ -12,12 +12,16 @@ namespace hopsize::gpu {
 /// The tiles in a group's run. It transforms again the frames that reach into the run, so long runs
 /// waste less. Short ones fill a device with little work, and leave less of it idle at the end.
 inline Formula tiles_in_run(Launcher& launcher, const Formula& clips, const Formula& hops,
-                            std::int64_t overlap, const TileShape& shape) {
+                            int n_fft, std::int64_t overlap, const TileShape& shape) {
   const std::int64_t frames = shape.frames;
   const std::int64_t at_once =
       std::max(launcher.context.limits.multiprocessor.count * shape.resident_groups, 1);
   const std::int64_t usual_run = std::max<std::int64_t>(48 * overlap, frames);
   const std::int64_t fewest = detail::ceil_div(std::max<std::int64_t>(2 * overlap, 1), frames);
+  if (launcher.context.limits.cuts_loops) {
+    const std::int64_t samples = frames * n_fft;
+    return std::max(std::min(usual_run / frames, 256 * shape.threads / samples), fewest);
+  }
   const Formula waves = launcher.named("waves", max(clips * hops / (usual_run * at_once), 1));
   const auto tiles_for = [&](const Formula& factor) {
     const Formula groups = max(factor * waves * at_once / max(clips, 1), 1);
@@ -46,7 +50,8 @@ inline void launch(Piece& piece, Section& own, const stage::InverseTransform& in
   const Formula hops = piece.launcher.named(
       "hops", ceil_div(own.results + (own.first - first_hop * inverse.hop), inverse.hop));
   const Formula tiles = piece.launcher.named(
-      "tiles", tiles_in_run(piece.launcher, piece.clips, hops, overlap, kernel.shape));
+      "tiles",
+      tiles_in_run(piece.launcher, piece.clips, hops, inverse.n_fft, overlap, kernel.shape));
   Launch launch(piece.launcher, kernel);
   piece.bind_input(launch, "spectra", own);
   launch.bind("out", own.out.swapped()).set("frames", own.clip.stored).set("length", own.results);

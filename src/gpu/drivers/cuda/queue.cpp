@@ -7,7 +7,6 @@
 namespace hopsize::gpu::cuda {
 namespace {
 
-constexpr std::size_t kMaxBindings = 8;
 constexpr std::size_t kMaxParameters = 32;
 
 Pointer pointer(Address address) {

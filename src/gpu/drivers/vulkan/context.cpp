@@ -131,7 +131,7 @@ void Context::create_objects(Batch& batch) const {
   }
   if (batch.descriptors == VK_NULL_HANDLE) {
     const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                       Batch::kMaxLaunches * Batch::kMaxBindings};
+                                       Batch::kMaxLaunches * kMaxBindings};
     auto info = typed<VkDescriptorPoolCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO);
     info.maxSets = Batch::kMaxLaunches;
     info.poolSizeCount = 1;

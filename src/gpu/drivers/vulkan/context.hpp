@@ -17,7 +17,6 @@ namespace hopsize::gpu::vulkan {
 struct Batch {
   static constexpr int kMaxLaunches = 64;
   /// Of one launch.
-  static constexpr int kMaxBindings = 8;
   static constexpr std::int64_t kStagingBytes = 4 << 20;
 
   VkCommandPool pool = VK_NULL_HANDLE;

@@ -167,13 +167,14 @@ Limits read_limits(const VulkanHost& host) {
                                                         std::numeric_limits<std::int32_t>::max()),
                    .max_bindings = static_cast<int>(std::min(
                        {device.maxPerStageDescriptorStorageBuffers, device.maxPerStageResources,
-                        device.maxDescriptorSetStorageBuffers, 8U})),
+                        device.maxDescriptorSetStorageBuffers, std::uint32_t{kMaxBindings}})),
                    .max_binding_bytes = range / alignment * alignment,
                    .binding_alignment = static_cast<int>(alignment),
                    .wide_access = true,
                    .shared_views = host.workgroup_memory_explicit_layout,
                    .narrow_stores = host.storage_buffer_16bit_access,
-                   .short_code = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
+                   .short_code = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                   .cuts_loops = all.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
   limits.recognize(all.vendorID, all.deviceID,
                    can_draw(queue_families(host.physical_device).at(host.queue_family)));
   return limits;

@@ -74,8 +74,8 @@ void Pipeline::bind(const Batch& batch, std::span<const Binding> bindings,
   VkDescriptorSet set = VK_NULL_HANDLE;
   check(vk.vkAllocateDescriptorSets(context_->device(), &request, &set), "allocate descriptors");
 
-  std::array<VkDescriptorBufferInfo, Batch::kMaxBindings> ranges = {};
-  std::array<VkWriteDescriptorSet, Batch::kMaxBindings> writes = {};
+  std::array<VkDescriptorBufferInfo, kMaxBindings> ranges = {};
+  std::array<VkWriteDescriptorSet, kMaxBindings> writes = {};
   for (std::size_t i = 0; i < bindings.size(); ++i) {
     const auto& [start, bytes] = bindings[i];
     const int element = element_bytes_.at(i);

@@ -61,16 +61,17 @@ Limits read_limits(const Adapter& adapter) {
   const std::int64_t alignment = std::max<std::int64_t>(device.minStorageBufferOffsetAlignment, 16);
   const auto range = static_cast<std::int64_t>(std::min<std::uint64_t>(
       {device.maxStorageBufferBindingSize, device.maxBufferSize, std::uint64_t{4} << 30}));
-  Limits limits = {
-      .max_threads = static_cast<int>(
-          std::min(device.maxComputeInvocationsPerWorkgroup, device.maxComputeWorkgroupSizeX)),
-      .max_shared_bytes = static_cast<int>(device.maxComputeWorkgroupStorageSize),
-      .max_groups = std::min<std::int64_t>(device.maxComputeWorkgroupsPerDimension,
-                                           std::numeric_limits<std::int32_t>::max()),
-      .max_bindings = static_cast<int>(std::min(device.maxStorageBuffersPerShaderStage, 8U)),
-      .max_binding_bytes = range / alignment * alignment,
-      .binding_alignment = static_cast<int>(alignment),
-      .short_code = adapter.type == WGPUAdapterType_CPU};
+  Limits limits = {.max_threads = static_cast<int>(std::min(
+                       device.maxComputeInvocationsPerWorkgroup, device.maxComputeWorkgroupSizeX)),
+                   .max_shared_bytes = static_cast<int>(device.maxComputeWorkgroupStorageSize),
+                   .max_groups = std::min<std::int64_t>(device.maxComputeWorkgroupsPerDimension,
+                                                        std::numeric_limits<std::int32_t>::max()),
+                   .max_bindings = static_cast<int>(std::min(device.maxStorageBuffersPerShaderStage,
+                                                             std::uint32_t{kMaxBindings})),
+                   .max_binding_bytes = range / alignment * alignment,
+                   .binding_alignment = static_cast<int>(alignment),
+                   .short_code = adapter.type == WGPUAdapterType_CPU,
+                   .cuts_loops = adapter.type == WGPUAdapterType_CPU};
   limits.recognize(adapter.vendor, adapter.model, /*queue_draws=*/true);
   return limits;
 }
