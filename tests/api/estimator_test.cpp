@@ -73,8 +73,11 @@ TEST_P(EstimatorTest, PairsAndMoreMatchTheFormulaAndTheirStreams) {
   if (thorough() || GetParam() == "tight") {
     expect_right_matrix(32, 5, 8000);
   }
-  for (const int nperseg : sweep<int>({}, {2, 97, 256, 400, 510, 1024, 4096, 32768})) {
+  for (const int nperseg : sweep<int>({}, {2, 97, 256, 400, 510, 1024, 4096})) {
     expect_right_matrix(nperseg, 2, 20 * nperseg + 100);
+  }
+  if (thorough() && holds_the_largest_frames()) {
+    expect_right_matrix(32768, 2, 20 * 32768 + 100);
   }
 }
 

@@ -121,10 +121,12 @@ TEST_P(ResampleTest, AnAnalysisIsThatOfTheResampledClip) {
     options.input_sr = 8000;
     for (const std::optional<int64_t> pad_to :
          {std::optional<int64_t>(), std::optional<int64_t>(30'000)}) {
-      EXPECT_TRUE(same_bits(
-          analyze(options, clips, {.lengths = {samples, 5001}, .pad_to = pad_to}),
-          analyze(preset(name), wide, {.lengths = {2 * samples, 10'002}, .pad_to = pad_to})))
-          << name;
+      const Array fused = analyze(options, clips, {.lengths = {samples, 5001}, .pad_to = pad_to});
+      const Array apart =
+          analyze(preset(name), wide, {.lengths = {2 * samples, 10'002}, .pad_to = pad_to});
+      // The two plans cut at other frames, so their means agree only to a preset's stated accuracy.
+      const bool merges_means = GetParam() == "tight" && options.standardize && !pad_to;
+      EXPECT_TRUE(merges_means ? near(fused, apart, 2e-5) : same_bits(fused, apart)) << name;
     }
   }
 }

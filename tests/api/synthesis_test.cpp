@@ -1,5 +1,7 @@
 // The inverse STFT and the bare transforms.
 
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -41,7 +43,10 @@ TEST_P(SynthesisTest, TakesEverySize) {
   for (int size = 4; size <= (on_gpu() ? 9 : 40); ++size) {
     more.push_back(size);
   }
-  more.insert(more.end(), {20, 254, 510, 1022, 1177, 2257, 20011, 48000, 53661, 25964, 1 << 20});
+  more.insert(more.end(), {20, 254, 510, 1022, 1177, 2257, 20011, 48000, 53661, 25964});
+  if (holds_the_largest_frames()) {
+    more.push_back(1 << 20);
+  }
   for (const int size : sweep({2, 3, 4096, 9600, 65536}, more)) {
     EXPECT_TRUE(matches({.n_fft = size, .window = hamming()}, size < 3000 ? 41 : 3))
         << "n_fft " << size;
@@ -53,8 +58,17 @@ TEST_P(SynthesisTest, TakesEveryHop) {
     EXPECT_TRUE(matches({.n_fft = 64, .hop_length = hop, .window = hamming()}, 150))
         << "hop " << hop;
   }
-  if (thorough()) {
-    EXPECT_TRUE(matches({.n_fft = 2048, .hop_length = 3, .window = hamming()}, 700));
+}
+
+TEST_P(SynthesisTest, HundredsOfOverlapsAreRightUnlessTheDriverCutsLoops) {
+  try {
+    EXPECT_TRUE(matches({.n_fft = 512, .hop_length = 1, .window = hamming()}, 1100));
+    if (thorough() && holds_the_largest_frames()) {
+      EXPECT_TRUE(matches({.n_fft = 2048, .hop_length = 3, .window = hamming()}, 700));
+    }
+  } catch (const DeviceError& refusal) {
+    EXPECT_TRUE(on_gpu() && limits().cuts_loops);
+    EXPECT_THAT(refusal.what(), ::testing::HasSubstr("loops after 65535 turns"));
   }
 }
 

@@ -53,6 +53,8 @@ class BackendTest : public ::testing::TestWithParam<std::string> {
   [[nodiscard]] bool on_gpu() const { return driver_ != nullptr; }
   [[nodiscard]] const std::shared_ptr<gpu::Driver>& driver() const { return driver_; }
   [[nodiscard]] gpu::Limits limits() const;
+  /// The tight device refuses them: its buffers are 1/32 of what any real one must allow.
+  [[nodiscard]] bool holds_the_largest_frames() const { return GetParam() != "tight"; }
 
   /// A GPU compiles a kernel for each configuration, so it sees the wide sweeps only on request.
   [[nodiscard]] bool thorough() const { return !on_gpu() || flag("HOPSIZE_TEST_THOROUGH"); }
