@@ -1,6 +1,7 @@
 target_sources(hopsize_core PRIVATE
   gpu_engine.cpp
   ir/builder.cpp
+  ir/contract.cpp
   ir/prune.cpp
   kernels/analysis.cpp
   kernels/array_kernel.cpp

@@ -213,17 +213,12 @@ TEST_P(StreamTest, AModelsSteps) {
 }
 
 TEST_P(StreamTest, PresetsAndBands) {
-  std::vector<AnalysisOptions> cases;
   for (const std::string& name : sweep<std::string>({"kaldi-fbank"}, presets())) {
-    cases.push_back(unnormalized(preset(name)));
+    SCOPED_TRACE(name);
+    check(2, 2, [&] { return streams_like_analysis(unnormalized(preset(name)), 6000, 1500); });
   }
   if (thorough()) {
-    cases.push_back(band_levels({}));
-  }
-  for (const AnalysisOptions& options : cases) {
-    check(2, 2, [&] { return streams_like_analysis(options, 6000, 1500); });
-  }
-  if (thorough()) {
+    check(2, 2, [&] { return streams_like_analysis(band_levels({}), 6000, 1500); });
     // Pushes that fill every lane of the widest vectors.
     check(8, 2,
           [&] { return streams_like_analysis(unnormalized(preset("whisper-80")), 20000, 8000); });

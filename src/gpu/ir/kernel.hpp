@@ -164,4 +164,7 @@ struct Kernel {
 /// Removes the expressions, loads and reads whose values nothing uses, and empty branches.
 void prune(Kernel& kernel);
 
+/// With an fma for each sum or difference that takes a product.
+Kernel contracted(Kernel kernel);
+
 }  // namespace hopsize::gpu::ir

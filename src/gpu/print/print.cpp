@@ -301,6 +301,11 @@ class Printer {
 }  // namespace printing
 
 std::string print(const ir::Kernel& kernel, Language language, const Limits& limits) {
+  if (language == Language::wgsl) {
+    // WGSL cannot forbid contraction. Left to choose, a compiler treats a thread's frames unalike,
+    // and a frame's bits then depend on where a stream was cut.
+    return printing::Printer(ir::contracted(kernel), language, limits).source();
+  }
   return printing::Printer(kernel, language, limits).source();
 }
 
