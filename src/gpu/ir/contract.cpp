@@ -18,15 +18,14 @@ void contract_block(std::vector<Statement>& block, std::vector<Node>& nodes) {
     if (sum.type != Type::f32 || (sum.op != Op::add && !subtracts)) {
       return sum;
     }
-    const Node left = nodes[sum.operands[0]];
-    const Node right = nodes[sum.operands[1]];
-    if (left.op == Op::multiply) {
-      sum.operands = {left.operands[0], left.operands[1],
-                      subtracts ? negated(sum.operands[1]) : sum.operands[1]};
+    const auto [left, right, unused] = sum.operands;
+    if (nodes[left].op == Op::multiply) {
+      const auto factors = nodes[left].operands;
+      sum.operands = {factors[0], factors[1], subtracts ? negated(right) : right};
       sum.op = Op::fma;
-    } else if (right.op == Op::multiply) {
-      sum.operands = {subtracts ? negated(right.operands[0]) : right.operands[0], right.operands[1],
-                      sum.operands[0]};
+    } else if (nodes[right].op == Op::multiply) {
+      const auto factors = nodes[right].operands;
+      sum.operands = {subtracts ? negated(factors[0]) : factors[0], factors[1], left};
       sum.op = Op::fma;
     }
     return sum;
