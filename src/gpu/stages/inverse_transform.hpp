@@ -19,6 +19,7 @@ inline Formula tiles_in_run(Launcher& launcher, const Formula& clips, const Form
   const std::int64_t usual_run = std::max<std::int64_t>(48 * overlap, frames);
   const std::int64_t fewest = detail::ceil_div(std::max<std::int64_t>(2 * overlap, 1), frames);
   if (launcher.context.limits.cuts_loops) {
+    // A thread takes about 256 samples of a run, so that its turns do not grow with the clip.
     const std::int64_t samples = frames * n_fft;
     return std::max(std::min(usual_run / frames, 256 * shape.threads / samples), fewest);
   }

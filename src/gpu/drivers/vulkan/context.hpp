@@ -16,7 +16,6 @@ namespace hopsize::gpu::vulkan {
 /// A command buffer with all that its commands need. Batches are reused, so a call creates nothing.
 struct Batch {
   static constexpr int kMaxLaunches = 64;
-  /// Of one launch.
   static constexpr std::int64_t kStagingBytes = 4 << 20;
 
   VkCommandPool pool = VK_NULL_HANDLE;
